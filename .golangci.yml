@@ -21,49 +21,80 @@ linters:
           files: ["**/contracts/**", "!$test"]
           deny:
             - {pkg: claude-foundation/providers, desc: contracts imports nothing of ours}
-        below-interface:
-          files: ["**/internal/{check,prove,land,hook,attest,scaffold,doctor,gc,plan,run,share,gate,audit,ratchet,tree,checkout,packet,environment,service,receipt,trust,store,capture,observe,git,proc,shell,cell,stamp,cachefile,atomicfile}/**", "!$test"]
+        render:
+          files: ["**/internal/render/**", "!$test"]
           deny:
-            - pkg: claude-foundation/internal/cli$
+            - pkg: claude-foundation/internal/cli
+        command:
+          files: ["**/internal/command/**", "!$test"]
+          deny:
+            - pkg: claude-foundation/internal/cli
             - pkg: claude-foundation/internal/render
-        below-use-cases:
-          files: ["**/internal/{plan,run,share,gate,audit,ratchet,tree,checkout,packet,environment,service,receipt,trust,store,capture,observe,git,proc,shell,cell,stamp,cachefile,atomicfile}/**", "!$test"]
+        work:
+          files: ["**/internal/work/**", "!$test"]
           deny:
-            - pkg: claude-foundation/internal/check$
-            - pkg: claude-foundation/internal/prove$
-            - pkg: claude-foundation/internal/land$
-            - pkg: claude-foundation/internal/hook$
-            - pkg: claude-foundation/internal/attest$
-            - pkg: claude-foundation/internal/scaffold
-            - pkg: claude-foundation/internal/doctor$
-            - pkg: claude-foundation/internal/gc$
-        below-work:
-          files: ["**/internal/{gate,audit,ratchet,tree,checkout,packet,environment,service,receipt,trust,store,capture,observe,git,proc,shell,cell,stamp,cachefile,atomicfile}/**", "!$test"]
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+        decide:
+          files: ["**/internal/decide/**", "!$test"]
           deny:
-            - pkg: claude-foundation/internal/plan$
-            - pkg: claude-foundation/internal/run$
-            - pkg: claude-foundation/internal/share$
-        below-decisions:
-          files: ["**/internal/{tree,checkout,packet,environment,service,receipt,trust,store,capture,observe,git,proc,shell,cell,stamp,cachefile,atomicfile}/**", "!$test"]
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+        evidence:
+          files: ["**/internal/evidence/**", "!$test"]
           deny:
-            - pkg: claude-foundation/internal/gate$
-            - pkg: claude-foundation/internal/audit$
-            - pkg: claude-foundation/internal/ratchet$
-        below-facts:
-          files: ["**/internal/{git,proc,shell,cell,stamp,cachefile,atomicfile}/**", "!$test"]
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+            - pkg: claude-foundation/internal/decide
+        repo:
+          files: ["**/internal/repo/**", "!$test"]
           deny:
-            - pkg: claude-foundation/internal/tree$
-            - pkg: claude-foundation/internal/checkout$
-            - pkg: claude-foundation/internal/packet$
-            - pkg: claude-foundation/internal/environment$
-            - pkg: claude-foundation/internal/service$
-            - pkg: claude-foundation/internal/receipt$
-            - pkg: claude-foundation/internal/trust$
-            - pkg: claude-foundation/internal/store$
-            - pkg: claude-foundation/internal/capture$
-            - pkg: claude-foundation/internal/observe$
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+            - pkg: claude-foundation/internal/decide
+            - pkg: claude-foundation/internal/evidence
+        host:
+          files: ["**/internal/host/**", "!$test"]
+          deny:
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+            - pkg: claude-foundation/internal/decide
+            - pkg: claude-foundation/internal/evidence
+            - pkg: claude-foundation/internal/repo
+        effects:
+          files: ["**/internal/effects/**", "!$test"]
+          deny:
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+            - pkg: claude-foundation/internal/decide
+            - pkg: claude-foundation/internal/evidence
+            - pkg: claude-foundation/internal/repo
+            - pkg: claude-foundation/internal/host
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          deny:
+            - pkg: claude-foundation/internal/cli
+            - pkg: claude-foundation/internal/render
+            - pkg: claude-foundation/internal/command
+            - pkg: claude-foundation/internal/work
+            - pkg: claude-foundation/internal/decide
+            - pkg: claude-foundation/internal/evidence
+            - pkg: claude-foundation/internal/repo
+            - pkg: claude-foundation/internal/host
+            - pkg: claude-foundation/internal/effects
         pure:
-          files: ["**/internal/{gate,audit,ratchet,cell}/**", "!$test"]
+          files: ["**/internal/decide/**", "**/internal/effects/cell/**", "!$test"]
           deny:
             - {pkg: os, desc: decisions do no I/O}
   exclusions:

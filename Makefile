@@ -39,8 +39,8 @@ test-git: export GIT_DEFAULT_REF_FORMAT := reftable
 test-git: export PATH := $(TOOLS)/newest-git/bin:$(PATH)
 test-git:
 	.ci/install newest-git
-	git --version && go test -count=1 ./internal/git/... ./internal/tree ./internal/checkout
-	go test -count=1 ./internal/e2e -run '^TestScript$$/^(push|hook-push|in-force|revert|workspace-git|wild-.*)$$'
+	git --version && go test -count=1 ./internal/repo/git/... ./internal/repo/tree ./internal/repo/checkout
+	go test -count=1 ./internal/dev/e2e -run '^TestScript$$/^(push|hook-push|in-force|revert|workspace-git|wild-.*)$$'
 
 # The linter's cache names files by absolute path, so one shared with another checkout gives that one's findings.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
@@ -69,13 +69,13 @@ $(TURBO):
 # Times the tool beside Turborepo and git status. Needs npm and GNU time.
 .PHONY: bench
 bench: build $(TURBO)
-	go run ./internal/bench -tool $(BINARY) -turbo $(TURBO)/*/bin/turbo $(BENCH)
+	go run ./internal/dev/bench -tool $(BINARY) -turbo $(TURBO)/*/bin/turbo $(BENCH)
 
 # Long runs of the tests in docs/reliability.md. Episodes of the model run side by side, one for each processor.
 STEPS ?= 100000
 KILLS ?= 1000
 SEED  ?= 1
-SOAK   = FOUNDATION_SEED=$(SEED) go test -count=1 -timeout 0 -v ./internal/e2e
+SOAK   = FOUNDATION_SEED=$(SEED) go test -count=1 -timeout 0 -v ./internal/dev/e2e
 .PHONY: fuzz soak soak-model soak-crash test-faults test-race
 soak: soak-model soak-crash
 
@@ -87,11 +87,11 @@ soak-crash:
 
 # Builds the tool with one fault at a time, and expects the model to catch each.
 test-faults:
-	go test -count=1 -timeout 0 -v -tags faults ./internal/e2e -run '^TestModelCatchesFaults$$'
+	go test -count=1 -timeout 0 -v -tags faults ./internal/dev/e2e -run '^TestModelCatchesFaults$$'
 
 # The scripts and the races, with the race detector in the tool. It needs a C compiler, and idles for a second at each exit.
 test-race:
-	CGO_ENABLED=1 GOFLAGS=-race go test -count=1 -parallel 16 ./internal/e2e -run '^Test(Script$$|Race)'
+	CGO_ENABLED=1 GOFLAGS=-race go test -count=1 -parallel 16 ./internal/dev/e2e -run '^Test(Script$$|Race)'
 
 # Fuzzes each of this project's parsers in turn. Minimising is cut short, or it takes all the time on a large seed.
 FUZZTIME ?= 30000x

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"claude-foundation/internal/sampletest"
+	"claude-foundation/internal/dev/sampletest"
 )
 
 func TestChangeLoopPacketsLoadUnedited(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/sampletest"
+	"claude-foundation/internal/dev/sampletest"
 	"claude-foundation/providers"
 )
 

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/capture"
-	"claude-foundation/internal/cell"
-	"claude-foundation/internal/observe"
+	"claude-foundation/internal/effects/capture"
+	"claude-foundation/internal/effects/cell"
+	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/render"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/attest"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/doctor"
+	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/doctor"
 	"claude-foundation/internal/render"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/git"
-	"claude-foundation/internal/packet"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/packet"
 )
 
 // workFiles is the work tree as it is on disk, which is all that completion needs.

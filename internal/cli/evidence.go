@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/attest"
-	"claude-foundation/internal/check"
+	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/render"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/checkout"
-	"claude-foundation/internal/gc"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/gc"
 	"claude-foundation/internal/render"
+	"claude-foundation/internal/repo/checkout"
 )
 
 func newGC() *cobra.Command {

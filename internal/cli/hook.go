@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/git"
-	"claude-foundation/internal/hook"
-	"claude-foundation/internal/prove"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/hook"
+	"claude-foundation/internal/command/prove"
 	"claude-foundation/internal/render"
+	"claude-foundation/internal/repo/git"
 )
 
 func newHook() *cobra.Command {

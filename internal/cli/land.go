@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/land"
-	"claude-foundation/internal/prove"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/land"
+	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render"
 )
 

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/attest"
-	"claude-foundation/internal/check"
+	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/render"
-	"claude-foundation/internal/trust"
 	"claude-foundation/providers"
 )
 

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/render/page"
 )

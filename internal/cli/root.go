@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/attest"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/git"
-	"claude-foundation/internal/observe"
-	"claude-foundation/internal/proc"
+	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/host/observe"
+	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/render"
+	"claude-foundation/internal/repo/git"
 )
 
 // version is set when a release is built.

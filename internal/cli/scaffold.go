@@ -13,13 +13,13 @@ import (
 	"golang.org/x/term"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/environment"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/hook"
-	"claude-foundation/internal/prove"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/hook"
+	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/command/scaffold"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/render"
-	"claude-foundation/internal/scaffold"
 	"claude-foundation/providers"
 )
 

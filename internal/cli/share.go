@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/render"
-	"claude-foundation/internal/share"
+	"claude-foundation/internal/work/share"
 )
 
 // transferring makes a command take an optional remote, and show what transfer did with it.

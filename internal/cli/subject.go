@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"claude-foundation/internal/check"
+	"claude-foundation/internal/command/check"
 )
 
 // action is what a command does in an open repository.

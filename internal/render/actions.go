@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/internal/render/plain"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/cell"
+	"claude-foundation/internal/effects/cell"
 	"claude-foundation/internal/render/explain"
 )
 

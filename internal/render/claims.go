@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/providers"
 )

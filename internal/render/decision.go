@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/git"
-	"claude-foundation/internal/hook"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/hook"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/render/explain"
+	"claude-foundation/internal/repo/git"
 	"claude-foundation/providers"
 )
 

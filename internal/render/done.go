@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/attest"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/scaffold"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render/explain"
-	"claude-foundation/internal/scaffold"
 	"claude-foundation/providers"
 )
 

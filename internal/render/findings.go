@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/doctor"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/doctor"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/providers"
 )

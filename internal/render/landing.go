@@ -3,10 +3,10 @@ package render
 import (
 	"fmt"
 
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/land"
-	"claude-foundation/internal/receipt"
-	"claude-foundation/internal/share"
+	"claude-foundation/internal/command/land"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/work/share"
 	"claude-foundation/providers"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"claude-foundation/internal/render/explain"
-	"claude-foundation/internal/run"
+	"claude-foundation/internal/work/run"
 	"claude-foundation/providers"
 )
 

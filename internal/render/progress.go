@@ -8,7 +8,7 @@ import (
 
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/internal/render/plain"
-	"claude-foundation/internal/run"
+	"claude-foundation/internal/work/run"
 	"claude-foundation/providers"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"claude-foundation/internal/run"
+	"claude-foundation/internal/work/run"
 	"claude-foundation/providers"
 )
 

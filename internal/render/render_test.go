@@ -12,9 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/hook"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/hook"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/providers"
 )
 

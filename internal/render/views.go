@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/doctor"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/prove"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/doctor"
+	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/providers"
 )

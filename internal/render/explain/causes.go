@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/providers"
 )
 

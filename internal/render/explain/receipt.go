@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 )
 
 // Fact is one labelled line about a receipt.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/providers"
 )
 

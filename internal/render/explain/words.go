@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/audit"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/packet"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/repo/packet"
 	"claude-foundation/providers"
 )
 

@@ -5,8 +5,8 @@ import (
 	"net/url"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/audit"
-	"claude-foundation/internal/gate"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/providers"
 )

@@ -19,10 +19,10 @@ import (
 	"pgregory.net/rapid"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/audit"
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/gate"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/providers"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"claude-foundation/internal/check"
-	"claude-foundation/internal/receipt"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/internal/render/plain"
 	"claude-foundation/providers"

@@ -1,0 +1,82 @@
+package attest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/trust"
+)
+
+// VerifyCI files a CI system's signed envelope, for the gate to verify again each time.
+func VerifyCI(ctx context.Context, c *check.Case, provider, envelopeFile string, signer *trust.Signer) (Recorded, error) {
+	job, err := c.Job(provider)
+	if err != nil {
+		return Recorded{}, err
+	}
+	p := job.Provider
+	if p.CI == nil {
+		return Recorded{}, fmt.Errorf("%s: provider %q names no CI system\nnext: give it `ci: {issuer, publicKey}`", p.Place, p.Name)
+	}
+	envelope, err := readEnvelope(envelopeFile)
+	if err != nil {
+		return Recorded{}, err
+	}
+	about := job.Content
+	about.Change = cmp.Or(about.Change, c.Scope.Change)
+	result, err := trust.VerifyCI(envelope, *p.CI, about)
+	if err == nil && result.Commit != "" && result.Commit != c.Subject.Head {
+		err = fmt.Errorf("its commit is %s, not %s", result.Commit, c.Subject.Head)
+	}
+	if err != nil {
+		return Recorded{}, &Refusal{fmt.Sprintf("%s is refused: %v\nnext: have CI sign a result for the hash that `%s` prints",
+			envelopeFile, err, gate.Invocation("hash", c.Scope.Change, "--provider", p.Name))}
+	}
+	stated := &receipt.Attestation{
+		Observed: cmp.Or(result.Observed, result.RunURL), Source: "signed-ci:" + result.Issuer, References: []string{result.RunURL}, Envelope: envelope,
+	}
+	for _, artifact := range result.Artifacts {
+		stated.References = append(stated.References, "artifact:"+artifact.Name+":sha256:"+artifact.SHA256)
+	}
+	return file(ctx, c, job, &receipt.Receipt{Attestation: stated, Verdict: reported(p, result.Status(), stated.Observed)}, nil, nil, signer)
+}
+
+const largestEnvelope = 1 << 20
+
+func readEnvelope(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	raw, err := io.ReadAll(io.LimitReader(f, largestEnvelope+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > largestEnvelope {
+		return nil, fmt.Errorf("%s is larger than 1 MiB, the limit for a CI envelope", name)
+	}
+	text, err := contracts.Text(raw)
+	return []byte(text), err
+}
+
+// replayed reports whether a CI result is an old one that would now clear a later failure.
+func replayed(r *receipt.Receipt, earlier trust.Evidence) bool {
+	if len(r.Attestation.Envelope) == 0 {
+		return false
+	}
+	var taken, current bool
+	for _, v := range earlier.Verified {
+		if was := v.Receipt(); was.Spotless() && r.Spotless() && slices.Equal(was.Attestation.References, r.Attestation.References) {
+			taken, current = true, current || len(was.Clears) >= len(r.Clears)
+		}
+	}
+	return taken && !current
+}

@@ -1,0 +1,177 @@
+// Package attest takes what people and CI systems vouch for: reviews,
+// acceptances, outside results, waivers and trusted keys. Nothing here can
+// stand in for a command that has to be run.
+package attest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/plan"
+	"claude-foundation/providers"
+)
+
+// Recorded is a receipt that has been filed.
+type Recorded struct {
+	ID       receipt.ID          `json:"receipt"`
+	Provider string              `json:"provider"`
+	Status   providers.Status    `json:"status"`
+	Claims   []contracts.ClaimID `json:"claims"`
+	// Next is set where others need the receipt.
+	Next string `json:"next,omitempty"`
+}
+
+// Record files a person's statement for an external provider.
+func Record(ctx context.Context, c *check.Case, provider string, s Statement, signer *trust.Signer) (Recorded, error) {
+	job, err := c.Job(provider)
+	if err != nil {
+		return Recorded{}, err
+	}
+	p := job.Provider
+	switch {
+	case p.Adapter != contracts.ExternalAdapter:
+		return Recorded{}, fmt.Errorf("provider %q is run by this tool, and takes nobody's word\nnext: %s", p.Name, gate.Invocation("prove", c.Scope.Change))
+	case p.CI != nil:
+		return Recorded{}, fmt.Errorf("provider %q takes only what %s has signed\nnext: %s", p.Name, p.CI.Issuer,
+			gate.Invocation("evidence", "verify-ci", c.Scope.Change, p.Name, "ENVELOPE"))
+	}
+	if err := s.check(p); err != nil {
+		return Recorded{}, err
+	}
+	r := &receipt.Receipt{Attestation: s.attestation(), InputMode: s.InputMode}
+	r.Verdict = reported(p, s.Status, s.Observed)
+	if s.Discovered > 0 {
+		r.Verdict.Tests = &providers.Counts{Passed: s.Discovered}
+	}
+	if p.Capability == contracts.Review && s.Status == providers.Pass {
+		if err := checkReview(c, s, r.Attestation, signer); err != nil {
+			return Recorded{}, err
+		}
+	}
+	return file(ctx, c, job, r, s.Claims, s.files(), signer)
+}
+
+// Refusal is evidence that was understood and does not count, as against a mistake in asking.
+type Refusal struct{ Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
+
+func reported(p *contracts.Provider, status providers.Status, observed string) providers.Verdict {
+	if status != providers.Pass {
+		return providers.Uniform(p, providers.Blocked(status, cmp.Or(observed, "recorded as "+string(status)), ""))
+	}
+	return providers.Uniform(p, providers.Result{Status: status, Strength: contracts.Strong, Basis: contracts.Reported, Reason: observed})
+}
+
+func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer *trust.Signer) error {
+	authors, err := c.Authors(c.Subject)
+	if err != nil {
+		return err
+	}
+	holder, _ := trust.NewKeyring(c.Policy, signer).Trusts(signer, contracts.RoleReview)
+	if who, own := gate.SelfReview(review, holder, authors); own {
+		return &Refusal{who + " is an author of this change, and cannot review it\nnext: have someone else record the review"}
+	}
+	if len(s.ScopePaths) == 0 {
+		return nil
+	}
+	changed, err := c.Plan.Changed()
+	if unseen := slices.DeleteFunc(changed, tree.NewPatterns(s.ScopePaths...).Match); len(unseen) > 0 {
+		return &Refusal{"the review's --scope-path leaves out " + gate.Few(unseen, 5) + "\nnext: review the whole change"}
+	}
+	return err
+}
+
+// file binds, signs and stores a receipt.
+func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt, only, files []string, signer *trust.Signer) (Recorded, error) {
+	keyring, _, err := c.Keyring()
+	if err != nil {
+		return Recorded{}, err
+	}
+	if err := mustTrust(keyring, signer, trust.RoleFor(job.Provider)); err != nil {
+		return Recorded{}, err
+	}
+	r.Binding, r.Adapter, r.Execution = job.Binding(), job.Provider.Adapter, receipt.Manual
+	r.StartedAt = time.Now().UTC().Truncate(time.Second)
+	if r.Claims, err = covered(c, job, only); err != nil {
+		return Recorded{}, err
+	}
+	release, err := c.Store.Acquire(ctx, nil, store.Writing)
+	if err != nil {
+		return Recorded{}, err
+	}
+	defer release()
+	evidence, err := c.Evidence(job, keyring)
+	if err != nil {
+		return Recorded{}, err
+	}
+	r.Clears = evidence.Unsettled()
+	if replayed(r, evidence) {
+		return Recorded{}, &Refusal{"this CI result was taken before, and another has come since\nnext: run CI again"}
+	}
+	for _, name := range files {
+		artifact, err := c.Store.KeepFile(filepath.Base(name), name)
+		if err != nil {
+			return Recorded{}, err
+		}
+		r.Artifacts = append(r.Artifacts, artifact)
+	}
+	envelope, err := signer.Seal(r)
+	if err != nil {
+		return Recorded{}, err
+	}
+	recorded := Recorded{Provider: job.Label(), Status: r.Verdict.Overall().Status}
+	for _, claim := range r.Claims {
+		recorded.Claims = append(recorded.Claims, claim.ID)
+	}
+	if len(c.Policy.Trust) > 0 && c.DefaultRemote() != "" {
+		recorded.Next = gate.Invocation("evidence", "push")
+	}
+	_ = c.Forest.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
+	recorded.ID, err = c.Store.Add(r, envelope)
+	return recorded, err
+}
+
+func mustTrust(keyring trust.Keyring, signer *trust.Signer, role contracts.Role) error {
+	if _, trusted := keyring.Trusts(signer, role); trusted {
+		return nil
+	}
+	return &Refusal{fmt.Sprintf("the target's policy.trust does not list this key for %s, so what it signs would not count\nnext: sign with a listed key (--sign-with), or land its entry first: %s",
+		role, gate.Invocation("evidence", "trust", "--add", "--for", string(role)))}
+}
+
+// covered lists the claims that a statement speaks for: the standing ones and
+// the named change's, as far as they need this very evidence.
+func covered(c *check.Case, job *plan.Job, only []string) ([]receipt.Claim, error) {
+	var claims []receipt.Claim
+	var known []string
+	for _, claim := range c.Plan.Claims {
+		inScope := claim.Change == "" || claim.Change == cmp.Or(c.Scope.Change, job.Provider.Contract.Change)
+		if !inScope || !slices.ContainsFunc(claim.Needs, func(n plan.Need) bool { return n.Job != nil && n.Job.Key == job.Key }) {
+			continue
+		}
+		if known = append(known, string(claim.ID)); len(only) == 0 || slices.Contains(only, string(claim.ID)) {
+			claims = append(claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest, Wiring: claim.Wiring()})
+		}
+	}
+	for _, id := range only {
+		if !slices.Contains(known, id) {
+			return nil, check.Unknown("claim that this provider serves, named", id, known)
+		}
+	}
+	if len(claims) == 0 && len(job.Claims) > 0 {
+		return nil, fmt.Errorf("no standing claim needs provider %q\nnext: name the change before it: %s", job.Provider.Name, job.Claims[0].Change)
+	}
+	return claims, nil
+}

@@ -1,0 +1,150 @@
+package attest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/files/atomicfile"
+)
+
+// Excuse asks for waivers: for a Capability, a flaky Test, or Findings.
+type Excuse struct {
+	Capability contracts.Capability
+	// Claim limits a capability's waiver; empty means each claim of the contract that needs it.
+	Claim    contracts.ClaimID
+	Test     string
+	Findings []string
+
+	Reason, Reference string
+	// Expires is a date, or a number of days such as "14d".
+	Expires string
+	// SignWith names the key, where the policy asks for a signature.
+	SignWith string
+	Revoke   bool
+}
+
+// Waived is what an excuse did to the contracts.
+type Waived struct {
+	Added   []gate.Waiver `json:"added"`
+	Revoked []gate.Waiver `json:"revoked"`
+	// Pruned are waivers that had expired or no longer excused anything.
+	Pruned []gate.Waiver `json:"pruned"`
+}
+
+// Waive writes waivers into evidence.yaml, or takes them out.
+func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
+	done := Waived{Added: []gate.Waiver{}, Revoked: []gate.Waiver{}, Pruned: []gate.Waiver{}}
+	if kinds := count(e.Capability != "", e.Test != "", len(e.Findings) > 0); kinds != 1 {
+		return done, errors.New("a waiver excuses one thing\nnext: give one of --capability, --test and --finding")
+	}
+	if !e.Revoke {
+		var err error
+		if done.Added, err = e.draft(c, now); err != nil {
+			return done, err
+		}
+	}
+	spent, renewed := spentIn(c, now), map[string]bool{}
+	for _, w := range done.Added {
+		renewed[receipt.Label(w.Change, w.Digest)] = true
+	}
+	edits := map[*contracts.Contract][]contracts.Waiver{}
+	for _, contract := range c.Contracts() {
+		var kept []contracts.Waiver
+		for _, w := range contract.Waivers {
+			stored := gate.Waiver{Waiver: w, Change: contract.Change}
+			switch {
+			case e.Revoke && e.names(stored, c.Scope.Change):
+				done.Revoked = append(done.Revoked, stored)
+			case spent(w):
+				done.Pruned = append(done.Pruned, stored)
+			case !renewed[receipt.Label(stored.Change, w.Digest)]:
+				kept = append(kept, w)
+			}
+		}
+		changed := len(kept) != len(contract.Waivers)
+		for _, added := range done.Added {
+			if added.Change == contract.Change {
+				kept, changed = append(kept, added.Waiver), true
+			}
+		}
+		if changed {
+			edits[contract] = kept
+		}
+	}
+	if e.Revoke && len(done.Revoked) == 0 {
+		return done, errors.New("there is no such waiver to revoke")
+	}
+	for contract, waivers := range edits {
+		if err := editEvidence(c.Repo.WorkTree, contract.Dir, func(file []byte) ([]byte, error) { return contracts.SetWaivers(file, waivers) }); err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+func count(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
+}
+
+func (e Excuse) names(w gate.Waiver, change string) bool {
+	switch {
+	case e.Capability != "":
+		return w.Capability == e.Capability && w.Claim == cmp.Or(e.Claim, w.Claim) && (w.Change == change || e.Claim != "" && change == "")
+	case e.Test != "":
+		return w.Test == e.Test
+	}
+	return w.Finding != "" && slices.ContainsFunc(e.Findings, func(id string) bool { return namesFinding(id, w.Finding, w.Digest) })
+}
+
+// namesFinding accepts a finding's code, or the start of its digest.
+func namesFinding(id, code, digest string) bool {
+	const shortest = 4
+	return id == code || len(id) >= shortest && strings.HasPrefix(digest, id)
+}
+
+// spentIn returns a test of whether a waiver has expired, or names what the case no longer has.
+func spentIn(c *check.Case, now time.Time) func(contracts.Waiver) bool {
+	findings, claims := map[string]bool{}, map[contracts.ClaimID][]receipt.Digest{}
+	for _, f := range c.Findings {
+		findings[f.Digest] = true
+	}
+	for _, claim := range c.Plan.Claims {
+		claims[claim.ID] = append(claims[claim.ID], claim.Digest)
+	}
+	return func(w contracts.Waiver) bool {
+		switch {
+		case gate.Expired(w, now):
+			return true
+		case w.Finding != "":
+			return !findings[w.Digest]
+		case w.Capability != "":
+			return !slices.ContainsFunc(claims[w.Claim], func(claim receipt.Digest) bool {
+				return gate.CapabilityDigest(claim, w.Capability) == w.Digest
+			})
+		}
+		return false
+	}
+}
+
+// editEvidence rewrites the evidence.yaml in a folder of the work tree, which need not exist yet.
+func editEvidence(root, dir string, edit func([]byte) ([]byte, error)) error {
+	name := path.Join(dir, contracts.EvidenceFile)
+	file, err := atomicfile.Read(filepath.Join(root, name))
+	if err != nil {
+		return err
+	}
+	if file, err = edit(file); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return atomicfile.Rewrite(filepath.Join(root, name), file)
+}

@@ -1,0 +1,44 @@
+package check
+
+import (
+	"errors"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/repo/packet"
+)
+
+// ErrNoContract is for a command that has nothing to read.
+var ErrNoContract = errors.New("this repository has no " + contracts.EvidenceFile + " and no change packet\nnext: claude-foundation init")
+
+// Packet reads one change of a subject, in force or not.
+func Packet(s Subject, id string) (*packet.Packet, error) {
+	ref, err := FindPacket(s.Tree, id)
+	if err != nil {
+		return nil, err
+	}
+	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
+	p, more := packet.Load(s.Tree, ref, root)
+	return p, invalid(append(mistakes, more...))
+}
+
+// Audit traces one change or, if none is named, the standing claims.
+func (p *Project) Audit(s Subject, change string) (audit.Report, error) {
+	if change != "" {
+		loaded, err := Packet(s, change)
+		if err != nil {
+			return audit.Report{}, err
+		}
+		policy, err := p.TargetPolicy(s, loaded.Contract.Root)
+		return audit.Packet(loaded, policy), err
+	}
+	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
+	if err := invalid(mistakes); err != nil {
+		return audit.Report{}, err
+	}
+	if !root.Exists {
+		return audit.Report{}, errors.New("there are no standing claims to audit\nnext: name a change; claude-foundation changes lists them")
+	}
+	policy, err := p.TargetPolicy(s, root)
+	return audit.Standing(root, policy), err
+}

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"claude-foundation/internal/repo/tree"
+)
+
+// Subject is what is judged: the work tree or a commit, and what it is a change from.
+type Subject struct {
+	Tree *tree.Tree
+	// Work is set for the work tree, and Commit for a commit.
+	Work   *tree.Snapshot
+	Commit string
+	// Head is the commit whose history the work has; empty before the first commit.
+	Head string
+	Footing
+}
+
+// Subject builds the commit that rev names or, if rev is empty, the work tree.
+// base, if set, overrides the target branch.
+func (p *Project) Subject(rev, base string) (Subject, error) {
+	defer p.Repo.Steady()()
+	if rev == "" {
+		return p.workSubject(base)
+	}
+	target, err := p.Target(base)
+	if err != nil {
+		return Subject{}, err
+	}
+	commit, err := p.Repo.Resolve(rev)
+	if err != nil {
+		return Subject{}, err
+	}
+	return p.CommitSubject(commit, p.CommitFooting(target, commit))
+}
+
+// CommitFooting places a commit relative to the target.
+func (p *Project) CommitFooting(target Target, commit string) Footing {
+	return p.footing(target, commit, p.Contains(target.Local, commit))
+}
+
+// CommitSubject builds a commit as a subject, on a footing of the caller's choice.
+func (p *Project) CommitSubject(commit string, footing Footing) (Subject, error) {
+	t, err := p.Forest.Commit(commit)
+	return Subject{Tree: t, Commit: commit, Head: commit, Footing: footing}, err
+}
+
+func (p *Project) workSubject(base string) (Subject, error) {
+	if p.Repo.WorkTree == "" {
+		return Subject{}, errors.New("a bare repository has no work tree\nnext: name a commit with --commit REV")
+	}
+	// The files are read while git is asked about the branches.
+	var files Subject
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		files, err = p.Refresh(files)
+		return err
+	})
+	target, err := p.Target(base)
+	head, headErr := p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
+	branch := p.CurrentBranch()
+	footing := p.footing(target, head, branch == target.Name || branch == "" && p.Contains(target.Local, head))
+	err = cmp.Or(reading.Wait(), err, headErr)
+	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Footing: footing}, err
+}
+
+// Refresh reads the work tree again, on the same footing.
+func (p *Project) Refresh(s Subject) (_ Subject, err error) {
+	if s.Work, err = p.Forest.Work(); err == nil {
+		s.Tree = s.Work.Tree
+	}
+	return s, err
+}
+
+// treeOf is a commit's tree, or nil for no commit.
+func (p *Project) treeOf(commit string) (*tree.Tree, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	return p.Forest.Commit(commit)
+}

@@ -1,0 +1,122 @@
+// Package doctor gives the views of a check that are not a decision: whether the
+// contracts are valid, how each change stands, and what would stop a proof.
+// None of them runs a provider.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/hook"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/work/plan"
+)
+
+// Diagnose finds what would stop a proof or a push, each with its mending.
+func Diagnose(ctx context.Context, p *check.Project, s check.Subject, change string) (contracts.Findings, error) {
+	findings := repository(p, s)
+	c, err := p.Examine(s, check.Question{Change: change})
+	if invalid, is := errors.AsType[*check.InvalidError](err); is {
+		return append(invalid.Findings, findings...), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	decision, err := c.Decide(ctx, gate.Mode{})
+	if err != nil {
+		return nil, err
+	}
+	findings = append(findings, decision.Findings...)
+	for _, report := range audits(c) {
+		// The gate's own findings are in already, and may be waived.
+		findings = append(findings, slices.DeleteFunc(report.Findings, func(f contracts.Finding) bool { return f.Digest != "" })...)
+	}
+	for i, job := range c.Plan.Jobs {
+		findings = append(findings, provider(c, job, decision.Providers[i])...)
+	}
+	keyring, own, err := c.Keyring()
+	if _, trusted := keyring.Trusts(own, contracts.RoleRuns); !trusted {
+		findings = append(findings, contracts.Finding{
+			Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
+			Message: gate.KeyUnlisted + ", so your receipts do not count", Next: gate.UseListedKey,
+		})
+	}
+	return findings, err
+}
+
+func audits(c *check.Case) []audit.Report {
+	var reports []audit.Report
+	if len(c.Root.Claims) > 0 {
+		reports = append(reports, audit.Standing(c.Root, c.Policy))
+	}
+	for _, p := range c.Packets {
+		reports = append(reports, audit.Packet(p, c.Policy))
+	}
+	return reports
+}
+
+func repository(p *check.Project, s check.Subject) contracts.Findings {
+	findings := contracts.Findings{}
+	if !hook.Installed(p.Repo) {
+		findings = append(findings, contracts.Finding{
+			Level: contracts.Notice, Code: "hook-not-installed", Message: "no hook checks what you push", Next: gate.Invocation("hook", "install"),
+		})
+	}
+	if s.Target == "" && s.Head != "" {
+		findings = append(findings, contracts.Finding{
+			Level: contracts.Warning, Code: "no-target",
+			Message: "there is no target branch to compare with, so every active packet is in force and no contract edit is checked",
+			Next:    "git config " + check.TargetSetting + " BRANCH",
+		})
+	}
+	return findings
+}
+
+func provider(c *check.Case, job *plan.Job, state gate.ProviderState) contracts.Findings {
+	var findings contracts.Findings
+	add := func(level contracts.Level, code, message, next string) {
+		findings = append(findings, contracts.Finding{
+			Level: level, Code: code, Place: job.Provider.Place, Next: next, Message: fmt.Sprintf("provider %q %s", job.Label(), message),
+		})
+	}
+	if job.Obstacle.Reason != "" {
+		add(contracts.Error, "cannot-run", "cannot run: "+job.Obstacle.Reason, job.Obstacle.Next)
+	}
+	if !state.Runnable {
+		return findings
+	}
+	if missing := c.Host.Missing(c.Plan.Environment(job, receipt.Worktree)); len(missing) > 0 {
+		level, next := contracts.Error, "install it, or put it on PATH"
+		if !job.Content.Setup.IsZero() {
+			level, next = contracts.Warning, next+", unless setup does"
+		}
+		add(level, "program-missing", "calls "+strings.Join(missing, ", ")+", which cannot be found", next)
+	}
+	if last, err := trust.Unseal(c.Store.Last(job.Content.Label())); err == nil && len(last.Receipt.Reads) > 0 {
+		reads := last.Receipt.Reads
+		if !slices.Equal(reads, slices.Sorted(slices.Values(job.Provider.Inputs))) {
+			add(contracts.Notice, "observed-inputs", "was last seen to read only "+strings.Join(reads, ", "),
+				"to run it less often, give it `inputs: "+string(receipt.Encode(reads))+"`")
+		}
+	}
+	return findings
+}
+
+// Diagnosis is findings, and whether none of them is an error.
+type Diagnosis struct {
+	OK       bool               `json:"ok"`
+	Findings contracts.Findings `json:"findings"`
+}
+
+// Of sums findings up.
+func Of(findings contracts.Findings) Diagnosis {
+	return Diagnosis{!findings.Has(contracts.Error), findings}
+}

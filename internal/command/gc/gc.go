@@ -1,0 +1,148 @@
+// Package gc bounds the store by age and size. It drops all the results for one
+// content together, and never those of a branch tip or what a person recorded.
+package gc
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/work/share"
+)
+
+// Limits are what the store is held to.
+type Limits struct {
+	Days      int
+	Megabytes int64
+}
+
+// Default are the limits that apply unless others are given.
+var Default = Limits{Days: 30, Megabytes: 1024}
+
+// Result is what a collection did.
+type Result struct {
+	Contents  int   `json:"contentsDropped"`
+	Artifacts int   `json:"artifactsDropped"`
+	Freed     int64 `json:"bytesFreed"`
+	Kept      int64 `json:"bytesKept"`
+}
+
+// NowAndThen collects if that was last done over a day ago and nobody is writing.
+func NowAndThen(ctx context.Context, p *check.Project) {
+	if !p.Store.SweptSince(time.Now().AddDate(0, 0, -1)) {
+		ctx, giveUp := context.WithCancel(ctx)
+		defer giveUp()
+		_, _ = Collect(ctx, p, Default, giveUp) // The next proof tries again.
+	}
+}
+
+// Collect drops what is past the limits, oldest first. It calls onWait if it
+// has to wait for a proof to end.
+func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()) (result Result, err error) {
+	sweep, err := p.Store.BeginSweep(ctx, onWait)
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, sweep.End()) }()
+	keys, err := p.Store.Shelf().Keys()
+	if err != nil {
+		return result, err
+	}
+	c := &collection{project: p, sweep: sweep, oldest: time.Now().AddDate(0, 0, -limits.Days), most: limits.Megabytes << 20}
+	contents, artifacts := make([]store.Entry, len(keys)), sweep.Artifacts()
+	for i, key := range keys {
+		contents[i] = sweep.Content(key)
+	}
+	for _, entry := range slices.Concat(contents, artifacts) {
+		c.Kept += entry.Size
+	}
+	c.spared = sync.OnceValue(func() map[string]bool { return c.toSpare(keys) })
+
+	// Logs are the bulk, and losing one costs no run, so they go first.
+	if c.Artifacts, err = c.drop(artifacts, sweep.DropArtifact); err != nil {
+		return c.Result, err
+	}
+	if c.Contents, err = c.drop(contents, c.dropContent); err != nil {
+		return c.Result, err
+	}
+	return c.Result, p.Forest.Prune(c.oldest)
+}
+
+type collection struct {
+	Result
+	project *check.Project
+	sweep   *store.Sweep
+	oldest  time.Time
+	most    int64
+	// spared has the names of the contents and artifacts that must stay.
+	spared func() map[string]bool
+}
+
+func (c *collection) drop(entries []store.Entry, remove func(name string) error) (dropped int, err error) {
+	slices.SortFunc(entries, func(a, b store.Entry) int { return a.Written.Compare(b.Written) })
+	for _, entry := range entries {
+		if c.Kept <= c.most && entry.Written.After(c.oldest) {
+			break
+		}
+		if c.spared()[entry.Name] {
+			continue
+		}
+		if err := remove(entry.Name); err != nil {
+			return dropped, err
+		}
+		dropped, c.Kept, c.Freed = dropped+1, c.Kept-entry.Size, c.Freed+entry.Size
+	}
+	return dropped, nil
+}
+
+func (c *collection) dropContent(key string) error {
+	// Or a fetch would bring this content's new results without its earlier ones.
+	if err := share.Forget(c.project.Repo); err != nil {
+		return err
+	}
+	return c.sweep.DropContent(receipt.Key(key))
+}
+
+// toSpare names what is in use, and what no run could make again.
+func (c *collection) toSpare(keys []receipt.Key) map[string]bool {
+	spared := inUse(c.project)
+	for _, key := range keys {
+		records, _ := c.project.Store.Shelf().Find(key)
+		for _, record := range records {
+			if sealed, err := trust.Unseal(record); err == nil && sealed.Receipt.Execution == receipt.Manual {
+				spared[string(key)] = true
+				for _, artifact := range sealed.Receipt.Artifacts {
+					spared[string(artifact.SHA256)] = true
+				}
+			}
+		}
+	}
+	return spared
+}
+
+// inUse names the contents of the work tree and of each branch's tip. A tip
+// that cannot be judged has no receipt that counts.
+func inUse(p *check.Project) map[string]bool {
+	tips, _ := p.Repo.Ask("for-each-ref", "--format=%(objectname)", git.Branches)
+	keys := map[string]bool{}
+	for _, rev := range slices.Compact(slices.Sorted(slices.Values(append(strings.Fields(tips), "")))) {
+		subject, err := p.Subject(rev, "")
+		if err != nil {
+			continue
+		}
+		if c, err := p.Examine(subject, check.Question{}); err == nil {
+			for _, job := range c.Plan.Jobs {
+				keys[string(job.Key)] = true
+			}
+		}
+	}
+	return keys
+}

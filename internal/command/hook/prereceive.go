@@ -1,0 +1,127 @@
+package hook
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/share"
+	"claude-foundation/providers"
+)
+
+// ReadReceive parses what git gives a pre-receive hook.
+func ReadReceive(input io.Reader) ([]Update, error) {
+	var updates []Update
+	lines := bufio.NewScanner(input)
+	for lines.Scan() {
+		// Only a plain space parts the fields: a ref's name may hold any other.
+		if fields := strings.Split(lines.Text(), " "); len(fields) == 3 {
+			updates = append(updates, Update{Old: fields[0], New: fields[1], Ref: fields[2]})
+		} else if lines.Text() != "" {
+			return nil, fmt.Errorf("%q is not a line of a pre-receive hook's input", lines.Text())
+		}
+	}
+	return updates, lines.Err()
+}
+
+// PreReceive judges a push on the server, by the shared receipts as the push would leave them.
+func PreReceive(ctx context.Context, p *check.Project, updates []Update, o Options) ([]Judged, error) {
+	shelf, err := sharedAfter(p, updates)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", share.Ref, err)
+	}
+	target, err := p.Target("")
+	if err != nil {
+		return nil, err
+	}
+	// The server's own branch is the target, whatever remotes it has.
+	p.Shelf, target.Upstream = store.Shelf{FS: shelf}, target.Local
+
+	var all []Judged
+	for _, u := range updates {
+		err := keepsTarget(p, target, u)
+		if err == nil && o.Concerns(u) {
+			judged := Judged{Ref: u.Ref}
+			judged.Decision, err = receive(ctx, p, target, u)
+			all = append(all, judged)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", u.Ref, err)
+		}
+	}
+	return all, nil
+}
+
+func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
+	commit, _ := p.Repo.Resolve(share.Ref)
+	if i := slices.IndexFunc(updates, func(u Update) bool { return u.Ref == share.Ref }); i >= 0 {
+		commit = updates[i].New
+		objection, err := share.Objection(p.Repo, commit, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		if objection != "" {
+			return nil, &Refusal{objection, "update it only with " + gate.Invocation("evidence", "push")}
+		}
+	}
+	if commit == "" {
+		return p.Forest.Empty(), nil
+	}
+	return p.Forest.Commit(commit)
+}
+
+// keepsTarget refuses an update that would take the policy from the target.
+func keepsTarget(p *check.Project, target check.Target, u Update) error {
+	const next = "to change the target, run git config " + check.TargetSetting + " BRANCH on the server"
+	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
+	switch {
+	case !isBranch || target.Name == "":
+	case branch == target.Name && isNone(u.New):
+		return &Refusal{"it is the target, and holds the policy, so it cannot be deleted", next}
+	case branch == target.Name && !isNone(u.Old) && !p.Contains(u.New, u.Old):
+		return &Refusal{
+			"it is the target, and this push would drop commits from it, with any tightening of the contracts that they made",
+			"undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server",
+		}
+	case p.Displaces(branch, target):
+		return &Refusal{"it would take the place of " + target.Name + " as the target", next}
+	}
+	return nil
+}
+
+func receive(ctx context.Context, p *check.Project, target check.Target, u Update) (gate.Decision, error) {
+	push, err := examine(p, target, "", u)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	if len(push.Policy.Trust) == 0 {
+		return gate.Decision{}, &Refusal{
+			"the server needs policy.trust in the target's " + contracts.EvidenceFile + ", to know whose receipts count",
+			"add a key with " + gate.Invocation("evidence", "trust", "--add") + "; if the target has a contract already, push that while the server's hook is uninstalled",
+		}
+	}
+	decision, err := push.decide(func() (gate.Decision, error) {
+		return push.Decide(ctx, gate.Mode{Clean: true, AnyEnvironment: true, AllowPending: !push.onTarget})
+	})
+	if slices.ContainsFunc(decision.Providers, lacksReceipt) {
+		decision.Findings = append(decision.Findings, contracts.Finding{
+			Level: contracts.Notice, Code: "shared-receipts-only", Message: "the server sees only the receipts that were shared with it",
+			Next: gate.Invocation("evidence", "push") + ", once they are made",
+		})
+	}
+	return decision, err
+}
+
+func lacksReceipt(p gate.ProviderState) bool {
+	return p.Blocks() && (p.Status == providers.Missing || p.Status == providers.Stale)
+}

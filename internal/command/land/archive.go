@@ -1,0 +1,143 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/packet"
+	"claude-foundation/internal/repo/tree"
+)
+
+// Archived is the decision on a change, and where its packet went if that allowed it.
+type Archived struct {
+	gate.Decision
+	Dir    string `json:"dir,omitempty"`
+	Record string `json:"record,omitempty"`
+	// Kept are the claims that became standing claims.
+	Kept []contracts.ClaimID `json:"kept,omitempty"`
+	// Notes say what archiving left out, and which evidence it has made due.
+	Notes contracts.Findings `json:"notes,omitempty"`
+}
+
+// Archive gates the change that a case of the work tree names, and then has
+// OpenSpec archive it. It commits nothing.
+func Archive(ctx context.Context, c *check.Case, keepClaims bool) (a Archived, err error) {
+	if c.Scope.Change == "" {
+		return a, errors.New("name the change to archive")
+	}
+	active := named(c)
+	if active.Archived {
+		return a, fmt.Errorf("%s is archived already, in %s", active.ID, active.Dir)
+	}
+	c.RequireTasks()
+	if a.Decision, err = c.Decide(ctx, gate.Mode{}); err != nil || !a.Allowed {
+		return a, err
+	}
+	if keepClaims {
+		// Whatever stands in the way is told while nothing has moved.
+		if _, err := promote(c); err != nil {
+			return a, err
+		}
+	}
+	if err := runOpenSpec(c.Repo, active); err != nil {
+		return a, err
+	}
+	after, err := c.Again()
+	if err == nil {
+		err = a.finish(ctx, c, after, keepClaims)
+	}
+	if err != nil {
+		return a, fmt.Errorf("after OpenSpec archived %s: %w", active.ID, err)
+	}
+	return a, nil
+}
+
+// named is the packet that a case asks about.
+func named(c *check.Case) *packet.Packet {
+	return c.Packets[slices.IndexFunc(c.Packets, func(p *packet.Packet) bool { return p.ID == c.Scope.Change })]
+}
+
+func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepClaims bool) (err error) {
+	a.Dir = named(after).Dir
+	a.Record = path.Join(a.Dir, packet.RecordFile)
+	files := map[string][]byte{a.Record: record(a.Decision)}
+	var kept promotion
+	if keepClaims {
+		if kept, err = promote(after); err != nil {
+			return err
+		}
+		a.Kept, a.Notes = kept.ids, kept.notes
+		files[contracts.ExecutionFile], files[contracts.EvidenceFile] = kept.execution, kept.evidence
+	}
+	// The claims come last, so that none is ever without its provider.
+	for _, name := range []string{a.Record, contracts.ExecutionFile, contracts.EvidenceFile} {
+		if len(files[name]) == 0 {
+			continue
+		}
+		if err := atomicfile.Rewrite(filepath.Join(after.Repo.WorkTree, name), files[name]); err != nil {
+			return err
+		}
+	}
+	if after, err = after.Again(); err != nil {
+		return err
+	}
+	return a.noteWhatIsDue(ctx, before, after)
+}
+
+func (a *Archived) noteWhatIsDue(ctx context.Context, before, after *check.Case) error {
+	changes, err := tree.Diff(before.Plan.Workspace, after.Plan.Workspace)
+	if err != nil {
+		return err
+	}
+	var moved []string
+	for _, change := range changes {
+		if name, inPacket := strings.CutPrefix(change.Path, a.Dir+"/"); inPacket {
+			moved = append(moved, name)
+		}
+	}
+	if len(moved) > 0 {
+		a.Notes = append(a.Notes, notice("files-moved", "the packet holds more than documents, and what binds these files sees them move: "+gate.Few(moved, 5), ""))
+	}
+	now, err := after.Decide(ctx, gate.Mode{})
+	for _, state := range now.Providers {
+		if state.Blocks() {
+			a.Notes = append(a.Notes, notice("evidence-due", fmt.Sprintf("%s is now %s: %s", state.Label(), state.Status, state.Reason), state.Next))
+		}
+	}
+	a.Notes = append(a.Notes, now.Findings.At(contracts.Error)...)
+	return err
+}
+
+// runOpenSpec prefers the version that the project has installed.
+func runOpenSpec(repo *git.Repo, p *packet.Packet) error {
+	program, err := exec.LookPath(filepath.Join(repo.WorkTree, "node_modules", ".bin", "openspec"))
+	if err != nil {
+		if program, err = exec.LookPath("openspec"); err != nil {
+			return errors.New("archiving needs the openspec command\nnext: npm install --global @fission-ai/openspec")
+		}
+	}
+	cmd := exec.Command(program, "archive", "--yes")
+	if len(p.Specs) == 0 {
+		cmd.Args = append(cmd.Args, "--skip-specs")
+	}
+	cmd.Args, cmd.Dir = append(cmd.Args, "--", p.ID), repo.WorkTree
+	cmd.Env = append(cmd.Environ(), "OPENSPEC_TELEMETRY=0", "OPENSPEC_NO_UPDATE_CHECK=1", "NO_COLOR=1")
+	out, err := cmd.CombinedOutput()
+	// The folder tells what happened, whatever the exit code.
+	if _, gone := os.Stat(filepath.Join(repo.WorkTree, p.Dir)); err != nil || gone == nil {
+		return fmt.Errorf("openspec did not archive %s:\n%s\nnext: %s", p.ID, strings.TrimSpace(string(out)), gate.Invocation("change", "validate", p.ID))
+	}
+	return nil
+}

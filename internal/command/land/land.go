@@ -1,0 +1,147 @@
+// Package land moves the target branch to exactly the commit that was proven,
+// and only from the tip that it was proven against. Until that one step, it
+// changes no branch, index or file of the user's.
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/decide/gate"
+)
+
+// maxAttempts is spent only on races, each of which another landing has won.
+const maxAttempts = 20
+
+// Options say how to land. The zero value fast-forwards or merges the local target.
+type Options struct {
+	// Base overrides the target branch.
+	Base     string
+	Strategy Strategy
+	// Message replaces that of a merge or a squash.
+	Message string
+	// Push lands on the remote's branch.
+	Push   bool
+	DryRun bool
+	Prove  prove.Options
+}
+
+// Outcome is how a landing ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Blocked Outcome = "blocked"
+	Landed  Outcome = "landed"
+	// WouldLand ends a dry run that is allowed.
+	WouldLand Outcome = "would-land"
+	// Contained means that the target has all of the work already.
+	Contained Outcome = "already-landed"
+)
+
+// Result is the decision on the last commit that was tried, and what became of it.
+type Result struct {
+	gate.Decision
+	Outcome  Outcome  `json:"outcome"`
+	Strategy Strategy `json:"strategy,omitempty"`
+	// Remote is set if it is the remote's branch that was to move.
+	Remote   string `json:"remote,omitempty"`
+	Attempts int    `json:"attempts"`
+}
+
+// errMoved means that the target is no longer where an attempt found it.
+var errMoved = errors.New("the target moved")
+
+// landing is one call of Land.
+type landing struct {
+	*check.Project
+	Options
+	target check.Target
+	head   string
+}
+
+// Land proves the merge of the current commit with the target, and moves the target to it.
+func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
+	o.Prove.Mode = gate.Mode{Clean: true}
+	l := &landing{Project: p, Options: o}
+	if err := l.locate(); err != nil {
+		return Result{}, err
+	}
+	for attempt := 1; ; attempt++ {
+		result, err := l.attempt(ctx)
+		if errors.Is(err, errMoved) {
+			if attempt < maxAttempts {
+				continue
+			}
+			result.refuse("target-busy", fmt.Sprintf("%s moved during each of %d attempts", l.target.Name, attempt), "run the command again")
+		} else if err != nil {
+			return Result{}, err
+		}
+		if result.Attempts = attempt; o.Push {
+			result.Remote = l.target.Remote
+		}
+		result.Findings = append(result.Findings, l.leftBehind()...)
+		return result, nil
+	}
+}
+
+func (l *landing) attempt(ctx context.Context) (Result, error) {
+	at, err := l.position()
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Outcome: Blocked, Decision: gate.Decision{
+		Scope:  gate.Scope{Target: l.target.Name, Base: at.onto},
+		Claims: []gate.ClaimState{}, Providers: []gate.ProviderState{}, Findings: contracts.Findings{},
+	}}
+	merged, err := l.merge(at.onto)
+	switch {
+	case err != nil:
+		return result, err
+	case merged.obstacle != nil:
+		result.Findings = append(result.Findings, *merged.obstacle)
+		return result, nil
+	case merged.commit == at.onto:
+		result.Allowed, result.Outcome = true, Contained
+		if l.Push && !l.DryRun {
+			result.Findings = l.follow(ctx, at.onto)
+		}
+		return result, nil
+	}
+	result.Strategy = merged.strategy
+	if result.Decision, err = l.judge(ctx, merged.commit, at.onto); err != nil || !result.Allowed {
+		return result, err
+	}
+	if l.DryRun {
+		result.Outcome = WouldLand
+		return result, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	if l.Push {
+		err = l.moveRemote(ctx, at.onto, merged.commit)
+	} else {
+		err = l.moveLocal(ctx, at.local, merged.commit)
+	}
+	if stuck, is := errors.AsType[*workTreeError](err); is {
+		result.refuse("target-checked-out", stuck.Error(), "commit or stash the edits there, and land again; the proof is kept")
+		return result, nil
+	}
+	if err != nil {
+		return result, err
+	}
+	if result.Outcome = Landed; l.Push {
+		result.Findings = append(result.Findings, l.follow(ctx, merged.commit)...)
+	}
+	return result, nil
+}
+
+func (r *Result) refuse(code, message, next string) {
+	r.Allowed = false
+	r.Findings = append(r.Findings, contracts.Finding{Level: contracts.Error, Code: code, Message: message, Next: next})
+}

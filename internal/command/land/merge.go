@@ -1,0 +1,90 @@
+package land
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/repo/git"
+)
+
+// Strategy is the form in which work joins the target. With none, it is a
+// fast-forward where that is possible, and else a merge.
+type Strategy string
+
+// The strategies.
+const (
+	FastForward Strategy = "fast-forward"
+	Merge       Strategy = "merge"
+	Squash      Strategy = "squash"
+)
+
+// merged is the commit that the target would move to, or why there is none.
+type merged struct {
+	commit   string
+	strategy Strategy
+	obstacle *contracts.Finding
+}
+
+// merge only writes objects. Its commit is onto itself if the work adds nothing to that.
+func (l *landing) merge(onto string) (merged, error) {
+	if l.Contains(onto, l.head) {
+		return merged{commit: onto}, nil
+	}
+	if cmp.Or(l.Strategy, FastForward) == FastForward && l.Contains(l.head, onto) {
+		return merged{commit: l.head, strategy: FastForward}, nil
+	}
+	out, err := l.Repo.Run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, l.head)
+	// After a squash or a rebase, the target has the work under other commits.
+	if err == nil && (l.Strategy == Squash || !l.Contains(l.head, onto)) {
+		if before, err := l.Repo.Run("rev-parse", onto+"^{tree}"); err != nil || before == nulFields(out)[0] {
+			return merged{commit: onto}, err
+		}
+	}
+	if l.Strategy == FastForward {
+		return l.obstacle("not-fast-forward", l.target.Name+" has commits that this branch lacks", "rebase", onto), nil
+	}
+	if failure, is := errors.AsType[*git.Error](err); is && failure.Exit == 1 && out != "" {
+		return l.obstacle("merge-conflict", "this branch conflicts with "+l.target.Name+": "+gate.Few(nulFields(out)[1:], 10), "merge", onto), nil
+	}
+	if err != nil {
+		return merged{}, fmt.Errorf("cannot merge with %s: %w\nnext: check that git is 2.38 or later, and that the clone is not shallow", l.target.Name, err)
+	}
+	tree := nulFields(out)[0]
+	if l.Strategy == Squash {
+		return l.squash(tree, onto)
+	}
+	message := cmp.Or(l.Message, fmt.Sprintf("Merge %s into %s", cmp.Or(l.CurrentBranch(), l.head), l.target.Name))
+	commit, err := l.commit(tree, message, nil, onto, l.head)
+	return merged{commit: commit, strategy: Merge}, err
+}
+
+func (l *landing) obstacle(code, message, remedy, onto string) merged {
+	name := l.target.Name
+	if l.tip(l.localRef()) != onto {
+		name = l.target.Remote + "/" + name
+	}
+	next := contracts.Command{Argv: []string{"git", remedy, name}}.String() + ", and land again"
+	return merged{obstacle: &contracts.Finding{Level: contracts.Error, Code: code, Message: message, Next: next}}
+}
+
+func (l *landing) commit(tree, message string, env []string, parents ...string) (string, error) {
+	settings, err := l.Repo.Settings()
+	if err != nil {
+		return "", err
+	}
+	cmd := l.Repo.Command("commit-tree", tree)
+	for _, parent := range parents {
+		cmd.Args = append(cmd.Args, "-p", parent)
+	}
+	// Unlike git commit, commit-tree does not read this setting.
+	if settings.Bool("commit.gpgSign", false) && !l.DryRun {
+		cmd.Args = append(cmd.Args, "-S")
+	}
+	cmd.Env, cmd.Stdin = append(cmd.Env, env...), strings.NewReader(strings.TrimSpace(message)+"\n")
+	out, err := git.Output(cmd)
+	return strings.TrimSpace(string(out)), err
+}

@@ -1,0 +1,114 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/work/share"
+)
+
+// moveRemote moves the remote's branch, if it is still at from. The commit
+// descends from that, so the lease forces nothing.
+func (l *landing) moveRemote(ctx context.Context, from, commit string) error {
+	_, refusal := l.Repo.Run("push", "--quiet", "--no-follow-tags", "--force-with-lease="+l.localRef()+":"+from,
+		"--", l.target.Remote, commit+":"+l.localRef())
+	if refusal == nil {
+		return nil
+	}
+	if err := share.Pause(ctx, 1); err != nil {
+		return err
+	}
+	if l.remoteMoved(from) {
+		return errMoved
+	}
+	if failure, is := errors.AsType[*git.Error](refusal); is {
+		refusal = errors.New(failure.Stderr)
+	}
+	return fmt.Errorf("the merge is proven, but %s did not take it:\n%w", l.target.Remote, refusal)
+}
+
+func (l *landing) remoteMoved(from string) bool {
+	now, err := l.fetchTarget()
+	return err == nil && now != from
+}
+
+// moveLocal moves the local branch, if it is still at from, which is empty for a branch that is yet to be made.
+func (l *landing) moveLocal(ctx context.Context, from, commit string) error {
+	release, err := l.Store.Acquire(ctx, nil, store.Writing, store.Lock{Name: "land"})
+	if err != nil {
+		return err
+	}
+	defer release()
+	dir, err := l.checkedOutIn()
+	switch {
+	case err != nil:
+		return err
+	case l.tip(l.localRef()) != from:
+		return errMoved
+	case dir == "":
+		_, err = l.Repo.Run("update-ref", "-m", "claude-foundation land", l.localRef(), commit, from)
+	default:
+		err = l.fastForward(dir, commit)
+	}
+	if err != nil && l.tip(l.localRef()) != from {
+		return errMoved
+	}
+	return err
+}
+
+// checkedOutIn is the work tree that has the target checked out, or empty.
+func (l *landing) checkedOutIn() (string, error) {
+	listing, err := l.Repo.Run("worktree", "list", "--porcelain", "-z")
+	var dir string
+	for _, line := range nulFields(listing) {
+		if path, starts := strings.CutPrefix(line, "worktree "); starts {
+			dir = path
+		} else if line == "branch "+l.localRef() {
+			if _, err := os.Stat(dir); err == nil {
+				return dir, nil
+			}
+		}
+	}
+	return "", err
+}
+
+// workTreeError is git's refusal to bring a checked-out target up to date.
+type workTreeError struct{ branch, dir, why string }
+
+func (e *workTreeError) Error() string {
+	return fmt.Sprintf("%s is checked out in %s, which cannot be brought up to date: %s", e.branch, e.dir, strings.Join(strings.Fields(e.why), " "))
+}
+
+// fastForward leaves files, index and branch to one git process, which finishes
+// even if this one is killed. It refuses before it would overwrite anything.
+func (l *landing) fastForward(dir, commit string) error {
+	cmd := l.Repo.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
+	cmd.Dir, cmd.SysProcAttr = dir, ownGroup()
+	cmd.Env = append(git.WithoutLocation(cmd.Env), "GIT_REFLOG_ACTION=claude-foundation land")
+	_, err := git.Output(cmd)
+	if failure, is := errors.AsType[*git.Error](err); is {
+		return &workTreeError{l.target.Name, dir, failure.Stderr}
+	}
+	return err
+}
+
+// follow brings the local branch up to the remote's. The landing stands whether or not it can.
+func (l *landing) follow(ctx context.Context, commit string) contracts.Findings {
+	local := l.tip(l.localRef())
+	if local == "" || local == commit {
+		return contracts.Findings{}
+	}
+	err := errors.New("it has commits of its own")
+	if l.Contains(commit, local) {
+		if err = l.moveLocal(ctx, local, commit); err == nil {
+			return contracts.Findings{}
+		}
+	}
+	return contracts.Findings{notice("local-target-behind", fmt.Sprintf("the local %s was left as it is: %v", l.target.Name, err), "git pull, on that branch")}
+}

@@ -1,0 +1,105 @@
+package land
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/repo/git"
+)
+
+// locate finds what is to land, and on which branch.
+func (l *landing) locate() (err error) {
+	if l.head, err = l.Repo.Resolve("HEAD"); err != nil {
+		return errors.New("there is no commit to land\nnext: commit your work")
+	}
+	if l.target, err = l.Target(l.Base); err != nil {
+		return err
+	}
+	switch name := l.target.Name; {
+	case name == "":
+		return errors.New("there is no target branch\nnext: name one with --base BRANCH, or with git config " + check.TargetSetting + " BRANCH")
+	case name == "HEAD" || l.tip(l.localRef()) == "" && l.tip(l.trackingRef()) == "":
+		return fmt.Errorf("%s is not a branch, so nothing can land on it\nnext: name one with --base BRANCH", name)
+	case l.Push && l.target.Remote == "":
+		return errors.New("this repository has no remote\nnext: add one with git remote add, or land without --push")
+	case !l.Push && l.CurrentBranch() == name:
+		return fmt.Errorf("%s is the target itself\nnext: switch to the branch that is to land, or send these commits with %s", name, gate.Invocation("land", "--push"))
+	}
+	return nil
+}
+
+func (l *landing) localRef() string { return git.Branches + l.target.Name }
+
+func (l *landing) trackingRef() string {
+	return git.Tracking(l.target.Remote, l.target.Name)
+}
+
+// tip is where a ref is now, or empty if there is no such ref.
+func (l *landing) tip(ref string) string {
+	id, _ := l.Repo.Run("show-ref", "--verify", "--hash", ref)
+	return id
+}
+
+// position is the target at the start of an attempt.
+type position struct {
+	// onto is the commit to build on, and local the local branch's, if there is one.
+	onto, local string
+}
+
+func (l *landing) position() (position, error) {
+	if l.Push {
+		onto, err := l.fetchTarget()
+		return position{onto: onto}, err
+	}
+	local, upstream := l.tip(l.localRef()), l.tip(l.trackingRef())
+	if local != "" && upstream != "" && l.Contains(upstream, local) {
+		// A local branch that lags would give an outdated policy, and a merge that cannot be pushed.
+		return position{upstream, local}, nil
+	}
+	return position{cmp.Or(local, upstream), local}, nil
+}
+
+func (l *landing) fetchTarget() (string, error) {
+	_, err := l.Repo.Run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
+		"--", l.target.Remote, "+"+l.localRef()+":"+l.trackingRef())
+	if err != nil {
+		return "", fmt.Errorf("cannot fetch %s from %s: %w\nnext: check that the remote can be reached, and has that branch", l.target.Name, l.target.Remote, err)
+	}
+	return l.tip(l.trackingRef()), nil
+}
+
+// leftBehind tells of the edits that a user might take to be part of the landing.
+func (l *landing) leftBehind() contracts.Findings {
+	status, _ := l.Repo.Run("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
+	if status == "" {
+		return nil
+	}
+	standing, _ := contracts.Load(os.DirFS(l.Repo.WorkTree), ".", "", nil)
+	var files []string
+	for _, line := range nulFields(status) {
+		// A private file is not meant to land.
+		if file := line[len("XY "):]; !strings.HasPrefix(line, "??") || !environment.IsPrivate(file, standing.Providers...) {
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	return contracts.Findings{notice("uncommitted-edits", "only commits land, and these have uncommitted edits: "+gate.Few(files, 5), "")}
+}
+
+func notice(code, message, next string) contracts.Finding {
+	return contracts.Finding{Level: contracts.Notice, Code: code, Message: message, Next: next}
+}
+
+// nulFields splits what git prints with -z.
+func nulFields(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

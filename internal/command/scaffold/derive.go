@@ -1,0 +1,114 @@
+package scaffold
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/command/scaffold/ecosystem"
+	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/repo/packet"
+)
+
+// run is one distinct command of the tasks.
+type run struct {
+	ecosystem.Check
+	// task is the first to name the command; claims are those of all that do.
+	task   packet.Task
+	name   string
+	claims []contracts.ClaimID
+	files  fs.FS
+}
+
+// derive makes providers of the tasks' commands, and notes each that it passes over.
+func derive(root string, p *packet.Packet, w *Written) (derived []*contracts.Provider) {
+	known := map[contracts.ClaimID]contracts.Claim{}
+	for _, claim := range p.Contract.Claims {
+		known[claim.ID] = claim
+	}
+	taken := names{}
+	for _, r := range runsOf(root, p, w) {
+		if r.Capability == "" && p.Contract.Root != nil && r.wiredBy(p.Contract.Root, contracts.Test) != "" {
+			r.Capability = contracts.Test
+		}
+		capability, claims := credit(r.Capability, r.claims, known)
+		if len(claims) == 0 {
+			w.note("task %s: `%s` is not wired, as none of its claims asks for %s", r.task.Name(), r.Command, capability)
+		} else if name := r.wiredBy(p.Contract, capability); name != "" {
+			w.note("task %s: provider %s already runs its command", r.task.Name(), name)
+		} else {
+			derived = append(derived, r.provider(taken.take(r.name), capability, claims))
+		}
+	}
+	return derived
+}
+
+func runsOf(root string, p *packet.Packet, w *Written) (runs []*run) {
+	type key struct{ command, repository string }
+	seen := map[key]*run{}
+	for i, task := range p.Tasks {
+		if task.VerifyProse != "" {
+			w.note("task %s: what follows verify: is prose, which is never run; write one command in backticks and nothing after it", task.Name())
+		}
+		if task.Verify == "" {
+			continue
+		}
+		files := os.DirFS(onDisk(root, p.Contract.Repositories[task.Repository].Path))
+		for _, check := range ecosystem.Checks(files, task.Verify) {
+			k := key{check.Command, task.Repository}
+			if seen[k] == nil {
+				seen[k] = &run{Check: check, task: task, name: derivedPrefix + cmp.Or(task.ID, strconv.Itoa(i+1)), files: files}
+				runs = append(runs, seen[k])
+			}
+			seen[k].claims = append(seen[k].claims, task.Claims...)
+		}
+	}
+	return runs
+}
+
+// credit picks the one capability that a command answers, and the claims that
+// ask for it. A command of unknown purpose is taken for a test, unless its
+// claims ask for one other thing only, which is then all that it can be for.
+func credit(shows contracts.Capability, ids []contracts.ClaimID, known map[contracts.ClaimID]contracts.Claim) (contracts.Capability, []contracts.ClaimID) {
+	asking := map[contracts.Capability][]contracts.ClaimID{}
+	for _, id := range ids {
+		for _, capability := range known[id].Capabilities {
+			if audit.NeedsProvider(capability) && capability.Entry().Rule != contracts.RuleAttested && capability != contracts.Discovery {
+				asking[capability] = append(asking[capability], id)
+			}
+		}
+	}
+	if shows == "" && len(asking) == 1 {
+		for only := range asking {
+			shows = only
+		}
+	}
+	shows = cmp.Or(shows, contracts.Test)
+	return shows, asking[shows]
+}
+
+// wiredBy names a provider, not one of Wire's, that already makes this run for every claim.
+func (r *run) wiredBy(c *contracts.Contract, capability contracts.Capability) string {
+	for _, p := range c.Providers {
+		same := p.Command.String() == r.Command || slices.Equal(p.Command.Argv, []string{"sh", "-c", r.Command})
+		here := p.Repository == r.task.Repository && p.Dir == ""
+		if same && here && p.Capability == capability && len(p.Claims) == 0 && !strings.HasPrefix(p.Name, derivedPrefix) {
+			return p.Name
+		}
+	}
+	return ""
+}
+
+func (r *run) provider(name string, capability contracts.Capability, claims []contracts.ClaimID) *contracts.Provider {
+	p := &contracts.Provider{Capability: capability, Command: contracts.Command{Shell: r.Command}}
+	if capability == contracts.Test {
+		p = ecosystem.Tests(r.files, ".", r.Command)
+	}
+	slices.Sort(claims)
+	p.Name, p.Claims, p.Repository, p.Adapter = name, slices.Compact(claims), r.task.Repository, capability.Entry().Adapter
+	return p
+}

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"claude-foundation/contracts"
+	"claude-foundation/internal/effects/cell"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/providers"
+)
+
+// Decision is the gate's answer. Every renderer reads it, and --json prints it.
+type Decision struct {
+	Allowed bool `json:"allowed"`
+	Scope
+	Claims    []ClaimState       `json:"claims"`
+	Providers []ProviderState    `json:"providers"`
+	Findings  contracts.Findings `json:"findings"`
+	// Waivers are those that excuse something in this decision.
+	Waivers []Waiver `json:"waivers,omitempty"`
+}
+
+// ClaimState is a claim and its evidence.
+type ClaimState struct {
+	ID       contracts.ClaimID `json:"id"`
+	Change   string            `json:"change,omitempty"`
+	Scenario string            `json:"scenario"`
+	Impact   contracts.Impact  `json:"impact"`
+	Status   providers.Status  `json:"status"`
+	Evidence []Row             `json:"evidence"`
+	contracts.Place
+}
+
+// Label names the claim across contracts.
+func (c ClaimState) Label() string { return receipt.Label(c.Change, c.ID) }
+
+// Row is one piece of a claim's evidence: a capability or an effect, by one provider.
+type Row struct {
+	Capability contracts.Capability `json:"capability"`
+	Provider   string               `json:"provider,omitempty"`
+	// ProviderLabel finds the provider in [Decision.Providers].
+	ProviderLabel string `json:"-"`
+	Standing
+
+	Effect  *contracts.Effect  `json:"effect,omitempty"`
+	Cell    *cell.Cell         `json:"cell,omitempty"`
+	Blocked *cell.BlockedClaim `json:"blockedClaim,omitempty"`
+}
+
+// EffectCapability stands in the capability column of an effect's row.
+const EffectCapability contracts.Capability = "effect"
+
+// Standing is how a piece of evidence stands, and why.
+type Standing struct {
+	providers.Result
+	// Changes are the first of the differences that made a receipt stale.
+	Changes []receipt.Change `json:"changes,omitempty"`
+	// Pending is true for what is let through because it can only come from elsewhere.
+	Pending   bool       `json:"pending,omitempty"`
+	ReceiptID receipt.ID `json:"receipt,omitempty"`
+	// Receipt is the one that the standing rests on, if any.
+	Receipt *receipt.Receipt `json:"-"`
+	// Signer is the name in policy.trust of the key that signed it.
+	Signer string `json:"signer,omitempty"`
+
+	// settled is true where running the provider would change nothing.
+	settled bool
+}
+
+// Blocks reports whether this stands in the way of landing.
+func (s Standing) Blocks() bool { return s.Status.Blocks() && !s.Pending }
+
+// ProviderState is a provider's worst standing over the claims that it serves.
+type ProviderState struct {
+	Name   string `json:"name"`
+	Change string `json:"change,omitempty"`
+	Standing
+	// Reused is true for a pass that this command did not have to run for.
+	Reused bool `json:"reused"`
+	// Ran is true if this command ran the provider, whatever came of it.
+	Ran bool `json:"ran,omitempty"`
+	// Runnable is true if this machine can run the provider, and Due if it has to.
+	Runnable bool `json:"-"`
+	Due      bool `json:"-"`
+	// FailedBefore names tests that have failed on this content.
+	FailedBefore []string `json:"-"`
+
+	Tests      *providers.Counts   `json:"tests,omitempty"`
+	Failures   []providers.Failure `json:"failures,omitempty"`
+	Skips      []providers.Skip    `json:"skips,omitempty"`
+	Flaky      []string            `json:"flaky,omitempty"`
+	Notes      []string            `json:"notes,omitempty"`
+	DurationMs int64               `json:"durationMs,omitempty"`
+	// Log is the path of the run's output, if this machine has it.
+	Log string `json:"log,omitempty"`
+}
+
+// Label names the provider across contracts.
+func (p ProviderState) Label() string { return receipt.Label(p.Change, p.Name) }

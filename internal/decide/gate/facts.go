@@ -1,0 +1,124 @@
+// Package gate decides whether work may land. [Decide] is a pure function of
+// gathered [Facts]: it touches no disk, git, clock or process.
+//
+// One rule settles between results, with no clock: a pass counts only if it
+// names every failure, inconclusive run and damaged record of its content.
+package gate
+
+import (
+	"time"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/host/environment"
+)
+
+// Facts is everything that a decision rests on.
+type Facts struct {
+	Scope
+	Mode      Mode
+	Policy    contracts.Policy
+	Claims    []Claim
+	Providers []*Provider
+	Waivers   []Waiver
+	Findings  contracts.Findings
+	// OnlyProposes is true for work that adds a proposal and touches only documents.
+	OnlyProposes bool
+
+	// Authors are the names and addresses of those who made the change.
+	Authors []string
+	Machine Machine
+	Now     time.Time
+}
+
+// Scope says what was judged. It passes through to the decision.
+type Scope struct {
+	Workspace string `json:"workspace"`
+	// Commit is empty when the subject is the work tree.
+	Commit string `json:"commit,omitempty"`
+	Target string `json:"target,omitempty"`
+	Base   string `json:"base,omitempty"`
+	// Change is the one that the user named, if any.
+	Change string `json:"change,omitempty"`
+	// Only, if set, labels the providers that the decision speaks for.
+	Only      []string    `json:"only,omitempty"`
+	NotJudged []NotJudged `json:"notJudged,omitempty"`
+}
+
+// NotJudged is a packet in force that was left out.
+type NotJudged struct {
+	Change string `json:"change"`
+	// Proposal is false for one left out because another change was named.
+	Proposal bool `json:"proposal"`
+}
+
+// Mode is how the askers differ: the commands, the hooks and land.
+type Mode struct {
+	// Clean accepts only runs made in the separate checkout.
+	Clean bool
+	// AnyEnvironment is for a server, which has no toolchain to compare with.
+	AnyEnvironment bool
+	// BareEnvironment takes an absent tool or variable as recorded, for a hook.
+	BareEnvironment bool
+	// AllowPending lets work through that lacks only what this machine cannot produce.
+	AllowPending bool
+}
+
+// Machine is what the computer that asks is able to contribute.
+type Machine struct {
+	OS, Arch                string
+	SignsRuns, SignsWaivers bool
+}
+
+// Claim is a claim in force, and the evidence that it needs.
+type Claim struct {
+	contracts.Claim
+	Change string
+	Digest receipt.Digest
+	// Wiring is a digest of its packet's own providers for it, if it has any.
+	Wiring receipt.Digest
+	Needs  []Need
+}
+
+// Need is one capability of a claim, and one provider that must show it.
+type Need struct {
+	Capability contracts.Capability
+	// Provider is nil if nothing is wired to the capability.
+	Provider *Provider
+}
+
+// Provider is what is known about one provider for the subject's content.
+type Provider struct {
+	Definition *contracts.Provider
+	Key        receipt.Key
+	DependsOn  []*Provider
+	// Obstacle, if set, is why the provider can have no evidence for this subject.
+	Obstacle Obstacle
+
+	Evidence trust.Evidence
+	// Environments describes this machine, for each location that Evidence mentions.
+	Environments map[receipt.Location]environment.Environment
+	// Last is the provider's nearest earlier receipt when Evidence is empty, and Since how
+	// the content has changed from it.
+	Last  *receipt.Receipt
+	Since []receipt.Change
+}
+
+// Obstacle is a reason, and the way round it.
+type Obstacle struct{ Reason, Next string }
+
+// Label names the provider across contracts.
+func (p *Provider) Label() string {
+	return receipt.Label(p.Definition.Contract.Change, p.Definition.Name)
+}
+
+// Waiver is a waiver in a contract in force.
+type Waiver struct {
+	contracts.Waiver
+	Change string `json:"change,omitempty"`
+	// Signed is true if it is signed as the policy asks, or need not be.
+	Signed bool `json:"-"`
+	// Spent is true if it has landed before, with an edit to the contracts.
+	Spent bool `json:"-"`
+}

@@ -1,0 +1,44 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"claude-foundation/internal/evidence/receipt"
+)
+
+// SelfReview reports whether a review is by one of the change's authors, going
+// by the reviewer that it names and by the holder of the key that signed it.
+func SelfReview(review *receipt.Attestation, signer string, authors []string) (who string, own bool) {
+	for _, reviewer := range []string{review.Person, signer} {
+		for _, author := range slices.Concat(authors, review.Implementers) {
+			if samePerson(reviewer, author) {
+				return reviewer, true
+			}
+		}
+	}
+	return "", false
+}
+
+// samePerson compares a name, an address or "Name <address>" with another. A
+// bare handle matches an address that begins with it.
+func samePerson(a, b string) bool {
+	for _, x := range identities(a) {
+		for _, y := range identities(b) {
+			if x == y || strings.HasPrefix(x, y+"@") || strings.HasPrefix(y, x+"@") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func identities(person string) []string {
+	var found []string
+	for _, part := range strings.FieldsFunc(strings.ToLower(person), func(r rune) bool { return r == '<' || r == '>' }) {
+		if part = strings.TrimPrefix(strings.Join(strings.Fields(part), " "), "@"); part != "" {
+			found = append(found, part)
+		}
+	}
+	return found
+}

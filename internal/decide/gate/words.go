@@ -1,0 +1,101 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/host/environment"
+)
+
+// TimeLayout is how a moment is shown to people.
+const TimeLayout = "2006-01-02 15:04 MST"
+
+// What is said to a user whose runs do not count.
+const (
+	CodeKeyUnlisted = "key-not-trusted"
+	KeyUnlisted     = "policy.trust does not list your key for runs"
+	UseListedKey    = "sign with a listed key, as in `export " + environment.SigningKeyVariable + "=\"$(cat PRIVATE-KEY)\"`; " +
+		"or land the entry that `claude-foundation evidence trust --add` writes"
+)
+
+// Few joins the first items of a list, and counts the rest.
+func Few(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+// Invocation spells a call of this tool, ready to paste. Empty words are left out.
+func Invocation(words ...string) string {
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" })
+	return contracts.Command{Argv: append([]string{"claude-foundation"}, words...)}.String()
+}
+
+// Prove is the command that runs what a decision of this scope lacks.
+func (s Scope) Prove() string {
+	if s.Commit == "" {
+		return Invocation("prove", s.Change)
+	}
+	return Invocation("prove", s.Change, "--commit", receipt.Digest(s.Commit).Short())
+}
+
+// Ignore is the advice for files that must be kept out of commits.
+func Ignore(files []string) string { return "add " + Few(files, changesInReason) + " to .gitignore" }
+
+// commitFirst is the advice for a commit that lacks files which were part of the proof.
+func (f *Facts) commitFirst(changes []receipt.Change) string {
+	if f.Commit == "" {
+		return ""
+	}
+	var files, private []string
+	for _, change := range changes {
+		switch {
+		case change.What != receipt.Uncommitted:
+		case environment.IsPrivate(change.Name) || slices.ContainsFunc(f.Providers, func(p *Provider) bool { return environment.IsPrivate(change.Name, p.Definition) }):
+			private = append(private, change.Name)
+		default:
+			files = append(files, change.Name)
+		}
+	}
+	switch {
+	case len(private) > 0 && len(files) > 0:
+		return fmt.Sprintf("%s, commit %s, and run %s", Ignore(private), Few(files, changesInReason), Invocation("prove", f.Change))
+	case len(private) > 0:
+		return Ignore(private) + ", and run " + f.Prove()
+	case len(files) > 0:
+		return fmt.Sprintf("commit %s; or, to go without, run %s", Few(files, changesInReason), f.Prove())
+	}
+	return ""
+}
+
+// record is the command that gives an external provider its evidence.
+func record(p *contracts.Provider, change string) string {
+	if p.CI != nil {
+		return Invocation("evidence", "verify-ci", change, p.Name, "ENVELOPE")
+	}
+	command := Invocation("evidence", "record", change, p.Name, "pass")
+	switch p.Capability {
+	case contracts.Review:
+		command += " --reviewer NAME --unresolved-blockers 0"
+	case contracts.Acceptance:
+		command += " --acceptor NAME --decision accept --criterion TEXT"
+	default:
+		command += " --source NAME"
+	}
+	return command + " --observed TEXT --reference URL"
+}
+
+// WaiveFinding is the command that excuses the finding with this digest.
+func WaiveFinding(digest receipt.Digest) string {
+	return Invocation("change", "waive", "--finding", digest.Short()) + " --reason TEXT"
+}
+
+// PlatformName words where a provider runs, as in "linux/any".
+func PlatformName(p contracts.Platform) string {
+	return cmp.Or(p.OS, "any") + "/" + cmp.Or(p.Arch, "any")
+}

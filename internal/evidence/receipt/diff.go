@@ -1,0 +1,95 @@
+package receipt
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"claude-foundation/internal/repo/tree"
+)
+
+// Change is one reason that a receipt no longer holds.
+type Change struct {
+	// What is a kind of file change, such as "edited", or a part of the binding.
+	What string `json:"what"`
+	Name string `json:"name"`
+	// Text says it in a sentence.
+	Text string `json:"text"`
+}
+
+// Uncommitted marks a file that was proven while untracked, and is not in the subject.
+const Uncommitted = "uncommitted"
+
+// Diff explains how the content has moved on since a receipt. files are the
+// differences between the two workspaces, or nil if they cannot be known.
+func Diff(was *Receipt, now Content, files []tree.Change) []Change {
+	var changes []Change
+	for _, file := range files {
+		changes = append(changes, fileChange(was, file))
+	}
+	note := func(what string, names ...string) {
+		for _, name := range names {
+			changes = append(changes, Change{what, name, what + " " + name + " changed"})
+		}
+	}
+	old := was.Content
+	if len(files) == 0 && old.Workspace != now.Workspace {
+		changes = append(changes, Change{"workspace", "", "the workspace changed"})
+	}
+	if len(files) == 0 && old.Base != now.Base {
+		changes = append(changes, Change{"base", "", "the base changed"})
+	}
+	note("setting", ChangedFields(Fields(old.Definition), Fields(now.Definition))...)
+	if old.Setup.String() != now.Setup.String() {
+		note("setting", "setup")
+	}
+	note("service", changedKeys(old.Services, now.Services, equal)...)
+	note("dependency", changedKeys(old.DependsOn, now.DependsOn, equal)...)
+	note("repository", changedKeys(old.Repositories, now.Repositories, equal)...)
+	if old.Protocol != now.Protocol {
+		note("adapter", string(was.Adapter))
+	}
+	return changes
+}
+
+func fileChange(was *Receipt, file tree.Change) Change {
+	change := Change{What: string(file.Kind), Name: file.Path, Text: file.Path + " changed"}
+	switch {
+	case was.Attestation != nil && was.Content.Base != "":
+		// Such a receipt holds only touched files, so "added" would mean "newly touched".
+		change.What = string(tree.Edited)
+	case file.Kind == tree.Deleted && slices.Contains(was.Untracked, file.Path):
+		change.What, change.Text = Uncommitted, file.Path+" was untracked when proven, and is not here"
+	case file.Kind == tree.Added || file.Kind == tree.Deleted:
+		change.Text = file.Path + " was " + string(file.Kind)
+	case file.Kind == tree.ModeChanged:
+		change.Text = file.Path + " changed mode"
+	}
+	return change
+}
+
+// Fields splits a JSON object into its members. Anything else has none.
+func Fields(object json.RawMessage) map[string]json.RawMessage {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(object, &fields)
+	return fields
+}
+
+// ChangedFields names the members in which two objects differ, sorted.
+func ChangedFields(a, b map[string]json.RawMessage) []string {
+	return changedKeys(a, b, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) })
+}
+
+func changedKeys[V any](a, b map[string]V, same func(V, V) bool) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return same(a[key], b[key]) })
+}
+
+func equal[V comparable](a, b V) bool { return a == b }
+
+// OfFile reports whether the change is to a file, which Name then names.
+func (c Change) OfFile() bool {
+	return slices.Contains([]tree.ChangeKind{tree.Added, tree.Deleted, tree.Edited, tree.ModeChanged, Uncommitted}, tree.ChangeKind(c.What))
+}

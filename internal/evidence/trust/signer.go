@@ -1,0 +1,160 @@
+package trust
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/secure-systems-lab/go-securesystemslib/dsse"
+	"golang.org/x/crypto/ssh"
+
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/host/environment"
+)
+
+// Signer is a private key.
+type Signer struct {
+	key ssh.Signer
+	// secret is known only to whoever can read the key. It is nil for one that an agent holds.
+	secret []byte
+}
+
+// Own loads this user's key: CI's from its secret variable, else the one on
+// disk. It returns nil if there is none yet.
+func Own() (*Signer, error) {
+	if secret := os.Getenv(environment.SigningKeyVariable); secret != "" {
+		return parseSigner("$"+environment.SigningKeyVariable, []byte(secret), "set it to an SSH private key with no passphrase")
+	}
+	path, err := ownKeyPath()
+	if err != nil {
+		return nil, nil // With no home folder there is no key; making one reports why.
+	}
+	encoded, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return parseSigner(path, encoded, "restore the file, or remove it to have a new key made")
+}
+
+// OwnOrNew is [Own], making the key on first use.
+func OwnOrNew() (*Signer, error) {
+	if signer, err := Own(); signer != nil || err != nil {
+		return signer, err
+	}
+	if err := createOwnKey(); err != nil {
+		return nil, fmt.Errorf("cannot make the key that signs receipts: %w", err)
+	}
+	return Own()
+}
+
+// ownKeyPath ignores XDG_CONFIG_HOME, which a hook run by an editor may lack.
+func ownKeyPath() (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".config", "claude-foundation", "signing-key"), err
+}
+
+func createOwnKey() error {
+	path, err := ownKeyPath()
+	if err != nil {
+		return err
+	}
+	_, private, err := ed25519.GenerateKey(rand.Reader)
+	if err != nil {
+		return err
+	}
+	block, err := ssh.MarshalPrivateKey(private, "claude-foundation")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(pem.Encode(draft, block), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	// A link, unlike a rename, never replaces the key that a racing process made.
+	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func parseSigner(source string, encoded []byte, next string) (*Signer, error) {
+	key, err := ssh.ParsePrivateKey(encoded)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a usable signing key: %w\nnext: %s", source, err, next)
+	}
+	secret := sha256.Sum256(append([]byte("memo/1\n"), encoded...))
+	return &Signer{key, secret[:]}, nil
+}
+
+// Public is the key as policy.trust lists it.
+func (s *Signer) Public() string { return authorized(s.key.PublicKey()) }
+
+func authorized(key ssh.PublicKey) string {
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
+}
+
+// Seal signs a receipt into a DSSE envelope.
+func (s *Signer) Seal(r *receipt.Receipt) ([]byte, error) {
+	payload := r.Statement()
+	signature, err := s.sign(receipt.PayloadType, payload)
+	if err != nil {
+		return nil, err
+	}
+	return receipt.Encode(dsse.Envelope{
+		PayloadType: receipt.PayloadType,
+		Payload:     base64.StdEncoding.EncodeToString(payload),
+		Signatures:  []dsse.Signature{{KeyID: ssh.FingerprintSHA256(s.key.PublicKey()), Sig: signature}},
+	}), nil
+}
+
+// WarmUp builds the tables that the first [Signer.Seal] needs, which takes longer than many seals.
+func (s *Signer) WarmUp() {
+	_, _ = s.sign("warm-up", new(receipt.Receipt).Statement())
+}
+
+// sign writes an Ed25519 signature bare, as every DSSE library expects, and any
+// other kind in SSH's wire form, which names its algorithm.
+func (s *Signer) sign(payloadType string, payload []byte) (string, error) {
+	message := dsse.PAE(payloadType, payload)
+	var signature *ssh.Signature
+	var err error
+	if choosy, ok := s.key.(ssh.AlgorithmSigner); ok && s.key.PublicKey().Type() == ssh.KeyAlgoRSA {
+		signature, err = choosy.SignWithAlgorithm(rand.Reader, message, ssh.KeyAlgoRSASHA256)
+	} else {
+		signature, err = s.key.Sign(rand.Reader, message)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot sign: %w", err)
+	}
+	if signature.Format == ssh.KeyAlgoED25519 {
+		return base64.StdEncoding.EncodeToString(signature.Blob), nil
+	}
+	return base64.StdEncoding.EncodeToString(ssh.Marshal(signature)), nil
+}
+
+func verifies(key ssh.PublicKey, payloadType string, payload []byte, encoded string) bool {
+	raw, err := base64.StdEncoding.DecodeString(encoded)
+	signature := &ssh.Signature{Format: ssh.KeyAlgoED25519, Blob: raw}
+	if err == nil && key.Type() != ssh.KeyAlgoED25519 {
+		err = ssh.Unmarshal(raw, signature)
+	}
+	return err == nil && key.Verify(dsse.PAE(payloadType, payload), signature) == nil
+}

@@ -1,0 +1,122 @@
+package environment
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/host/shell"
+)
+
+// script traces a program of the tree through its #! line.
+func (t *tracer) script(file, dir string, optional bool) {
+	text := t.text(file)
+	program := interpreterOf(text)
+	if program != "" {
+		t.add(need{program: program, dir: dir, optional: optional})
+		t.addBehind(program, dir, optional)
+	}
+	if program == "" || shell.IsShell(nameOf(program)) {
+		t.shellText(text, dir)
+	}
+}
+
+// interpreterOf is the program that a script's #! line ends up starting, if any.
+func interpreterOf(script string) string {
+	calls := shell.Calls(contracts.Command{Argv: interpreter(script)}, nil)
+	if len(calls) == 0 {
+		return ""
+	}
+	return calls[len(calls)-1].Args[0]
+}
+
+func (t *tracer) shellText(text, dir string) {
+	if text == "" || !t.firstVisit(text) {
+		return
+	}
+	for _, call := range shell.Calls(contracts.Command{Shell: text}, nil) {
+		t.mention(call.Args, inTree(dir, call.Dir))
+	}
+}
+
+// firstVisit ends the trace of scripts that call each other.
+func (t *tracer) firstVisit(text string) bool {
+	first := !t.followed[text]
+	t.followed[text] = true
+	return first
+}
+
+// taskFile traces a Makefile or justfile. Their languages hide which recipe
+// runs what, so every well-known program that a line mentions counts.
+func (t *tracer) taskFile(args []string, dir string, names ...string) {
+	dir = inTree(dir, optionValue(args, "-C", "--directory"))
+	if name := optionValue(args, "-f", "--file", "--justfile"); name != "" {
+		names = []string{name}
+	}
+	for _, name := range names {
+		text := t.text(inTree(dir, name))
+		if !t.firstVisit(text) {
+			continue
+		}
+		for line := range strings.Lines(text) {
+			line, _, _ = strings.Cut(line, "#")
+			words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n@;&|()=`'\"", r) })
+			for i, word := range words {
+				if _, ok := lookUp(word); ok && !strings.Contains(word, "/") || strings.HasPrefix(word, "./") && t.isScript(inTree(dir, word)) {
+					t.mention(words[i:], dir)
+				}
+			}
+		}
+	}
+}
+
+func (t *tracer) isScript(file string) bool { return strings.HasPrefix(t.text(file), "#!") }
+
+// packageFile is what matters here of a package.json.
+type packageFile struct {
+	Name, Version   string
+	Scripts         map[string]string
+	Dependencies    map[string]json.RawMessage
+	DevDependencies map[string]json.RawMessage
+	PackageManager  string
+	Volta           map[string]string
+}
+
+// parsePackage keeps what it can: the package manager will report the rest.
+func parsePackage(text string) (p packageFile) {
+	_ = json.Unmarshal([]byte(text), &p)
+	return p
+}
+
+// packageCommand traces `npm test`, `yarn run lint`, `pnpm exec vitest` and the like.
+func (t *tracer) packageCommand(operands []string, dir string) {
+	if i := slices.IndexFunc(operands, func(word string) bool { return word == "exec" || word == "dlx" }); i >= 0 && i+1 < len(operands) {
+		t.mention(operands[i+1:], dir)
+		return
+	}
+	scripts := parsePackage(nearest(t.text, dir, "package.json")).Scripts
+	for i, name := range operands {
+		if script, ok := scripts[name]; ok {
+			t.shellText(scripts["pre"+name]+"\n"+script+"\n"+scripts["post"+name], dir)
+			return
+		}
+		if t.isDependency(name, dir) {
+			t.mention(operands[i:], dir)
+			return
+		}
+	}
+}
+
+// isDependency reports whether a package.json at or above dir installs a package of this name.
+func (t *tracer) isDependency(name, dir string) bool {
+	return slices.ContainsFunc(upwards(dir), func(folder string) bool {
+		text := t.text(path.Join(folder, "package.json"))
+		if !strings.Contains(text, `"`+name+`"`) {
+			return false
+		}
+		p := parsePackage(text)
+		return p.Dependencies[name] != nil || p.DevDependencies[name] != nil
+	})
+}

@@ -1,0 +1,257 @@
+package checkout
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"claude-foundation/internal/dev/gittest"
+	"claude-foundation/internal/repo/tree"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv("SWITCH_IN") != "" { // shares its parent's cache folder
+		m.Run()
+		return
+	}
+	home, err := os.MkdirTemp("", "checkout-test-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
+		os.Setenv(name, home)
+	}
+	m.Run()
+}
+
+func project(t *testing.T, flags ...string) *gittest.Repo {
+	t.Parallel()
+	r := gittest.New(t, flags...)
+	r.Write(".gitignore", "deps/\n*.log\n")
+	r.Write("src/main.txt", "one\n")
+	r.Write("README", "read me\n")
+	r.Commit("start")
+	return r
+}
+
+func forestOf(t *testing.T, r *gittest.Repo) *tree.Forest {
+	forest := tree.NewForest(r.Open())
+	t.Cleanup(func() { forest.Close() })
+	return forest
+}
+
+func workTree(t *testing.T, r *gittest.Repo) *tree.Tree {
+	snapshot, err := forestOf(t, r).Work()
+	require.NoError(t, err)
+	return snapshot.Tree
+}
+
+func head(t *testing.T, r *gittest.Repo) (*tree.Tree, string) {
+	commit := r.Git("rev-parse", "HEAD")
+	want, err := forestOf(t, r).Commit(commit)
+	require.NoError(t, err)
+	return want, commit
+}
+
+// visit acquires a checkout, holds it against the tree, and releases it after use.
+func visit(t *testing.T, r *gittest.Repo, want *tree.Tree, commit string, use ...func(*Checkout, *gittest.Repo)) *gittest.Repo {
+	t.Helper()
+	c, err := Acquire(t.Context(), r.Open(), "subject", want, commit, nil)
+	require.NoError(t, err)
+	folder := gittest.At(t, c.Dir)
+	require.Equal(t, want.ID(), workTree(t, folder).ID())
+	for _, f := range use {
+		f(c, folder)
+	}
+	require.NoError(t, c.Release())
+	return folder
+}
+
+func visitHead(t *testing.T, r *gittest.Repo, use ...func(*Checkout, *gittest.Repo)) *gittest.Repo {
+	t.Helper()
+	want, commit := head(t, r)
+	return visit(t, r, want, commit, use...)
+}
+
+func read(t *testing.T, r *gittest.Repo, path string) string {
+	content, err := os.ReadFile(r.Path(path))
+	require.NoError(t, err)
+	return string(content)
+}
+
+func prepare(t *testing.T) func(*Checkout, *gittest.Repo) {
+	return func(c *Checkout, folder *gittest.Repo) {
+		folder.Write("deps/lib/index", "installed")
+		folder.Write(".git/setup-done", "")
+		require.NoError(t, c.MarkPrepared())
+	}
+}
+
+func TestFollowsCommitsInPlace(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		t.Run(format, func(t *testing.T) {
+			r := project(t, "--object-format="+format)
+			r.Git("tag", "v1")
+			folder := visitHead(t, r)
+			before, _ := os.Stat(folder.Path(".gitignore"))
+			r.Remove("src")
+			r.Write("src", "now a file")
+			r.Remove("README")
+			r.Write("README/now a\nfolder", "x")
+			commit := r.Commit("swap")
+			visitHead(t, r)
+
+			after, _ := os.Stat(folder.Path(".gitignore"))
+			require.Equal(t, before.ModTime(), after.ModTime())
+			require.Equal(t, commit, folder.Git("rev-parse", "HEAD"))
+			require.Empty(t, folder.Git("status", "--porcelain"))
+			require.Equal(t, "v1", folder.Git("describe", "--tags", "--abbrev=0"))
+			require.NotContains(t, r.Git("worktree", "list"), folder.Dir)
+		})
+	}
+}
+
+func TestUndoesWhatARunLeft(t *testing.T) {
+	r := project(t)
+	folder := visitHead(t, r, prepare(t))
+	info, _ := os.Stat(folder.Path("src/main.txt"))
+	folder.Write("src/main.txt", "two\n")
+	require.NoError(t, os.Chtimes(folder.Path("src/main.txt"), info.ModTime(), info.ModTime()))
+	left := []string{"run.log", "stray/file", "deps/lib/cache", "src/.gitignore"}
+	for _, path := range left {
+		folder.Write(path, "*")
+	}
+	folder.Git("add", "stray")
+
+	visitHead(t, r)
+	require.Equal(t, "one\n", read(t, folder, "src/main.txt"))
+	for _, path := range left {
+		require.NoFileExists(t, folder.Path(path))
+	}
+	require.NoDirExists(t, folder.Path("stray"))
+	require.FileExists(t, folder.Path("deps/lib/index"))
+	require.FileExists(t, folder.Path(".git/setup-done"))
+}
+
+func TestStartsAnewAfterDamage(t *testing.T) {
+	for name, damage := range map[string]func(source, folder *gittest.Repo){
+		"stale lock":            func(_, f *gittest.Repo) { f.Write(".git/index.lock", "") },
+		"torn index":            func(_, f *gittest.Repo) { f.Write(".git/index", "DIRC") },
+		"torn config":           func(_, f *gittest.Repo) { f.Write(".git/config", "") },
+		"torn list":             func(_, f *gittest.Repo) { f.Write(".git/prepared-files", "deps/") },
+		"no repository":         func(_, f *gittest.Repo) { f.Remove(".git") },
+		"prepared file deleted": func(_, f *gittest.Repo) { f.Remove("deps/lib") },
+		"no longer ignored":     func(s, _ *gittest.Repo) { s.Remove(".gitignore"); s.Commit("unignore") },
+		"other settings":        func(s, _ *gittest.Repo) { s.Git("config", "core.autocrlf", "true") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := project(t)
+			folder := visitHead(t, r, prepare(t))
+			damage(r, folder)
+			visitHead(t, r)
+			require.NoFileExists(t, folder.Path(".git/setup-done"))
+			require.NoDirExists(t, folder.Path("deps"))
+		})
+	}
+}
+
+func TestHoldsUncommittedFiles(t *testing.T) {
+	r := project(t)
+	r.Write("dos.txt", "a\r\n")
+	r.Commit("with CRLF")
+	r.Git("config", "filter.shout.clean", `tr "a-z" "A-Z"`)
+	r.Git("config", "filter.shout.smudge", "tr A-Z a-z")
+	r.Write(".gitattributes", "*.txt text=auto\n*.up filter=shout\n")
+	r.Write("dos.txt", "a\r\nb\r\n")
+	r.Write("odd \"name\"\n.up", "quiet")
+	require.NoError(t, os.Symlink("src/main.txt", r.Path("link")))
+	objects := r.Git("count-objects")
+
+	for _, commit := range []string{"", r.Git("rev-parse", "HEAD")} {
+		folder := visit(t, r, workTree(t, r), commit)
+		require.Equal(t, "quiet", read(t, folder, "odd \"name\"\n.up"))
+		require.Equal(t, "a\r\nb\r\n", read(t, folder, "dos.txt"))
+		require.Equal(t, "one\n", read(t, folder, "link"))
+	}
+	require.Equal(t, objects, r.Git("count-objects"))
+
+	r.Write("README", "as judged")
+	judged := workTree(t, r)
+	r.Write("README", "edited since")
+	_, err := Acquire(t.Context(), r.Open(), "subject", judged, "", nil)
+	require.ErrorIs(t, err, tree.ErrChanged)
+}
+
+func TestNewAttributesRewriteFiles(t *testing.T) {
+	r := project(t)
+	visitHead(t, r)
+	r.Write(".gitattributes", "*.txt text eol=crlf\n")
+	r.Commit("attributes")
+	require.Equal(t, "one\r\n", read(t, visitHead(t, r), "src/main.txt"))
+}
+
+func TestSubmodules(t *testing.T) {
+	r := project(t)
+	library := gittest.New(t)
+	library.Write("lib.txt", "library")
+	library.Commit("start")
+	r.Git("submodule", "add", library.Dir, "third/lib")
+	r.Commit("add a submodule")
+	folder := visitHead(t, r)
+	folder.Write("third/lib/lib.txt", "spoilt")
+	require.Equal(t, "library", read(t, visitHead(t, r), "third/lib/lib.txt"))
+	require.NoFileExists(t, visitHead(t, r.Clone()).Path("third/lib/lib.txt"))
+
+	r.Write("third/lib/lib.txt", "uncommitted")
+	_, err := Acquire(t.Context(), r.Open(), "subject", workTree(t, r), "", nil)
+	require.ErrorIs(t, err, ErrUnavailable)
+}
+
+func TestClones(t *testing.T) {
+	r := project(t)
+	r.Git("config", "uploadpack.allowFilter", "true")
+	r.Commit("second")
+	for _, flags := range [][]string{{"--bare"}, {"--depth=1"}, {"--sparse", "--filter=blob:none"}, {"--no-checkout", "--filter=tree:0"}} {
+		folder := visitHead(t, r.Clone(flags...))
+		require.Equal(t, "one\n", read(t, folder, "src/main.txt"), flags)
+		require.Contains(t, folder.Git("log", "--oneline"), "second")
+	}
+}
+
+func TestLFS(t *testing.T) {
+	if _, err := exec.LookPath("git-lfs"); err != nil {
+		t.Skip("git-lfs is not installed")
+	}
+	r := project(t)
+	r.Git("lfs", "install", "--local")
+	r.Git("lfs", "track", "*.bin")
+	r.Write("model.bin", "weights")
+	r.Commit("large file")
+	require.Equal(t, "weights", read(t, visitHead(t, r), "model.bin"))
+	r.Write("model.bin", "retrained")
+	require.Equal(t, "retrained", read(t, visit(t, r, workTree(t, r), ""), "model.bin"))
+}
+
+func TestSlotIsExclusive(t *testing.T) {
+	r := project(t)
+	want, commit := head(t, r)
+	first, err := Acquire(t.Context(), r.Open(), "subject", want, commit, func() { t.Error("waited for a free slot") })
+	require.NoError(t, err)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err = Acquire(ctx, r.Open(), "subject", want, commit, cancel)
+	require.ErrorIs(t, err, context.Canceled)
+	require.NoError(t, Remove(r.Open()))
+	require.FileExists(t, filepath.Join(first.Dir, "README"))
+
+	second, err := Acquire(t.Context(), r.Open(), "subject", want, commit, func() { require.NoError(t, first.Release()) })
+	require.NoError(t, err)
+	require.NoError(t, second.Release())
+	require.NoError(t, Remove(r.Open()))
+	require.NoDirExists(t, second.Dir)
+}

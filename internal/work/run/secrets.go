@@ -1,0 +1,18 @@
+package run
+
+import (
+	"slices"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/host/proc"
+)
+
+// secrets are the values to mask, also as a JSON or an XML report would spell them.
+func (r *runner) secrets(v contracts.Variables) []string {
+	var spellings []string
+	for _, secret := range r.Host.Secrets(v) {
+		spellings = append(spellings, proc.InReports(secret)...)
+	}
+	slices.Sort(spellings)
+	return slices.Compact(spellings)
+}

@@ -1,0 +1,80 @@
+package run
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/work/plan"
+)
+
+// runVariables are what every command of a proof is told, under Change Loop's names.
+func (r *runner) runVariables(g *ground, repository string) map[string]string {
+	return map[string]string{
+		"FOUNDATION_CONTROL_ROOT":  g.dir,
+		"FOUNDATION_REPOSITORY_ID": cmp.Or(repository, contracts.RootRepository),
+		"FOUNDATION_PROOF_RUN_ID":  r.id,
+	}
+}
+
+// stepVariables are what one command of a provider is told.
+func (r *runner) stepVariables(g *ground, p *contracts.Provider, scratch string) (map[string]string, error) {
+	variables := merged(r.runVariables(g, p.Repository), map[string]string{
+		contracts.ScratchVariable:         scratch,
+		"FOUNDATION_COMMAND_EXECUTION_ID": filepath.Base(scratch),
+		"FOUNDATION_EXECUTION_ID":         filepath.Base(scratch),
+	})
+	if p.Contract.Change == "" && len(p.Contract.Repositories) == 0 {
+		return variables, nil
+	}
+	file := scratch + ".repositories.json"
+	variables["FOUNDATION_CHANGE_ID"], variables["FOUNDATION_REPOSITORIES_FILE"] = p.Contract.Change, file
+	return variables, os.WriteFile(file, receipt.Encode(r.repositoriesFile(g, p)), 0o600)
+}
+
+type repositoriesFile struct {
+	Version      int                        `json:"version"`
+	ChangeID     string                     `json:"changeId"`
+	Provider     string                     `json:"provider"`
+	ProofRunID   string                     `json:"proofRunId"`
+	Repositories map[string]repositoryEntry `json:"repositories"`
+}
+
+type repositoryEntry struct {
+	Path     string `json:"path"`
+	Access   string `json:"access"`
+	BaseHead string `json:"baseHead,omitempty"`
+}
+
+func (r *runner) repositoriesFile(g *ground, p *contracts.Provider) repositoriesFile {
+	entries := map[string]repositoryEntry{contracts.RootRepository: {g.dir, "write", r.Base}}
+	for _, id := range plan.OtherRepositories(p) {
+		entry := repositoryEntry{Path: g.folderOf(r, r.repositoryPath(id)), Access: "write"}
+		if p.Contract.Repositories[id].ReadOnly {
+			entry.Access = "read"
+		}
+		entries[id] = entry
+	}
+	return repositoriesFile{1, p.Contract.Change, p.Name, r.id, entries}
+}
+
+func merged(sets ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, set := range sets {
+		maps.Copy(all, set)
+	}
+	return all
+}
+
+// repositoryPath finds a repository by id in any contract of the plan.
+func (r *runner) repositoryPath(id string) string {
+	for _, job := range r.Plan.Jobs {
+		if repository, listed := job.Provider.Contract.Repositories[id]; listed {
+			return filepath.FromSlash(repository.Path)
+		}
+	}
+	return "."
+}

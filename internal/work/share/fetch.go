@@ -1,0 +1,145 @@
+package share
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/repo/git"
+)
+
+// maxWriters lets the failures, each of which waits for the disk, wait together.
+const maxWriters = 16
+
+// tip is the remote's ref at one moment.
+type tip struct {
+	// id is empty if there is no such ref, and commit also if it names something else.
+	id, commit string
+}
+
+// Fetch brings the remote's receipts into the store. It reads only what has
+// changed since the last time, and restores what is lost or damaged of the contents in use.
+func (r Remote) Fetch(ctx context.Context, inUse ...receipt.Key) (Transfer, error) {
+	t := Transfer{Remote: r.Name}
+	release, err := r.lock(ctx)
+	if err != nil {
+		return t, err
+	}
+	defer release()
+	at, err := r.fetch(ctx, &t)
+	if err != nil || at.commit == "" || len(inUse) == 0 {
+		return t, err
+	}
+	folders := make([]string, len(inUse))
+	for i, key := range inUse {
+		folders[i] = store.Folder(key)
+	}
+	held, err := compare(r.Repo, "", at.commit, folders...)
+	if err == nil {
+		_, err = r.file(ctx, slices.DeleteFunc(held.added, r.hasArtifact), &t)
+	}
+	return t, err
+}
+
+// hasArtifact spares a large file from being read again. No verdict rests on one.
+func (r Remote) hasArtifact(e entry) bool {
+	digest, named := strings.CutSuffix(path.Base(e.path), artifactSuffix)
+	_, err := os.Stat(r.Store.ArtifactPath(receipt.Artifact{SHA256: receipt.Digest(digest)}))
+	return named && err == nil
+}
+
+// Forget makes the next fetch read the whole ref, as it must once the store has lost receipts.
+func Forget(repo *git.Repo) error { return os.RemoveAll(bookmarks(repo)) }
+
+func (r Remote) fetch(ctx context.Context, t *Transfer) (at tip, err error) {
+	// With a pattern, a remote that has no such ref is no error.
+	if _, err := r.Repo.Run("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-filter", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", r.Name, "+"+Ref+"*:"+r.mirror()+"*"); err != nil {
+		return at, fmt.Errorf("cannot fetch receipts from %s: %w", r.Name, err)
+	}
+	at.id, _ = r.Repo.Run("rev-parse", "--verify", "--quiet", r.mirror())
+	if t.Shared, t.Junk = at.id != "", 0; !t.Shared {
+		return at, nil
+	}
+	if at.commit = commitAt(r.Repo, at.id); at.commit == "" {
+		t.Junk = 1
+		return at, nil
+	}
+	err = r.take(ctx, at.commit, t)
+	if errors.Is(err, errUnreadable) {
+		err = fmt.Errorf("%w\nnext: delete it with git push %s :%s, and have each clone push its receipts again", err, r.Name, Ref)
+	}
+	return at, err
+}
+
+// take copies what is new in a commit into the store.
+func (r Remote) take(ctx context.Context, commit string, t *Transfer) error {
+	bookmark := filepath.Join(bookmarks(r.Repo), r.id())
+	last, _ := os.ReadFile(bookmark)
+	if string(last) == commit {
+		return nil
+	}
+	changed, err := compare(r.Repo, commitAt(r.Repo, string(last)), commit)
+	if err != nil {
+		return err
+	}
+	if t.Junk, err = r.file(ctx, changed.added, t); err != nil || t.Junk > 0 {
+		// Junk stays ahead of the bookmark, so that the next push meets it and removes it.
+		return err
+	}
+	return atomicfile.Rewrite(bookmark, []byte(commit))
+}
+
+// file stores the entries that the store lacks or has damaged, and counts the junk.
+func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk int, err error) {
+	writers, ctx := errgroup.WithContext(ctx)
+	writers.SetLimit(maxWriters)
+	write := func(content []file) { writers.Go(func() error { return r.put(content) }) }
+	var content []file
+	junk, err = read(r.Repo, entries, func(f file) (err error) {
+		if len(content) > 0 && content[0].key() != f.key() && f.receipt != nil {
+			write(content)
+			content = nil
+		}
+		switch {
+		case f.receipt == nil:
+			_, err = r.Store.Keep(f.path, bytes.NewReader(f.data))
+		case !bytes.Equal(r.Store.Shelf().Get(f.key(), receipt.IDOf(f.data)).Envelope, f.data):
+			content = append(content, f)
+			t.Received++
+		}
+		return errors.Join(err, ctx.Err())
+	})
+	if err == nil {
+		write(content)
+	}
+	return junk, cmp.Or(writers.Wait(), err)
+}
+
+// put files the receipts of one content with the passes last, so that a fetch
+// that is cut short never leaves a pass without the failure that came after it.
+func (r Remote) put(content []file) error {
+	for _, passing := range []bool{false, true} {
+		for _, f := range content {
+			if f.receipt.Spotless() != passing {
+				continue
+			}
+			if _, err := r.Store.Put(f.key(), f.data, passing); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
