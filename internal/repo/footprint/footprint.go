@@ -1,0 +1,113 @@
+// Package footprint says which parts of a tree a run depended on. A run counts
+// for any tree in which those parts are the same, since it would go the same way there.
+//
+// The JSON form of a [Footprint] is a stored format.
+package footprint
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"claude-foundation/internal/host/observe"
+	"claude-foundation/internal/repo/tree"
+)
+
+// Footprint is paths of a tree. Each list is sorted. The zero value depends on nothing.
+type Footprint struct {
+	// Files are bound by content and mode, or by their absence.
+	Files []string `json:"files,omitempty"`
+	// Names are bound only by whether they are a file, a link, a folder or absent.
+	Names []string `json:"names,omitempty"`
+	// Folders are bound by the names in them.
+	Folders []string `json:"folders,omitempty"`
+	// Whole, if set, says why the whole workspace is bound as well.
+	Whole string `json:"whole,omitempty"`
+}
+
+// Of is the footprint of a command that ran in a checkout of t. Asking about a
+// file counts as reading it: that is all a tool does to a source whose result it has cached.
+func Of(trace observe.Trace, t *tree.Tree) (Footprint, error) {
+	return Footprint{
+		Files:   slices.Concat(trace.Read, trace.Asked, trace.Written),
+		Folders: trace.Listed,
+		Whole:   trace.Incomplete,
+	}.In(t)
+}
+
+// In shortens each path to the part that t decides: nothing lies in a folder
+// that t lacks, and a submodule stands for its files.
+func (f Footprint) In(t *tree.Tree) (Footprint, error) {
+	short := Footprint{Whole: f.Whole}
+	known := entries{tree: t}
+	for _, file := range f.Files {
+		short.Files = append(short.Files, known.decidingPart(file))
+	}
+	for _, name := range f.Names {
+		if part := known.decidingPart(name); part == name {
+			short.Names = append(short.Names, name)
+		} else {
+			short.Files = append(short.Files, part)
+		}
+	}
+	for _, folder := range f.Folders {
+		if known.isFolder(folder) {
+			short.Folders = append(short.Folders, folder)
+		} else {
+			short.Files = append(short.Files, known.decidingPart(folder))
+		}
+	}
+	return Union(short), known.err
+}
+
+// Union is the footprint of all that the given ones depend on.
+func Union(all ...Footprint) Footprint {
+	var sum Footprint
+	for _, f := range all {
+		sum.Files = append(sum.Files, f.Files...)
+		sum.Names = append(sum.Names, f.Names...)
+		sum.Folders = append(sum.Folders, f.Folders...)
+		sum.Whole = cmp.Or(sum.Whole, f.Whole)
+	}
+	sum.Files = sortedSet(sum.Files)
+	sum.Folders = sortedSet(sum.Folders)
+	sum.Names = slices.DeleteFunc(sortedSet(sum.Names), func(name string) bool { return has(sum.Files, name) })
+	return sum
+}
+
+// Notices reports whether a change to one file can alter what the footprint's
+// paths hold. It leaves Whole to the caller, who knows what the workspace is.
+func (f Footprint) Notices(change tree.Change) bool {
+	if has(f.Files, change.Path) {
+		return true
+	}
+	if kindOf(change.Before.Mode) == kindOf(change.After.Mode) {
+		return false
+	}
+	// A file that comes or goes may bring or take the folders above it.
+	for name := change.Path; name != "."; name = path.Dir(name) {
+		if has(f.Files, name) || has(f.Names, name) || has(f.Folders, path.Dir(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func kindOf(mode filemode.FileMode) filemode.FileMode {
+	if mode == filemode.Executable {
+		return filemode.Regular
+	}
+	return mode
+}
+
+func sortedSet(paths []string) []string {
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func has(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
