@@ -30,7 +30,11 @@ func TestAnEditTouchesOnlyItsOwnLines(t *testing.T) {
 	waive := func(ws ...Waiver) func([]byte) ([]byte, error) {
 		return func(file []byte) ([]byte, error) { return SetWaivers(file, ws) }
 	}
-	unit := &Provider{Name: "unit", Capability: Test, Adapter: TestDiscoveryAdapter, Command: Command{Shell: "go test ./..."}, Minimum: 5}
+	unit := &Provider{
+		Name:      "unit",
+		Execution: Execution{Adapter: TestDiscoveryAdapter, Command: Command{Shell: "go test ./..."}},
+		Criteria:  Criteria{Capability: Test, Minimum: 5},
+	}
 	set := func(file []byte) ([]byte, error) { return SetProviders(file, []*Provider{unit}) }
 	const b = "  - id: b\n    scenario: \"It: works\"\n    impact: low\n    capabilities: [test]\n"
 	const waiver = "  - test: TestX\n    digest: d\n    reason: r\n    by: author\n    expires: \"2030-01-31\"\n"
@@ -164,7 +168,11 @@ func TestAnyTextSurvivesAnEdit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		file := []byte(rapid.SampledFrom([]string{"", "{}", `{"version":2}`, "version: 2\nproviders: {}\nwaivers: [] # none\n", "  version: 2"}).Draw(t, "start"))
 		for range 3 {
-			p := &Provider{Name: "test", Capability: Test, Adapter: TestDiscoveryAdapter, Variables: Variables{Env: map[string]string{"A": words.Draw(t, "value")}}}
+			p := &Provider{
+				Name:      "test",
+				Execution: Execution{Adapter: TestDiscoveryAdapter, Variables: Variables{Env: map[string]string{"A": words.Draw(t, "value")}}},
+				Criteria:  Criteria{Capability: Test},
+			}
 			if p.Command.Argv = rapid.SliceOfN(words, 0, 4).Draw(t, "argv"); len(p.Command.Argv) == 0 {
 				p.Command = Command{Shell: words.Draw(t, "shell")}
 			}

@@ -15,23 +15,21 @@ type Provider struct {
 	Contract *Contract `json:"-"`
 	Place    Place     `json:"-"`
 
-	Adapter    Adapter    `json:"adapter"`
-	Capability Capability `json:"capability"`
-	// Outputs are further capabilities that the same run answers.
-	Outputs []Capability `json:"outputs,omitempty"`
-	// Claims limits which claims are served; empty means all of the capability's.
-	Claims []ClaimID `json:"claims,omitempty"`
+	Execution
+	Criteria
+	Schedule
+}
 
+// Execution is what runs. Editing any of it calls for a new run.
+type Execution struct {
+	Adapter Adapter `json:"adapter"`
 	Command Command `json:"command,omitzero"`
 	// Dir is the command's working folder, from its repository's root. Every
 	// other path is relative to that root, not to Dir.
 	Dir       string     `json:"dir,omitempty"`
 	TimeoutMs int        `json:"timeoutMs,omitempty"`
-	DependsOn []string   `json:"dependsOn,omitempty"`
-	Resources []string   `json:"resources,omitempty"`
 	Services  []string   `json:"services,omitempty"`
 	Readiness *Readiness `json:"readiness,omitempty"`
-	RunsOn    *Platform  `json:"runsOn,omitempty"`
 
 	Inputs       []string `json:"inputs,omitempty"`
 	LocalInputs  []string `json:"localInputs,omitempty"`
@@ -40,8 +38,6 @@ type Provider struct {
 	Repositories []string `json:"repositories,omitempty"`
 	Tools        []Tool   `json:"tools,omitempty"`
 	Variables
-	// MaxAge is how long a pass holds; zero means for ever.
-	MaxAge time.Duration `json:"maxAge,omitempty"`
 
 	// Report is a path, a folder or a pattern; empty means stdout.
 	Report       string       `json:"report,omitempty"`
@@ -50,36 +46,56 @@ type Provider struct {
 	Archive      string       `json:"archive,omitempty"`
 	Observe      bool         `json:"observe,omitempty"`
 
+	// Project is the Playwright project to run.
+	Project string `json:"project,omitempty"`
+	// TestFiles tells the revert adapter which files are tests, and so are kept.
+	TestFiles []string `json:"testFiles,omitempty"`
+	// Runs is how often the benchmark adapter runs each side.
+	Runs int `json:"runs,omitempty"`
+	// Copies maps a repository id to its copy of a shared contract file.
+	Copies map[string]string `json:"contract,omitempty"`
+
+	// Version and Environment are free labels; changing one calls for a new run.
+	Version     string `json:"version,omitempty"`
+	Environment string `json:"environment,omitempty"`
+}
+
+// Criteria is how a run is judged. Editing it judges the same run again.
+type Criteria struct {
+	Capability Capability `json:"capability"`
+	// Outputs are further capabilities that the same run answers.
+	Outputs []Capability `json:"outputs,omitempty"`
+	// Claims limits which claims are served; empty means all of the capability's.
+	Claims []ClaimID `json:"claims,omitempty"`
+	// MaxAge is how long a pass holds; zero means for ever.
+	MaxAge time.Duration `json:"maxAge,omitempty"`
+
 	// Minimum is the discovery floor; zero means that none is set.
-	Minimum       int                  `json:"minimum,omitempty"`
-	Cases         map[ClaimID][]string `json:"cases,omitempty"`
-	CriticalCases []string             `json:"criticalCases,omitempty"`
-	FailOn        string               `json:"failOn,omitempty"`
-	Budgets       []Budget             `json:"budgets,omitempty"`
-	Threshold     *float64             `json:"threshold,omitempty"`
+	Minimum              int                  `json:"minimum,omitempty"`
+	Cases                map[ClaimID][]string `json:"cases,omitempty"`
+	CriticalCases        []string             `json:"criticalCases,omitempty"`
+	FailOn               string               `json:"failOn,omitempty"`
+	Budgets              []Budget             `json:"budgets,omitempty"`
+	Threshold            *float64             `json:"threshold,omitempty"`
+	MaxRegressionPercent *float64             `json:"maxRegressionPercent,omitempty"`
 
 	InputMode           InputMode `json:"inputMode,omitempty"`
 	ForegroundRequired  bool      `json:"foregroundRequired,omitempty"`
 	ForegroundAvailable bool      `json:"foregroundAvailable,omitempty"`
-	Project             string    `json:"project,omitempty"`
 
 	Classification  string            `json:"classification,omitempty"`
 	ResultProtocol  string            `json:"resultProtocol,omitempty"`
 	RequiredMutants []string          `json:"requiredMutants,omitempty"`
 	MutantKillers   map[string]string `json:"mutantKillers,omitempty"`
-	// TestFiles tells the revert adapter which files are tests, and so are kept.
-	TestFiles []string `json:"testFiles,omitempty"`
 
-	Runs                 int      `json:"runs,omitempty"`
-	MaxRegressionPercent *float64 `json:"maxRegressionPercent,omitempty"`
+	CI *CI `json:"ci,omitempty"`
+}
 
-	// Copies maps a repository id to its copy of a shared contract file.
-	Copies map[string]string `json:"contract,omitempty"`
-	CI     *CI               `json:"ci,omitempty"`
-
-	// Version and Environment are free labels; changing one makes receipts stale.
-	Version     string `json:"version,omitempty"`
-	Environment string `json:"environment,omitempty"`
+// Schedule is when and where a provider may run.
+type Schedule struct {
+	DependsOn []string  `json:"dependsOn,omitempty"`
+	Resources []string  `json:"resources,omitempty"`
+	RunsOn    *Platform `json:"runsOn,omitempty"`
 }
 
 // Answers lists the capabilities that one run of the provider gives a result for.

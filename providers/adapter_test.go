@@ -13,7 +13,10 @@ import (
 )
 
 func TestAnAbortedOrMissingStepIsAnError(t *testing.T) {
-	job := jobFor(provider{Capability: "performance", Adapter: contracts.BenchmarkAdapter})
+	job := jobFor(provider{
+		Execution: contracts.Execution{Adapter: contracts.BenchmarkAdapter},
+		Criteria:  contracts.Criteria{Capability: "performance"},
+	})
 	done := []providers.Outcome{{Step: providers.Step{On: providers.OnBase}, Aborted: "timed out"}}
 	_, more := providers.Next(job, done)
 	assert.False(t, more)
@@ -29,22 +32,29 @@ func TestPlaywrightStep(t *testing.T) {
 		require.True(t, more)
 		return step
 	}
-	direct := step(provider{Command: contracts.Command{Argv: []string{"npx", "playwright", "test"}}, Project: "mobile"})
+	direct := step(provider{
+		Execution: contracts.Execution{Command: contracts.Command{Argv: []string{"npx", "playwright", "test"}}, Project: "mobile"},
+	})
 	assert.Equal(t, []string{"npx", "playwright", "test", "--project=mobile", "--reporter=list,json"}, direct.Command.Argv)
 	assert.Equal(t, scratch, direct.Report)
 	assert.Equal(t, scratch, direct.Env["PLAYWRIGHT_JSON_OUTPUT_FILE"])
 
-	shell := step(provider{Command: contracts.Command{Shell: "playwright test --reporter dot # all"}, Project: "a $b", Dir: "web", Report: "out/e2e.json"})
+	shell := step(provider{
+		Execution: contracts.Execution{Command: contracts.Command{Shell: "playwright test --reporter dot # all"}, Project: "a $b", Dir: "web", Report: "out/e2e.json"},
+	})
 	assert.Equal(t, `playwright test --reporter dot '--project=a $b' '--reporter=dot,json' # all`, shell.Command.Shell)
 	assert.Equal(t, "../out/e2e.json", shell.Env["PLAYWRIGHT_JSON_OUTPUT_FILE"])
 
 	for _, command := range []contracts.Command{{Argv: []string{"npm", "run", "e2e"}}, {Shell: "playwright test | tee log"}, {Shell: "playwright"}} {
-		assert.Equal(t, providers.Step{Command: command}, step(provider{Command: command}))
+		assert.Equal(t, providers.Step{Command: command}, step(provider{Execution: contracts.Execution{Command: command}}))
 	}
 }
 
 func TestPlaywrightAnswersEachOutputByItsOwnRule(t *testing.T) {
-	p := provider{Capability: "browser", Adapter: contracts.PlaywrightAdapter, Outputs: []contracts.Capability{"accessibility"}}
+	p := provider{
+		Execution: contracts.Execution{Adapter: contracts.PlaywrightAdapter},
+		Criteria:  contracts.Criteria{Capability: "browser", Outputs: []contracts.Capability{"accessibility"}},
+	}
 	content := fixture(t, "playwright-pass.json")
 	verdict := judgeReport(p, 0, content)
 	assert.Equal(t, "pass strong", cell(verdict.For("a", "browser")))
@@ -68,7 +78,10 @@ func TestPlaywrightAnswersEachOutputByItsOwnRule(t *testing.T) {
 }
 
 func TestContractDigest(t *testing.T) {
-	job := jobFor(provider{Capability: contracts.CrossRepoContract, Adapter: contracts.ContractDigestAdapter, Copies: map[string]string{"api": "api.yaml", "web": "api.yaml"}})
+	job := jobFor(provider{
+		Execution: contracts.Execution{Adapter: contracts.ContractDigestAdapter, Copies: map[string]string{"api": "api.yaml", "web": "api.yaml"}},
+		Criteria:  contracts.Criteria{Capability: contracts.CrossRepoContract},
+	})
 	for web, want := range map[string]string{"1": "pass strong", "2": "fail absent", "": "error absent"} {
 		job.Copies = map[string]string{"api": "1", "web": web}
 		assert.Equal(t, want, cell(play(job).Overall()))
@@ -76,7 +89,10 @@ func TestContractDigest(t *testing.T) {
 }
 
 func TestBenchmark(t *testing.T) {
-	job := jobFor(provider{Capability: "performance", Adapter: contracts.BenchmarkAdapter, Runs: 3})
+	job := jobFor(provider{
+		Execution: contracts.Execution{Adapter: contracts.BenchmarkAdapter, Runs: 3},
+		Criteria:  contracts.Criteria{Capability: "performance"},
+	})
 	race := func(subject ...time.Duration) (string, []providers.Ground) {
 		var done []providers.Outcome
 		var grounds []providers.Ground
@@ -105,7 +121,10 @@ func TestBenchmark(t *testing.T) {
 }
 
 func TestRevert(t *testing.T) {
-	job := jobFor(provider{Capability: "mutation", Adapter: contracts.RevertAdapter, Cases: cases{"a": {"new"}}})
+	job := jobFor(provider{
+		Execution: contracts.Execution{Adapter: contracts.RevertAdapter},
+		Criteria:  contracts.Criteria{Capability: "mutation", Cases: cases{"a": {"new"}}},
+	})
 	green := printed(0, tap("ok 1 - new", "ok 2 - old"))
 	for _, c := range []struct {
 		with, without providers.Outcome
@@ -133,7 +152,9 @@ func TestIsTestFile(t *testing.T) {
 	for _, name := range []string{"a/b.go", "latest/a.js", "contest.py", "src/main/java/Latest.java", "test"} {
 		assert.False(t, providers.IsTestFile(&provider{}, name), name)
 	}
-	listed := &provider{TestFiles: []string{"checks/", "!checks/lib/**"}}
+	listed := &provider{
+		Execution: contracts.Execution{TestFiles: []string{"checks/", "!checks/lib/**"}},
+	}
 	assert.True(t, providers.IsTestFile(listed, "checks/a.sh"))
 	assert.False(t, providers.IsTestFile(listed, "checks/lib/a.sh"))
 	assert.False(t, providers.IsTestFile(listed, "a_test.go"))

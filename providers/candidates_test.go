@@ -21,8 +21,7 @@ func TestCandidatesLoseNoMatch(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		r := requirementsOf(Job{Provider: &contracts.Provider{
-			Cases:         map[contracts.ClaimID][]string{"a": rapid.SliceOfN(patterns, 1, 8).Draw(t, "cases")},
-			CriticalCases: rapid.SliceOfN(patterns, 0, 8).Draw(t, "critical"),
+			Criteria: contracts.Criteria{Cases: map[contracts.ClaimID][]string{"a": rapid.SliceOfN(patterns, 1, 8).Draw(t, "cases")}, CriticalCases: rapid.SliceOfN(patterns, 0, 8).Draw(t, "critical")},
 		}})
 		want := map[*requirement]int{}
 		for range 20 {
@@ -47,7 +46,7 @@ func BenchmarkRequiredTests(b *testing.B) {
 	for _, pattern := range []string{"TestLend/book_%d", "TestLend*_%d", "*book_%d"} {
 		for _, claims := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/claims=%d", strings.TrimSuffix(pattern, "_%d"), claims), func(b *testing.B) {
-				p := &contracts.Provider{Cases: map[contracts.ClaimID][]string{}}
+				p := &contracts.Provider{Criteria: contracts.Criteria{Cases: map[contracts.ClaimID][]string{}}}
 				var tests []report.Case
 				for i := range claims {
 					book := fmt.Sprint("book_", i)

@@ -62,7 +62,7 @@ func TestFloor(t *testing.T) {
 	} {
 		stdout := tap(slices.Concat(slices.Repeat([]string{"ok"}, c.ran), slices.Repeat([]string{"ok # SKIP"}, c.skipped))...)
 		for capability, floored := range map[contracts.Capability]contracts.Capability{"test": "discovery", "integration": "integration"} {
-			job := jobFor(provider{Capability: capability, Minimum: c.minimum})
+			job := jobFor(provider{Criteria: contracts.Criteria{Capability: capability, Minimum: c.minimum}})
 			job.LastPassing = c.lastPassing
 			assert.Equal(t, c.want, play(job, printed(0, stdout)).Capabilities[floored].Status, "%s %+v", capability, c)
 		}
@@ -75,7 +75,7 @@ func TestExitAndReportMustBothBeClean(t *testing.T) {
 	assert.Equal(t, []providers.Failure{{Name: "TestFine/late", Message: "shelf_test.go:10: want 2, got 3", Test: true}}, hidden.Failures)
 
 	assert.Equal(t, fail, judgeStdout(provider{}, 1, fixture(t, "go-pass.jsonl")).Overall().Status)
-	assert.Equal(t, fail, judgeStdout(provider{Capability: "discovery"}, 1, tap("ok")).Overall().Status)
+	assert.Equal(t, fail, judgeStdout(provider{Criteria: contracts.Criteria{Capability: "discovery"}}, 1, tap("ok")).Overall().Status)
 
 	build := judgeStdout(provider{}, 0, fixture(t, "go-build.jsonl"))
 	require.Len(t, build.Failures, 1)
@@ -110,10 +110,10 @@ func TestBareCommand(t *testing.T) {
 		case entry.Name == contracts.Discovery:
 			want = "inconclusive absent"
 		case entry.Adapter == contracts.ExternalAdapter:
-			assert.Equal(t, providers.Missing, judgeStdout(provider{Capability: entry.Name}, 0, "").Overall().Status)
+			assert.Equal(t, providers.Missing, judgeStdout(provider{Criteria: contracts.Criteria{Capability: entry.Name}}, 0, "").Overall().Status)
 			continue
 		}
-		p := provider{Capability: entry.Name}
+		p := provider{Criteria: contracts.Criteria{Capability: entry.Name}}
 		assert.Equal(t, want, cell(judgeStdout(p, 0, "done\n").Capabilities[entry.Name]), entry.Name)
 
 		failed := judgeStdout(p, 3, strings.Repeat("working\n", 1000)+"\x1b[31mno such table\n")
@@ -130,7 +130,7 @@ func TestBareCommand(t *testing.T) {
 
 func TestUncountedOutputNamesTheFlag(t *testing.T) {
 	for command, flag := range map[string]string{"go test ./...": "-json", "python -m pytest -q": "--junitxml=", "./node_modules/.bin/jest": "--json", "cargo test": "reportFormat: cargo"} {
-		verdict := judgeStdout(provider{Command: contracts.Command{Shell: command}}, 0, "fine\n")
+		verdict := judgeStdout(provider{Execution: contracts.Execution{Command: contracts.Command{Shell: command}}}, 0, "fine\n")
 		assert.Contains(t, verdict.Overall().Next, flag)
 	}
 }
@@ -156,7 +156,7 @@ func TestPatterns(t *testing.T) {
 		"playwright-flaky.json": {"reminds": "fail absent"},
 	} {
 		for pattern, want := range patterns {
-			verdict := judgeReport(provider{Cases: cases{"a": {pattern}}}, 0, fixture(t, name))
+			verdict := judgeReport(provider{Criteria: contracts.Criteria{Cases: cases{"a": {pattern}}}}, 0, fixture(t, name))
 			assert.Equal(t, want, cell(verdict.For("a", contracts.Test)), "%s in %s", pattern, name)
 			assert.NotEqual(t, strong, cell(verdict.For("b", contracts.Test)))
 		}
@@ -164,13 +164,15 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestARenamedTestBlocksOnlyItsClaim(t *testing.T) {
-	verdict := judgeStdout(provider{Cases: cases{"a": {"lends", "renews"}}}, 0, tap("ok 1 - lends", "ok 2 - extends"))
+	verdict := judgeStdout(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"lends", "renews"}}}}, 0, tap("ok 1 - lends", "ok 2 - extends"))
 	assert.Equal(t, `no test matches "renews"`, verdict.For("a", contracts.Test).Reason)
 	assert.Equal(t, "pass partial", cell(verdict.For("b", contracts.Test)))
 }
 
 func TestCriticalCases(t *testing.T) {
-	p := provider{Capability: "resilience", CriticalCases: []string{"RETRY-1"}}
+	p := provider{
+		Criteria: contracts.Criteria{Capability: "resilience", CriticalCases: []string{"RETRY-1"}},
+	}
 	for stdout, want := range map[string]string{
 		tap("ok 1 - retries [RETRY-1]"):                                          "pass strong",
 		tap("ok 1 - retries [RETRY-10]"):                                         "inconclusive absent",
@@ -186,7 +188,7 @@ func TestCriticalCases(t *testing.T) {
 }
 
 func TestCachedIsPartial(t *testing.T) {
-	verdict := judgeStdout(provider{Cases: cases{"a": {"TestLend"}}}, 0, fixture(t, "go-cached.jsonl"))
+	verdict := judgeStdout(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"TestLend"}}}}, 0, fixture(t, "go-cached.jsonl"))
 	assert.Equal(t, "pass partial", cell(verdict.For("a", contracts.Test)))
 }
 
@@ -196,12 +198,12 @@ func TestExcused(t *testing.T) {
 		job.Excused = excused
 		return play(job, printed(1, fixture(t, name)))
 	}
-	verdict := judge(provider{Cases: cases{"a": {"TestLend"}}}, "go-fail.jsonl", "TestFine/late", "TestRenew")
+	verdict := judge(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"TestLend"}}}}, "go-fail.jsonl", "TestFine/late", "TestRenew")
 	assert.Equal(t, "pass partial", cell(verdict.For("a", contracts.Test)))
 	assert.Equal(t, []string{"TestFine/late"}, verdict.Excused)
 	assert.Empty(t, verdict.Failures)
 
-	assert.Equal(t, fail, judge(provider{Cases: cases{"a": {"TestFine"}}}, "go-fail.jsonl", "TestFine/late").Overall().Status, "required")
+	assert.Equal(t, fail, judge(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"TestFine"}}}}, "go-fail.jsonl", "TestFine/late").Overall().Status, "required")
 	assert.Equal(t, fail, judge(provider{}, "go-fail.jsonl", "TestFine", "*").Overall().Status, "not named")
 	assert.Equal(t, fail, judge(provider{}, "go-pass.jsonl", "TestRenew").Overall().Status, "nothing explains the exit")
 	assert.Equal(t, inconclusive, judge(provider{}, "go-panic.jsonl", "TestPanic").Overall().Status, "later tests never ran")
@@ -209,7 +211,7 @@ func TestExcused(t *testing.T) {
 
 func TestSeveralFilesAreMerged(t *testing.T) {
 	judge := func(files ...providers.File) providers.Verdict {
-		return play(jobFor(provider{Report: "out"}), providers.Outcome{Reports: files})
+		return play(jobFor(provider{Execution: contracts.Execution{Report: "out"}}), providers.Outcome{Reports: files})
 	}
 	first, second := file("a.xml", fixture(t, "pytest-pass.xml")), file("b.tap", tap("ok"))
 	merged := judge(first, second, file("summary.txt", "Tests run: 4"))

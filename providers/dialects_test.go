@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"claude-foundation/contracts"
 	"claude-foundation/providers"
 )
 
@@ -25,7 +26,7 @@ func TestJestJUnitTodoIsNoPass(t *testing.T) {
 			<testcase classname="cart adds" name="cart adds" time="0.002"/>
 			<testcase classname="cart empties" name="cart empties" time="0"/>
 		</testsuite></testsuites>`
-		return judgeReport(provider{Cases: cases{"a": {required}}}, 0, report).For("a", "test").Status
+		return judgeReport(provider{Criteria: contracts.Criteria{Cases: cases{"a": {required}}}}, 0, report).For("a", "test").Status
 	}
 	assert.Equal(t, inconclusive, judge("1", "empties"))
 	assert.Equal(t, pass, judge("1", "adds"))
@@ -49,7 +50,7 @@ func TestTestsByNameInEachDialect(t *testing.T) {
 		{"ctrf-playwright.json", "known bug", "the required test shelf > lending > known bug was skipped"},
 		{"ctrf-mocha.json", "*lends", "shelf lending lends passed"},
 	} {
-		verdict := judgeReport(provider{Cases: cases{"a": {c.pattern}}}, 0, fixture(t, c.fixture))
+		verdict := judgeReport(provider{Criteria: contracts.Criteria{Cases: cases{"a": {c.pattern}}}}, 0, fixture(t, c.fixture))
 		assert.Equal(t, c.want, verdict.Claims["a"].Reason, c.fixture)
 	}
 }
@@ -62,7 +63,7 @@ func TestAnExpectedFailureInCTRFFailsNothing(t *testing.T) {
 
 func TestStrykerScore(t *testing.T) {
 	judge := func(threshold float64) providers.Verdict {
-		return judgeReport(provider{Capability: "mutation", Threshold: &threshold}, 0, fixture(t, "stryker.json"))
+		return judgeReport(provider{Criteria: contracts.Criteria{Capability: "mutation", Threshold: &threshold}}, 0, fixture(t, "stryker.json"))
 	}
 	assert.Equal(t, "9 of 12 mutants caught", judge(75).Overall().Reason)
 	assert.ElementsMatch(t, []providers.Failure{

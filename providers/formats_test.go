@@ -92,9 +92,9 @@ func TestNamingTheFormatAllowsOtherOutput(t *testing.T) {
 	events := fixture(t, "go-pass.jsonl")
 	for _, stdout := range []string{"building\n" + events, events + "done\n"} {
 		assert.Equal(t, inconclusive, judgeStdout(provider{}, 0, stdout).Overall().Status)
-		assert.Equal(t, pass, judgeStdout(provider{ReportFormat: contracts.FormatGoTest}, 0, stdout).Overall().Status)
+		assert.Equal(t, pass, judgeStdout(provider{Execution: contracts.Execution{ReportFormat: contracts.FormatGoTest}}, 0, stdout).Overall().Status)
 	}
-	assert.Equal(t, pass, judgeStdout(provider{ReportFormat: contracts.FormatTAP}, 0, fixture(t, "node-pass.txt")).Overall().Status)
+	assert.Equal(t, pass, judgeStdout(provider{Execution: contracts.Execution{ReportFormat: contracts.FormatTAP}}, 0, fixture(t, "node-pass.txt")).Overall().Status)
 }
 
 func TestAnUnreadReportNamesTheCause(t *testing.T) {
@@ -155,9 +155,8 @@ func FuzzJudge(f *testing.F) {
 	formats := []contracts.ReportFormat{"", "", "", "go-test", "junit", "tap", "spec", "cargo", "go-bench"}
 	f.Fuzz(func(t *testing.T, content string, format uint8) {
 		p := provider{
-			ReportFormat: formats[int(format)%len(formats)], Cases: cases{"a": {"*e*", "a.b/c"}},
-			Outputs: []contracts.Capability{"static-analysis", "accessibility", "performance", "mutation", "evaluation"},
-			Budgets: []contracts.Budget{{Name: "*", Max: &contracts.Quantity{Value: 1, Unit: "s"}}},
+			Execution: contracts.Execution{ReportFormat: formats[int(format)%len(formats)]},
+			Criteria:  contracts.Criteria{Cases: cases{"a": {"*e*", "a.b/c"}}, Outputs: []contracts.Capability{"static-analysis", "accessibility", "performance", "mutation", "evaluation"}, Budgets: []contracts.Budget{{Name: "*", Max: &contracts.Quantity{Value: 1, Unit: "s"}}}},
 		}
 		verdict := judgeStdout(p, 0, content)
 		require.Equal(t, verdict, judgeStdout(p, 0, content))

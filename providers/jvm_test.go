@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"claude-foundation/contracts"
 	"claude-foundation/providers"
 )
 
@@ -80,7 +81,7 @@ func TestAWaiverCoversMavensFailureOnlyIfTestsCausedIt(t *testing.T) {
 		outcome := printed(1, log)
 		outcome.Reports = []providers.File{file("target/surefire-reports/TEST-A.xml",
 			`<testsuite><testcase name="sound"/><testcase name="flaky"><error message="cold"/></testcase></testsuite>`)}
-		job := jobFor(provider{Report: providers.MavenReports})
+		job := jobFor(provider{Execution: contracts.Execution{Report: providers.MavenReports}})
 		job.Excused = []string{"flaky"}
 		assert.Equal(t, want, play(job, outcome).Overall().Status, log)
 	}
@@ -98,7 +99,7 @@ func TestAFailedClassSetupIsNoTest(t *testing.T) {
 
 func TestJavaTestsByName(t *testing.T) {
 	status := func(build, pattern string) providers.Status {
-		return judgeBuild(t, build, provider{Cases: cases{"a": {pattern}}}).For("a", "test").Status
+		return judgeBuild(t, build, provider{Criteria: contracts.Criteria{Cases: cases{"a": {pattern}}}}).For("a", "test").Status
 	}
 	for _, build := range []string{"maven-pass", "gradle-pass"} {
 		for _, pattern := range []string{"ShelfTest#lends", "shelf.PageTest.renders", "PageTest$WhenEmpty", "WhenEmpty.saysSo"} {
@@ -116,7 +117,7 @@ func TestAQuietGradleMustBeToldToRerun(t *testing.T) {
 	} {
 		outcome := printed(0, "")
 		outcome.Reports = []providers.File{file("build/test-results/test/TEST-A.xml", `<testsuite><testcase name="a"/></testsuite>`)}
-		p := provider{Report: providers.GradleReports}
+		p := provider{Execution: contracts.Execution{Report: providers.GradleReports}}
 		p.Command.Shell = command
 		assert.Equal(t, want, play(jobFor(p), outcome).Overall().Status, command)
 	}

@@ -59,7 +59,7 @@ func benchmarkJudge(b *testing.B, tests int, write func(io.Writer)) {
 	size, _ := out.Seek(0, io.SeekCurrent)
 	require.NoError(b, out.Close())
 
-	job := jobFor(provider{Cases: cases{"a": {"TestLend"}}})
+	job := jobFor(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"TestLend"}}}})
 	outcome := providers.Outcome{Stdout: providers.File{Open: func() (io.ReadCloser, error) { return os.Open(path) }}}
 	b.SetBytes(size)
 	peak := watchMemory()

@@ -45,7 +45,9 @@ func TestSARIF(t *testing.T) {
 		{result(`"level": "error", "suppressions": [{"status": "rejected"}]`), "", fail},
 		{"no findings", "error", inconclusive},
 	} {
-		assert.Equal(t, c.want, judgeStdout(provider{Capability: "security-static", FailOn: c.failOn}, 0, c.report).Overall().Status, "%+v", c)
+		assert.Equal(t, c.want, judgeStdout(provider{
+			Criteria: contracts.Criteria{Capability: "security-static", FailOn: c.failOn},
+		}, 0, c.report).Overall().Status, "%+v", c)
 	}
 }
 
@@ -63,7 +65,7 @@ func TestAxe(t *testing.T) {
 		{results(rule, rule, ""), "critical", "pass partial"},
 		{"[" + results(rule, "", "") + "," + results("", rule, "") + "]", "", "fail absent"},
 	} {
-		assert.Equal(t, c.want, cell(judgeReport(provider{Capability: "accessibility", FailOn: c.failOn}, 0, c.report).Overall()), "%+v", c)
+		assert.Equal(t, c.want, cell(judgeReport(provider{Criteria: contracts.Criteria{Capability: "accessibility", FailOn: c.failOn}}, 0, c.report).Overall()), "%+v", c)
 	}
 }
 
@@ -97,14 +99,18 @@ func TestBudgets(t *testing.T) {
 		{`{"p95": "120"}`, most("p95", 200, ""), inconclusive},
 		{`[{"name": "copy", "value": 900, "unit": "MB/s"}]`, contracts.Budget{Name: "copy", Min: &contracts.Quantity{Value: 1, Unit: "GB/s"}}, fail},
 	} {
-		verdict := judgeStdout(provider{Capability: "performance", Budgets: []contracts.Budget{c.budget}}, 0, c.report)
+		verdict := judgeStdout(provider{
+			Criteria: contracts.Criteria{Capability: "performance", Budgets: []contracts.Budget{c.budget}},
+		}, 0, c.report)
 		assert.Equal(t, c.want, verdict.Overall().Status, "%s: %s", c.budget.Name, verdict.Overall().Reason)
 		assert.Equal(t, c.want == pass, cell(verdict.For("a", "performance")) == "pass strong")
 	}
 
 	met, absent := most("p95", 200, ""), most("p99", 200, "")
 	met.Claims, absent.Claims = []contracts.ClaimID{"a"}, []contracts.ClaimID{"b"}
-	verdict := judgeStdout(provider{Capability: "performance", Budgets: []contracts.Budget{met, absent}}, 0, `{"p95": 1}`)
+	verdict := judgeStdout(provider{
+		Criteria: contracts.Criteria{Capability: "performance", Budgets: []contracts.Budget{met, absent}},
+	}, 0, `{"p95": 1}`)
 	assert.Equal(t, "pass strong", cell(verdict.For("a", "performance")))
 	assert.Equal(t, inconclusive, verdict.For("b", "performance").Status)
 }
@@ -113,8 +119,10 @@ func TestMutation(t *testing.T) {
 	stryker := func(first, second string) string {
 		return fmt.Sprintf(`{"schemaVersion": "1", "files": {"a.js": {"mutants": [{"status": %q}, {"status": %q}]}}}`, first, second)
 	}
-	v1 := provider{ResultProtocol: "foundation-mutation-v1"}
-	v2 := provider{ResultProtocol: "foundation-mutation-v2", RequiredMutants: []string{"M"}, MutantKillers: map[string]string{"M": "C"}}
+	v1 := provider{Criteria: contracts.Criteria{ResultProtocol: "foundation-mutation-v1"}}
+	v2 := provider{
+		Criteria: contracts.Criteria{ResultProtocol: "foundation-mutation-v2", RequiredMutants: []string{"M"}, MutantKillers: map[string]string{"M": "C"}},
+	}
 	declared := func(mutant, status string) string {
 		return fmt.Sprintf(`{"mutants": [{"id": "M", "applied": true, %s}], "criticalCases": [{"id": "C", "status": %q}]}`, mutant, status)
 	}
@@ -127,9 +135,9 @@ func TestMutation(t *testing.T) {
 		{provider{}, stryker("Killed", "Survived"), fail},
 		{provider{}, stryker("Killed", "Pending"), inconclusive},
 		{provider{}, stryker("Timeout", "Ignored"), inconclusive},
-		{provider{Threshold: new(50.0)}, stryker("Killed", "NoCoverage"), pass},
-		{provider{Threshold: new(0.8)}, stryker("Killed", "NoCoverage"), fail},
-		{provider{Threshold: new(50.0)}, "done", inconclusive},
+		{provider{Criteria: contracts.Criteria{Threshold: new(50.0)}}, stryker("Killed", "NoCoverage"), pass},
+		{provider{Criteria: contracts.Criteria{Threshold: new(0.8)}}, stryker("Killed", "NoCoverage"), fail},
+		{provider{Criteria: contracts.Criteria{Threshold: new(50.0)}}, "done", inconclusive},
 		{v1, "working\nFOUNDATION_MUTATION_RESULT=behavioral-kill\n", pass},
 		{v1, `{"mutationResult": "test-failure"}`, pass},
 		{v1, "FOUNDATION_MUTATION_RESULT=survived\nFOUNDATION_MUTATION_RESULT=test-failure", fail},
@@ -150,7 +158,9 @@ func TestMutation(t *testing.T) {
 func TestEvaluation(t *testing.T) {
 	const stdout = "grading\n" + `{"protocol": "foundation-evaluation-v1", "score": 0.7, "threshold": 0.5}` + "\n"
 	status := func(threshold *float64, stdout string) providers.Status {
-		return judgeStdout(provider{Capability: "evaluation", Threshold: threshold}, 0, stdout).Overall().Status
+		return judgeStdout(provider{
+			Criteria: contracts.Criteria{Capability: "evaluation", Threshold: threshold},
+		}, 0, stdout).Overall().Status
 	}
 	assert.Equal(t, pass, status(nil, stdout))
 	assert.Equal(t, pass, status(new(0.7), stdout))

@@ -57,15 +57,15 @@ func checkTable(t *testing.T, folder string) {
 func providerFor(format string) contracts.Provider {
 	switch format {
 	case "sarif":
-		return contracts.Provider{Capability: contracts.StaticAnalysis}
+		return contracts.Provider{Criteria: contracts.Criteria{Capability: contracts.StaticAnalysis}}
 	case "axe":
-		return contracts.Provider{Capability: "accessibility"}
+		return contracts.Provider{Criteria: contracts.Criteria{Capability: "accessibility"}}
 	case "stryker":
-		return contracts.Provider{Capability: contracts.Mutation}
+		return contracts.Provider{Criteria: contracts.Criteria{Capability: contracts.Mutation}}
 	case "go-bench", "hyperfine":
-		return contracts.Provider{Capability: contracts.Performance}
+		return contracts.Provider{Criteria: contracts.Criteria{Capability: contracts.Performance}}
 	case "cargo-text":
-		return contracts.Provider{ReportFormat: contracts.FormatCargo}
+		return contracts.Provider{Execution: contracts.Execution{ReportFormat: contracts.FormatCargo}}
 	}
 	return contracts.Provider{}
 }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/problem"
 )
 
 //go:generate go test -run TestCommandReference . -update
@@ -39,7 +39,7 @@ func guide(cmd *cobra.Command) {
 	if valid := cmd.Args; valid != nil && !cmd.HasSubCommands() {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if err := valid(cmd, args); err != nil {
-				return fmt.Errorf("%w\nusage: %s\nnext: %s --help", err, cmd.UseLine(), cmd.CommandPath())
+				return problem.Errorf("%w\nusage: %s", err, cmd.UseLine()).WithNext("%s --help", cmd.CommandPath())
 			}
 			return nil
 		}
@@ -64,8 +64,8 @@ func flagMistake(cmd *cobra.Command, err error) error {
 			}
 		})
 		if near, found := contracts.Nearest(unknown.GetSpecifiedName(), known); found {
-			return fmt.Errorf("%w\nnext: did you mean --%s?", err, near)
+			return problem.Errorf("%w", err).WithNext("did you mean --%s?", near)
 		}
 	}
-	return fmt.Errorf("%w\nnext: %s --help", err, cmd.CommandPath())
+	return problem.Errorf("%w", err).WithNext("%s --help", cmd.CommandPath())
 }

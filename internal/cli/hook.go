@@ -11,6 +11,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/hook"
 	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/repo/git"
 )
@@ -91,7 +92,7 @@ func newPrePush() *cobra.Command {
 
 // showPush writes to stderr, where git's own words about a push go.
 func showPush(cmd *cobra.Command, judged []hook.Judged, err error) error {
-	if _, refused := errors.AsType[*hook.Refusal](err); refused {
+	if problem.IsRefusal(err) {
 		render.New(cmd.ErrOrStderr()).Error(err)
 		return blocked
 	}

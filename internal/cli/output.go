@@ -8,6 +8,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 )
 
@@ -59,11 +60,12 @@ func say(cmd *cobra.Command, message string, err error) error {
 type failure struct {
 	Allowed  bool               `json:"allowed"`
 	Error    string             `json:"error"`
+	Next     string             `json:"next,omitempty"`
 	Findings contracts.Findings `json:"findings"`
 }
 
 func failureOf(err error) failure {
-	f := failure{Error: err.Error(), Findings: contracts.Findings{}}
+	f := failure{Error: err.Error(), Next: problem.Next(err), Findings: contracts.Findings{}}
 	if invalid, is := errors.AsType[*check.InvalidError](err); is {
 		f.Findings = invalid.Findings
 	}

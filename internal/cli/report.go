@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/render/page"
 )
@@ -67,7 +67,8 @@ func reportWriter(format, output string, asJSON bool) (reportWriting, error) {
 	case format != "" && format != asHTML:
 		return nil, check.Unknown("format", format, []string{asHTML, asMarkdown})
 	case output == "" && term.IsTerminal(int(os.Stdout.Fd())):
-		return nil, errors.New("a page of HTML is no use in a terminal\nnext: " + gate.Invocation("report", "-o", "FILE"))
+		return nil, problem.Errorf("a page of HTML is no use in a terminal").
+			WithNext("%s", gate.Invocation("report", "-o", "FILE"))
 	}
 	return func(p *render.Printer, r page.Report) error { return p.Document(text(r)) }, nil
 }

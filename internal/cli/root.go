@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/command/attest"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/host/proc"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/repo/git"
 )
@@ -48,13 +48,13 @@ func Main() int {
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	case errors.Is(err, git.ErrNotRepository):
-		err = fmt.Errorf("%w\nnext: run it inside one, or make one with git init", err)
+		err = problem.Errorf("%w", err).WithNext("run it inside one, or make one with git init")
 	}
 	if wantsJSON(cmd) {
 		_ = render.New(os.Stdout).JSON(failureOf(err))
 	}
 	render.New(os.Stderr).Error(err)
-	if _, refused := errors.AsType[*attest.Refusal](err); refused {
+	if problem.IsRefusal(err) {
 		return int(blocked)
 	}
 	return int(cannotJudge)
@@ -113,7 +113,8 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 	}
 	typed := strings.TrimPrefix(cmd.CommandPath()+" "+args[0], cmd.Root().Name()+" ")
 	if next, theirs := insteadOf(typed); theirs {
-		return fmt.Errorf("%q is Change Loop's command, and goes by another name here\nnext: %s", typed, next)
+		return problem.Errorf("%q is Change Loop's command, and goes by another name here", typed).
+			WithNext("%s", next)
 	}
 	var known []string
 	for _, member := range cmd.Commands() {
@@ -123,10 +124,11 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 	}
 	kind := strings.TrimPrefix(cmd.CommandPath()+" command", cmd.Root().Name()+" ")
 	if meant := namedAnywhere(cmd.Root(), args[0]); meant != nil {
-		return fmt.Errorf("there is no %s %q\nnext: did you mean %q?", kind, args[0], meant.CommandPath())
+		return problem.Errorf("there is no %s %q", kind, args[0]).
+			WithNext("did you mean %q?", meant.CommandPath())
 	}
 	if _, near := contracts.Nearest(args[0], known); !near && !cmd.HasParent() {
-		return fmt.Errorf("there is no %s %q\nnext: %s --help", kind, args[0], cmd.Name())
+		return problem.Errorf("there is no %s %q", kind, args[0]).WithNext("%s --help", cmd.Name())
 	}
 	return check.Unknown(kind, args[0], known)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"claude-foundation/internal/command/scaffold"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/providers"
 )
@@ -144,7 +144,7 @@ func newWire() *cobra.Command {
 // fixAudit mends what can be mended, and gives the work tree as it then is.
 func fixAudit(cmd *cobra.Command, p *check.Project, s check.Subject, change string) (check.Subject, error) {
 	if change == "" {
-		return s, errors.New("--fix adds claims for a change's scenarios\nnext: name the change")
+		return s, problem.Errorf("--fix adds claims for a change's scenarios").WithNext("name the change")
 	}
 	loaded, err := check.Packet(s, change)
 	if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/work/share"
 )
@@ -20,7 +20,8 @@ func transferring(cmd *cobra.Command, asText func(*render.Printer, share.Transfe
 	cmd.RunE = inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
 		remote := share.Remote{Repo: p.Repo, Store: p.Store, Name: cmp.Or(optional(args), p.DefaultRemote())}
 		if remote.Name == "" {
-			return errors.New("this repository has no remote\nnext: add one with git remote add, or name its address")
+			return problem.Errorf("this repository has no remote").
+				WithNext("add one with git remote add, or name its address")
 		}
 		done, err := transfer(p, remote)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/doctor"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render/explain"
 	"claude-foundation/providers"
 )
@@ -62,11 +63,8 @@ func (p *Printer) Error(err error) {
 	}
 	lead := p.paint(red, "claude-foundation:") + " "
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		if step, is := strings.CutPrefix(line, "next: "); is {
-			p.next("", step)
-		} else {
-			p.line("%s%s", lead, line)
-		}
+		p.line("%s%s", lead, line)
 		lead = ""
 	}
+	p.next("", problem.Next(err))
 }

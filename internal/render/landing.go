@@ -45,7 +45,7 @@ func (p *Printer) Archived(a land.Archived) {
 		p.Text("Kept " + providers.Plural(len(a.Kept), "claim") + " in the standing contract.")
 	}
 	p.Findings(a.Notes)
-	p.Text("next: commit the result, then " + gate.Invocation("land"))
+	p.next("", "commit the result, then "+gate.Invocation("land"))
 }
 
 // Fetched prints what came from a remote.
@@ -56,7 +56,8 @@ func (p *Printer) Fetched(t share.Transfer) {
 	}
 	p.Text("Fetched " + providers.Plural(t.Received, "receipt") + " from " + t.Remote + ".")
 	if t.Junk > 0 {
-		p.Text("Ignored " + providers.Plural(t.Junk, "damaged or foreign file") + " there.\nnext: " + gate.Invocation("evidence", "push") + " removes them")
+		p.Text("Ignored " + providers.Plural(t.Junk, "damaged or foreign file") + " there.")
+		p.next("", gate.Invocation("evidence", "push")+" removes them")
 	}
 }
 

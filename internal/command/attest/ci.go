@@ -13,6 +13,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/problem"
 )
 
 // VerifyCI files a CI system's signed envelope, for the gate to verify again each time.
@@ -23,7 +24,8 @@ func VerifyCI(ctx context.Context, c *check.Case, provider, envelopeFile string,
 	}
 	p := job.Provider
 	if p.CI == nil {
-		return Recorded{}, fmt.Errorf("%s: provider %q names no CI system\nnext: give it `ci: {issuer, publicKey}`", p.Place, p.Name)
+		return Recorded{}, problem.Errorf("%s: provider %q names no CI system", p.Place, p.Name).
+			WithNext("give it `ci: {issuer, publicKey}`")
 	}
 	envelope, err := readEnvelope(envelopeFile)
 	if err != nil {
@@ -36,8 +38,8 @@ func VerifyCI(ctx context.Context, c *check.Case, provider, envelopeFile string,
 		err = fmt.Errorf("its commit is %s, not %s", result.Commit, c.Subject.Head)
 	}
 	if err != nil {
-		return Recorded{}, &Refusal{fmt.Sprintf("%s is refused: %v\nnext: have CI sign a result for the hash that `%s` prints",
-			envelopeFile, err, gate.Invocation("hash", c.Scope.Change, "--provider", p.Name))}
+		return Recorded{}, problem.Refusef("%s is refused: %v", envelopeFile, err).
+			WithNext("have CI sign a result for the hash that `%s` prints", gate.Invocation("hash", c.Scope.Change, "--provider", p.Name))
 	}
 	stated := &receipt.Attestation{
 		Observed: cmp.Or(result.Observed, result.RunURL), Source: "signed-ci:" + result.Issuer, References: []string{result.RunURL}, Envelope: envelope,

@@ -3,7 +3,6 @@ package attest
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/problem"
 	"claude-foundation/providers"
 )
 
@@ -46,7 +46,8 @@ func waiverAuthor(c *check.Case, signWith string) (string, *trust.Signer, error)
 	keyring := trust.NewKeyring(c.Policy, nil)
 	if !keyring.Listed() {
 		if c.User() == "" {
-			return "", nil, errors.New("a waiver says who gave it, and git does not know you\nnext: git config user.email ADDRESS")
+			return "", nil, problem.Errorf("a waiver says who gave it, and git does not know you").
+				WithNext("git config user.email ADDRESS")
 		}
 		return c.User(), nil, nil
 	}
@@ -65,7 +66,8 @@ func lastDay(expires string, now time.Time) (string, error) {
 		}
 	}
 	if gate.Expired(contracts.Waiver{Expires: expires}, now) {
-		return "", fmt.Errorf("--expires %q is no day to come\nnext: give YYYY-MM-DD, or a number of days such as 14d", expires)
+		return "", problem.Errorf("--expires %q is no day to come", expires).
+			WithNext("give YYYY-MM-DD, or a number of days such as 14d")
 	}
 	return expires, nil
 }
@@ -78,7 +80,8 @@ func (e Excuse) subjects(c *check.Case) ([]gate.Waiver, error) {
 	case e.Test != "":
 		for _, job := range c.Plan.Jobs {
 			if providers.Requires(job.Provider, e.Test) {
-				return nil, &Refusal{fmt.Sprintf("provider %q requires %s for a claim, so it cannot be set aside\nnext: mend the test, or waive that claim's capability", job.Provider.Name, e.Test)}
+				return nil, problem.Refusef("provider %q requires %s for a claim, so it cannot be set aside", job.Provider.Name, e.Test).
+					WithNext("mend the test, or waive that claim's capability")
 			}
 		}
 		return []gate.Waiver{{Waiver: contracts.Waiver{Test: e.Test, Digest: gate.TestDigest(e.Test)}, Change: c.Scope.Change}}, nil
@@ -93,7 +96,8 @@ func (e Excuse) subjects(c *check.Case) ([]gate.Waiver, error) {
 			}
 		}
 		if len(waivers) == before {
-			return nil, fmt.Errorf("no finding %q blocks the work tree\nnext: %s shows those that do", id, gate.Invocation("land", "check"))
+			return nil, problem.Errorf("no finding %q blocks the work tree", id).
+				WithNext("%s shows those that do", gate.Invocation("land", "check"))
 		}
 	}
 	return waivers, nil
@@ -108,14 +112,14 @@ func (e Excuse) capabilities(c *check.Case) ([]gate.Waiver, error) {
 			continue
 		}
 		if why := gate.Unwaivable(c.Policy, claim.Impact, e.Capability); why != "" {
-			return nil, &Refusal{fmt.Sprintf("claim %q: %s", claim.ID, why)}
+			return nil, problem.Refusef("claim %q: %s", claim.ID, why)
 		}
 		waiver := contracts.Waiver{Claim: claim.ID, Capability: e.Capability, Digest: gate.CapabilityDigest(claim.Digest, e.Capability)}
 		waivers = append(waivers, gate.Waiver{Waiver: waiver, Change: claim.Change})
 	}
 	if len(waivers) == 0 {
-		return nil, fmt.Errorf("no such claim of %s needs %q\nnext: %s lists the claims and what they need",
-			cmp.Or(c.Scope.Change, "the standing contract"), e.Capability, gate.Invocation("land", "check", c.Scope.Change))
+		return nil, problem.Errorf("no such claim of %s needs %q", cmp.Or(c.Scope.Change, "the standing contract"), e.Capability).
+			WithNext("%s lists the claims and what they need", gate.Invocation("land", "check", c.Scope.Change))
 	}
 	return waivers, nil
 }

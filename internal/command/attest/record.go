@@ -6,7 +6,6 @@ package attest
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -41,10 +41,11 @@ func Record(ctx context.Context, c *check.Case, provider string, s Statement, si
 	p := job.Provider
 	switch {
 	case p.Adapter != contracts.ExternalAdapter:
-		return Recorded{}, fmt.Errorf("provider %q is run by this tool, and takes nobody's word\nnext: %s", p.Name, gate.Invocation("prove", c.Scope.Change))
+		return Recorded{}, problem.Errorf("provider %q is run by this tool, and takes nobody's word", p.Name).
+			WithNext("%s", gate.Invocation("prove", c.Scope.Change))
 	case p.CI != nil:
-		return Recorded{}, fmt.Errorf("provider %q takes only what %s has signed\nnext: %s", p.Name, p.CI.Issuer,
-			gate.Invocation("evidence", "verify-ci", c.Scope.Change, p.Name, "ENVELOPE"))
+		return Recorded{}, problem.Errorf("provider %q takes only what %s has signed", p.Name, p.CI.Issuer).
+			WithNext("%s", gate.Invocation("evidence", "verify-ci", c.Scope.Change, p.Name, "ENVELOPE"))
 	}
 	if err := s.check(p); err != nil {
 		return Recorded{}, err
@@ -62,11 +63,6 @@ func Record(ctx context.Context, c *check.Case, provider string, s Statement, si
 	return file(ctx, c, job, r, s.Claims, s.files(), signer)
 }
 
-// Refusal is evidence that was understood and does not count, as against a mistake in asking.
-type Refusal struct{ Reason string }
-
-func (r *Refusal) Error() string { return r.Reason }
-
 func reported(p *contracts.Provider, status providers.Status, observed string) providers.Verdict {
 	if status != providers.Pass {
 		return providers.Uniform(p, providers.Blocked(status, cmp.Or(observed, "recorded as "+string(status)), ""))
@@ -81,14 +77,16 @@ func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer
 	}
 	holder, _ := trust.NewKeyring(c.Policy, signer).Trusts(signer, contracts.RoleReview)
 	if who, own := gate.SelfReview(review, holder, authors); own {
-		return &Refusal{who + " is an author of this change, and cannot review it\nnext: have someone else record the review"}
+		return problem.Refusef("%s is an author of this change, and cannot review it", who).
+			WithNext("have someone else record the review")
 	}
 	if len(s.ScopePaths) == 0 {
 		return nil
 	}
 	changed, err := c.Plan.Changed()
 	if unseen := slices.DeleteFunc(changed, tree.NewPatterns(s.ScopePaths...).Match); len(unseen) > 0 {
-		return &Refusal{"the review's --scope-path leaves out " + gate.Few(unseen, 5) + "\nnext: review the whole change"}
+		return problem.Refusef("the review's --scope-path leaves out %s", gate.Few(unseen, 5)).
+			WithNext("review the whole change")
 	}
 	return err
 }
@@ -118,7 +116,8 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	}
 	r.Clears = evidence.Unsettled()
 	if replayed(r, evidence) {
-		return Recorded{}, &Refusal{"this CI result was taken before, and another has come since\nnext: run CI again"}
+		return Recorded{}, problem.Refusef("this CI result was taken before, and another has come since").
+			WithNext("run CI again")
 	}
 	for _, name := range files {
 		artifact, err := c.Store.KeepFile(filepath.Base(name), name)
@@ -147,8 +146,8 @@ func mustTrust(keyring trust.Keyring, signer *trust.Signer, role contracts.Role)
 	if _, trusted := keyring.Trusts(signer, role); trusted {
 		return nil
 	}
-	return &Refusal{fmt.Sprintf("the target's policy.trust does not list this key for %s, so what it signs would not count\nnext: sign with a listed key (--sign-with), or land its entry first: %s",
-		role, gate.Invocation("evidence", "trust", "--add", "--for", string(role)))}
+	return problem.Refusef("the target's policy.trust does not list this key for %s, so what it signs would not count", role).
+		WithNext("sign with a listed key (--sign-with), or land its entry first: %s", gate.Invocation("evidence", "trust", "--add", "--for", string(role)))
 }
 
 // covered lists the claims that a statement speaks for: the standing ones and
@@ -171,7 +170,8 @@ func covered(c *check.Case, job *plan.Job, only []string) ([]receipt.Claim, erro
 		}
 	}
 	if len(claims) == 0 && len(job.Claims) > 0 {
-		return nil, fmt.Errorf("no standing claim needs provider %q\nnext: name the change before it: %s", job.Provider.Name, job.Claims[0].Change)
+		return nil, problem.Errorf("no standing claim needs provider %q", job.Provider.Name).
+			WithNext("name the change before it: %s", job.Claims[0].Change)
 	}
 	return claims, nil
 }

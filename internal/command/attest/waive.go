@@ -15,6 +15,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/problem"
 )
 
 // Excuse asks for waivers: for a Capability, a flaky Test, or Findings.
@@ -45,7 +46,8 @@ type Waived struct {
 func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
 	done := Waived{Added: []gate.Waiver{}, Revoked: []gate.Waiver{}, Pruned: []gate.Waiver{}}
 	if kinds := count(e.Capability != "", e.Test != "", len(e.Findings) > 0); kinds != 1 {
-		return done, errors.New("a waiver excuses one thing\nnext: give one of --capability, --test and --finding")
+		return done, problem.Errorf("a waiver excuses one thing").
+			WithNext("give one of --capability, --test and --finding")
 	}
 	if !e.Revoke {
 		var err error

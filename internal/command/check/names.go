@@ -7,18 +7,19 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/work/plan"
 )
 
 // Unknown is the error for a mistyped name.
 func Unknown(kind, name string, known []string) error {
 	if near, found := contracts.Nearest(name, known); found {
-		return fmt.Errorf("there is no %s %q\nnext: did you mean %q?", kind, name, near)
+		return problem.Errorf("there is no %s %q", kind, name).WithNext("did you mean %q?", near)
 	}
 	if len(known) == 0 {
 		return fmt.Errorf("there is no %s %q, nor any other", kind, name)
 	}
-	return fmt.Errorf("there is no %s %q\nnext: name one of %s", kind, name, gate.Few(known, 8))
+	return problem.Errorf("there is no %s %q", kind, name).WithNext("name one of %s", gate.Few(known, 8))
 }
 
 // namedProviders resolves each "name" or "change/name". A bare name means every provider so named.
@@ -58,7 +59,7 @@ func (c *Case) Job(name string) (*plan.Job, error) {
 	case len(named) == 0:
 		return nil, Unknown("provider that a claim needs, named", name, known)
 	case slices.ContainsFunc(named, func(job *plan.Job) bool { return job.Key != named[0].Key }):
-		return nil, fmt.Errorf("several changes have a provider %q\nnext: name the change too", name)
+		return nil, problem.Errorf("several changes have a provider %q", name).WithNext("name the change too")
 	}
 	return named[0], nil
 }

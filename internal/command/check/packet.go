@@ -1,15 +1,15 @@
 package check
 
 import (
-	"errors"
-
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
 )
 
 // ErrNoContract is for a command that has nothing to read.
-var ErrNoContract = errors.New("this repository has no " + contracts.EvidenceFile + " and no change packet\nnext: claude-foundation init")
+var ErrNoContract = problem.Errorf("this repository has no %s and no change packet", contracts.EvidenceFile).
+	WithNext("claude-foundation init")
 
 // Packet reads one change of a subject, in force or not.
 func Packet(s Subject, id string) (*packet.Packet, error) {
@@ -37,7 +37,8 @@ func (p *Project) Audit(s Subject, change string) (audit.Report, error) {
 		return audit.Report{}, err
 	}
 	if !root.Exists {
-		return audit.Report{}, errors.New("there are no standing claims to audit\nnext: name a change; claude-foundation changes lists them")
+		return audit.Report{}, problem.Errorf("there are no standing claims to audit").
+			WithNext("name a change; claude-foundation changes lists them")
 	}
 	policy, err := p.TargetPolicy(s, root)
 	return audit.Standing(root, policy), err

@@ -2,10 +2,10 @@ package check
 
 import (
 	"cmp"
-	"errors"
 
 	"golang.org/x/sync/errgroup"
 
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -51,7 +51,7 @@ func (p *Project) CommitSubject(commit string, footing Footing) (Subject, error)
 
 func (p *Project) workSubject(base string) (Subject, error) {
 	if p.Repo.WorkTree == "" {
-		return Subject{}, errors.New("a bare repository has no work tree\nnext: name a commit with --commit REV")
+		return Subject{}, problem.Errorf("a bare repository has no work tree").WithNext("name a commit with --commit REV")
 	}
 	// The files are read while git is asked about the branches.
 	var files Subject

@@ -2,10 +2,10 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -41,7 +41,8 @@ func (p *Project) Target(given string) (Target, error) {
 		if given == "" {
 			source = "the git setting " + TargetSetting
 		}
-		return Target{}, fmt.Errorf("%s names no commit here: %w\nnext: fetch that branch, or name another", source, err)
+		return Target{}, problem.Errorf("%s names no commit here: %w", source, err).
+			WithNext("fetch that branch, or name another")
 	}
 	return Target{Name: strings.TrimPrefix(name, remote+"/"), Remote: remote, Upstream: tip, given: true}, nil
 }

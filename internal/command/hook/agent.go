@@ -18,6 +18,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/problem"
 )
 
 // ClaudeCode is the coding agent whose Stop hook can be installed.
@@ -146,7 +147,8 @@ func editSettings(root string, edit func(settings) string) error {
 	}
 	var current settings
 	if err := errors.Join(err, json.Unmarshal([]byte(text), &current)); err != nil {
-		return fmt.Errorf("%s cannot be read: %w\nnext: mend the file; it was left as it is", agentSettings, err)
+		return problem.Errorf("%s cannot be read: %w", agentSettings, err).
+			WithNext("mend the file; it was left as it is")
 	}
 	operation := edit(current)
 	if operation == "" {

@@ -13,6 +13,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -49,7 +50,8 @@ func Install(repo *git.Repo, o Options) (string, error) {
 		return "", err
 	}
 	if !Installed(repo) {
-		return "", fmt.Errorf("the hook is written, but git takes its hooks from %s\nnext: find that setting with git config --show-origin %s, and remove it", folder(repo), hooksPathSetting)
+		return "", problem.Errorf("the hook is written, but git takes its hooks from %s", folder(repo)).
+			WithNext("find that setting with git config --show-origin %s, and remove it", hooksPathSetting)
 	}
 	_, err = repo.Run("config", "--local", installedSetting, "true")
 	return done, err
@@ -102,7 +104,8 @@ func installInPlace(file, script string) (string, error) {
 	done := "Installed " + file
 	if _, err := os.Lstat(file); err == nil && !mentions(file, marker) {
 		if _, err := os.Lstat(file + keptSuffix); err == nil {
-			return "", fmt.Errorf("both %s and %s hold a hook\nnext: merge them into the first, and install again", file, file+keptSuffix)
+			return "", problem.Errorf("both %s and %s hold a hook", file, file+keptSuffix).
+				WithNext("merge them into the first, and install again")
 		}
 		if err := os.Rename(file, file+keptSuffix); err != nil {
 			return "", err

@@ -13,6 +13,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/share"
@@ -71,7 +72,8 @@ func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
 			return nil, err
 		}
 		if objection != "" {
-			return nil, &Refusal{objection, "update it only with " + gate.Invocation("evidence", "push")}
+			return nil, problem.Refusef("%s", objection).
+				WithNext("update it only with %s", gate.Invocation("evidence", "push"))
 		}
 	}
 	if commit == "" {
@@ -87,14 +89,14 @@ func keepsTarget(p *check.Project, target check.Target, u Update) error {
 	switch {
 	case !isBranch || target.Name == "":
 	case branch == target.Name && isNone(u.New):
-		return &Refusal{"it is the target, and holds the policy, so it cannot be deleted", next}
+		return problem.Refusef("it is the target, and holds the policy, so it cannot be deleted").
+			WithNext("%s", next)
 	case branch == target.Name && !isNone(u.Old) && !p.Contains(u.New, u.Old):
-		return &Refusal{
-			"it is the target, and this push would drop commits from it, with any tightening of the contracts that they made",
-			"undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server",
-		}
+		return problem.Refusef("it is the target, and this push would drop commits from it, with any tightening of the contracts that they made").
+			WithNext("undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server")
 	case p.Displaces(branch, target):
-		return &Refusal{"it would take the place of " + target.Name + " as the target", next}
+		return problem.Refusef("it would take the place of %s as the target", target.Name).
+			WithNext("%s", next)
 	}
 	return nil
 }
@@ -105,10 +107,8 @@ func receive(ctx context.Context, p *check.Project, target check.Target, u Updat
 		return gate.Decision{}, err
 	}
 	if len(push.Policy.Trust) == 0 {
-		return gate.Decision{}, &Refusal{
-			"the server needs policy.trust in the target's " + contracts.EvidenceFile + ", to know whose receipts count",
-			"add a key with " + gate.Invocation("evidence", "trust", "--add") + "; if the target has a contract already, push that while the server's hook is uninstalled",
-		}
+		return gate.Decision{}, problem.Refusef("the server needs policy.trust in the target's %s, to know whose receipts count", contracts.EvidenceFile).
+			WithNext("add a key with %s; if the target has a contract already, push that while the server's hook is uninstalled", gate.Invocation("evidence", "trust", "--add"))
 	}
 	decision, err := push.decide(func() (gate.Decision, error) {
 		return push.Decide(ctx, gate.Mode{Clean: true, AnyEnvironment: true, AllowPending: !push.onTarget})

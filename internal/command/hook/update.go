@@ -7,14 +7,10 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 )
-
-// Refusal is an update that no evidence could make acceptable.
-type Refusal struct{ Why, Next string }
-
-func (r *Refusal) Error() string { return r.Why + "\nnext: " + r.Next }
 
 // pushed is the commit that an update brings, placed relative to the target.
 type pushed struct {
@@ -62,10 +58,8 @@ func replacedTip(repo *git.Repo, target check.Target, remote, branch, old string
 	}
 	tip, err := repo.ResolveIfAny(old)
 	if tip == "" && err == nil {
-		err = &Refusal{
-			"the remote has commits there that this clone lacks, and they may have tightened the contracts",
-			quote("git", "fetch", remote, branch),
-		}
+		err = problem.Refusef("the remote has commits there that this clone lacks, and they may have tightened the contracts").
+			WithNext("%s", quote("git", "fetch", remote, branch))
 	}
 	return tip, err
 }
@@ -107,5 +101,6 @@ func (push pushed) outsideGate(why string) error {
 	if push.Repo.WorkTree == "" {
 		next = "on the server, " + next
 	}
-	return &Refusal{why, next}
+	return problem.Refusef("%s", why).
+		WithNext("%s", next)
 }

@@ -15,6 +15,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
@@ -125,7 +126,8 @@ func runOpenSpec(repo *git.Repo, p *packet.Packet) error {
 	program, err := exec.LookPath(filepath.Join(repo.WorkTree, "node_modules", ".bin", "openspec"))
 	if err != nil {
 		if program, err = exec.LookPath("openspec"); err != nil {
-			return errors.New("archiving needs the openspec command\nnext: npm install --global @fission-ai/openspec")
+			return problem.Errorf("archiving needs the openspec command").
+				WithNext("npm install --global @fission-ai/openspec")
 		}
 	}
 	cmd := exec.Command(program, "archive", "--yes")
@@ -137,7 +139,8 @@ func runOpenSpec(repo *git.Repo, p *packet.Packet) error {
 	out, err := cmd.CombinedOutput()
 	// The folder tells what happened, whatever the exit code.
 	if _, gone := os.Stat(filepath.Join(repo.WorkTree, p.Dir)); err != nil || gone == nil {
-		return fmt.Errorf("openspec did not archive %s:\n%s\nnext: %s", p.ID, strings.TrimSpace(string(out)), gate.Invocation("change", "validate", p.ID))
+		return problem.Errorf("openspec did not archive %s:\n%s", p.ID, strings.TrimSpace(string(out))).
+			WithNext("%s", gate.Invocation("change", "validate", p.ID))
 	}
 	return nil
 }

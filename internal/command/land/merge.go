@@ -8,6 +8,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -51,7 +52,8 @@ func (l *landing) merge(onto string) (merged, error) {
 		return l.obstacle("merge-conflict", "this branch conflicts with "+l.target.Name+": "+gate.Few(nulFields(out)[1:], 10), "merge", onto), nil
 	}
 	if err != nil {
-		return merged{}, fmt.Errorf("cannot merge with %s: %w\nnext: check that git is 2.38 or later, and that the clone is not shallow", l.target.Name, err)
+		return merged{}, problem.Errorf("cannot merge with %s: %w", l.target.Name, err).
+			WithNext("check that git is 2.38 or later, and that the clone is not shallow")
 	}
 	tree := nulFields(out)[0]
 	if l.Strategy == Squash {

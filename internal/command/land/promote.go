@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/host/service"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -62,7 +63,8 @@ func promote(c *check.Case) (p promotion, err error) {
 }
 
 func cannotKeep(why, next string) error {
-	return fmt.Errorf("the claims cannot be kept: %s\nnext: %s, or archive without --keep-claims", why, next)
+	return problem.Errorf("the claims cannot be kept: %s", why).
+		WithNext("%s, or archive without --keep-claims", next)
 }
 
 // aboutOneChange are a person's word on a patch. A standing claim would ask it of every later change.

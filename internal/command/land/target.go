@@ -2,8 +2,6 @@ package land
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -11,26 +9,31 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
 // locate finds what is to land, and on which branch.
 func (l *landing) locate() (err error) {
 	if l.head, err = l.Repo.Resolve("HEAD"); err != nil {
-		return errors.New("there is no commit to land\nnext: commit your work")
+		return problem.Errorf("there is no commit to land").WithNext("commit your work")
 	}
 	if l.target, err = l.Target(l.Base); err != nil {
 		return err
 	}
 	switch name := l.target.Name; {
 	case name == "":
-		return errors.New("there is no target branch\nnext: name one with --base BRANCH, or with git config " + check.TargetSetting + " BRANCH")
+		return problem.Errorf("there is no target branch").
+			WithNext("name one with --base BRANCH, or with git config %s BRANCH", check.TargetSetting)
 	case name == "HEAD" || l.tip(l.localRef()) == "" && l.tip(l.trackingRef()) == "":
-		return fmt.Errorf("%s is not a branch, so nothing can land on it\nnext: name one with --base BRANCH", name)
+		return problem.Errorf("%s is not a branch, so nothing can land on it", name).
+			WithNext("name one with --base BRANCH")
 	case l.Push && l.target.Remote == "":
-		return errors.New("this repository has no remote\nnext: add one with git remote add, or land without --push")
+		return problem.Errorf("this repository has no remote").
+			WithNext("add one with git remote add, or land without --push")
 	case !l.Push && l.CurrentBranch() == name:
-		return fmt.Errorf("%s is the target itself\nnext: switch to the branch that is to land, or send these commits with %s", name, gate.Invocation("land", "--push"))
+		return problem.Errorf("%s is the target itself", name).
+			WithNext("switch to the branch that is to land, or send these commits with %s", gate.Invocation("land", "--push"))
 	}
 	return nil
 }
@@ -70,7 +73,8 @@ func (l *landing) fetchTarget() (string, error) {
 	_, err := l.Repo.Run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
 		"--", l.target.Remote, "+"+l.localRef()+":"+l.trackingRef())
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s from %s: %w\nnext: check that the remote can be reached, and has that branch", l.target.Name, l.target.Remote, err)
+		return "", problem.Errorf("cannot fetch %s from %s: %w", l.target.Name, l.target.Remote, err).
+			WithNext("check that the remote can be reached, and has that branch")
 	}
 	return l.tip(l.trackingRef()), nil
 }

@@ -104,7 +104,10 @@ func (r *run) wiredBy(c *contracts.Contract, capability contracts.Capability) st
 }
 
 func (r *run) provider(name string, capability contracts.Capability, claims []contracts.ClaimID) *contracts.Provider {
-	p := &contracts.Provider{Capability: capability, Command: contracts.Command{Shell: r.Command}}
+	p := &contracts.Provider{
+		Execution: contracts.Execution{Command: contracts.Command{Shell: r.Command}},
+		Criteria:  contracts.Criteria{Capability: capability},
+	}
 	if capability == contracts.Test {
 		p = ecosystem.Tests(r.files, ".", r.Command)
 	}

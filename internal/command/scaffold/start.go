@@ -15,6 +15,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
 )
 
@@ -75,7 +76,7 @@ func (d draft) create(root, id string, wire bool) (Written, error) {
 		w, err = Wire(root, p)
 	}
 	if err != nil {
-		return Written{}, errors.New(strings.ReplaceAll(err.Error(), staged.Dir, dir))
+		return Written{}, &problem.Error{Cause: errors.New(strings.ReplaceAll(err.Error(), staged.Dir, dir)), Next: problem.Next(err)}
 	}
 	if err := os.Rename(onDisk(root, staged.Dir), onDisk(root, dir)); err != nil {
 		return Written{}, err

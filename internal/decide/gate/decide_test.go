@@ -37,8 +37,10 @@ func ownKey(t *testing.T) *trust.Signer {
 
 func newLedger(signer *trust.Signer) *ledger {
 	return &ledger{signer: signer, provider: &contracts.Provider{
-		Name: "lint", Contract: &contracts.Contract{}, Adapter: contracts.CommandAdapter,
-		Capability: contracts.StaticAnalysis, Command: contracts.Command{Shell: "lint"},
+		Name:      "lint",
+		Contract:  &contracts.Contract{},
+		Execution: contracts.Execution{Adapter: contracts.CommandAdapter, Command: contracts.Command{Shell: "lint"}},
+		Criteria:  contracts.Criteria{Capability: contracts.StaticAnalysis},
 	}}
 }
 

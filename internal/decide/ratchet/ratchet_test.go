@@ -129,7 +129,10 @@ func TestWhatOnlyLooksTighterBlocks(t *testing.T) {
 	assert.Len(t, edited(func(was, is *contracts.Contract) {
 		was.Claims[0].Capabilities = []contracts.Capability{contracts.Acceptance}
 		is.Claims[0].Capabilities = was.Claims[0].Capabilities
-		is.Providers = append(is.Providers, &contracts.Provider{Name: "robot", Capability: contracts.Acceptance, CI: &contracts.CI{Issuer: "ci"}})
+		is.Providers = append(is.Providers, &contracts.Provider{
+			Name:     "robot",
+			Criteria: contracts.Criteria{Capability: contracts.Acceptance, CI: &contracts.CI{Issuer: "ci"}},
+		})
 	}), 1, "a CI system in place of a person")
 }
 

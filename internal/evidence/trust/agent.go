@@ -6,6 +6,8 @@ import (
 	"net"
 	"os"
 
+	"claude-foundation/internal/problem"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -47,7 +49,8 @@ func fromAgent(public string) (*Signer, error) {
 	// The connection has to outlive this call, and ends with the process.
 	connection, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK"))
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the SSH agent: %w\nnext: start ssh-agent, and add the key with ssh-add", err)
+		return nil, problem.Errorf("cannot reach the SSH agent: %w", err).
+			WithNext("start ssh-agent, and add the key with ssh-add")
 	}
 	keys, err := agent.NewClient(connection).Signers()
 	if err != nil {
@@ -58,5 +61,5 @@ func fromAgent(public string) (*Signer, error) {
 			return &Signer{key: key}, nil
 		}
 	}
-	return nil, errors.New("the SSH agent does not hold that key\nnext: add it with ssh-add")
+	return nil, problem.Errorf("the SSH agent does not hold that key").WithNext("add it with ssh-add")
 }

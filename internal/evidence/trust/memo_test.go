@@ -77,7 +77,7 @@ func TestAMarkVouchesForNoMoreThanItsKeyMaySign(t *testing.T) {
 	memo := NewMemo(filepath.Join(t.TempDir(), "memo"))
 	memo.Sealed(own, forged.Envelope)
 
-	review := &contracts.Provider{Name: "unit", Capability: contracts.Review}
+	review := &contracts.Provider{Name: "unit", Criteria: contracts.Criteria{Capability: contracts.Review}}
 	for p, ownRole := range map[*contracts.Provider]contracts.Role{unit: contracts.RoleWaivers, review: contracts.RoleRuns} {
 		policy := contracts.Policy{Trust: append(listing(other, Roles...).Trust, listing(own, ownRole).Trust...)}
 		e := NewKeyring(policy, own).Remembering(memo).Examine(p, run("").Content.Key(), []receipt.Record{forged})

@@ -18,6 +18,7 @@ import (
 
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/problem"
 )
 
 // Signer is a private key.
@@ -98,7 +99,7 @@ func createOwnKey() error {
 func parseSigner(source string, encoded []byte, next string) (*Signer, error) {
 	key, err := ssh.ParsePrivateKey(encoded)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a usable signing key: %w\nnext: %s", source, err, next)
+		return nil, problem.Errorf("%s is not a usable signing key: %w", source, err).WithNext("%s", next)
 	}
 	secret := sha256.Sum256(append([]byte("memo/1\n"), encoded...))
 	return &Signer{key, secret[:]}, nil

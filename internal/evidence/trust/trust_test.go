@@ -29,7 +29,11 @@ import (
 	"claude-foundation/providers"
 )
 
-var unit = &contracts.Provider{Name: "unit", Adapter: contracts.TestDiscoveryAdapter, Capability: contracts.Test}
+var unit = &contracts.Provider{
+	Name:      "unit",
+	Execution: contracts.Execution{Adapter: contracts.TestDiscoveryAdapter},
+	Criteria:  contracts.Criteria{Capability: contracts.Test},
+}
 
 func run(status providers.Status) *receipt.Receipt {
 	return &receipt.Receipt{
@@ -180,7 +184,10 @@ func TestSignWithFindsTheKeyInTheAgent(t *testing.T) {
 }
 
 func TestAPacketsOwnCIKeyDoesNotStandInForAPerson(t *testing.T) {
-	standing := contracts.Provider{Capability: contracts.Acceptance, CI: &contracts.CI{}, Contract: &contracts.Contract{}}
+	standing := contracts.Provider{
+		Contract: &contracts.Contract{},
+		Criteria: contracts.Criteria{Capability: contracts.Acceptance, CI: &contracts.CI{}},
+	}
 	assert.Equal(t, contracts.RoleRuns, RoleFor(&standing))
 	inPacket := standing
 	inPacket.Contract = &contracts.Contract{Change: "ship"}

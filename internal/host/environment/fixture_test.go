@@ -32,7 +32,7 @@ func newMachine(t testing.TB, command string) *machine {
 	t.Helper()
 	m := &machine{t: t, home: resolved(t.TempDir())}
 	m.vars = variables{"HOME": m.home, "PATH": m.path("bin")}
-	m.Provider = &contracts.Provider{Command: contracts.Command{Shell: command}}
+	m.Provider = &contracts.Provider{Execution: contracts.Execution{Command: contracts.Command{Shell: command}}}
 	m.Salt = "salt"
 	m.write("repo/README.md", "")
 	return m

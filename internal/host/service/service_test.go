@@ -58,7 +58,10 @@ func needing(services ...*contracts.Service) *contracts.Provider {
 	for _, s := range services {
 		c.Services[s.Name] = s
 	}
-	return &contracts.Provider{Contract: c, Services: []string{services[0].Name}}
+	return &contracts.Provider{
+		Contract:  c,
+		Execution: contracts.Execution{Services: []string{services[0].Name}},
+	}
 }
 
 func web(t *testing.T, name string, dependsOn ...string) *contracts.Service {

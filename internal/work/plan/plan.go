@@ -204,7 +204,10 @@ func (p *Plan) claimsOf(contract *contracts.Contract, jobOf func(*contracts.Prov
 func (p *Plan) person(capability contracts.Capability) *contracts.Provider {
 	if p.unwired[capability] == nil {
 		p.unwired[capability] = &contracts.Provider{
-			Name: string(capability), Contract: p.request.Judged[0], Adapter: contracts.ExternalAdapter, Capability: capability,
+			Name:      string(capability),
+			Contract:  p.request.Judged[0],
+			Execution: contracts.Execution{Adapter: contracts.ExternalAdapter},
+			Criteria:  contracts.Criteria{Capability: capability},
 		}
 	}
 	return p.unwired[capability]

@@ -149,7 +149,7 @@ func (r *runner) setupState(ctx context.Context, g *ground, setup contracts.Comm
 		return "", err
 	}
 	described, err := r.Host.Describe(ctx, environment.Request{
-		Provider: &contracts.Provider{Contract: owner, Command: setup}, Files: g.tree, Clean: true,
+		Provider: &contracts.Provider{Contract: owner, Execution: contracts.Execution{Command: setup}}, Files: g.tree, Clean: true,
 	})
 	return receipt.Sum("setup", setup, files, described.Tools), err
 }

@@ -17,6 +17,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -79,7 +80,8 @@ func (r Remote) fetch(ctx context.Context, t *Transfer) (at tip, err error) {
 	}
 	err = r.take(ctx, at.commit, t)
 	if errors.Is(err, errUnreadable) {
-		err = fmt.Errorf("%w\nnext: delete it with git push %s :%s, and have each clone push its receipts again", err, r.Name, Ref)
+		err = problem.Errorf("%w", err).
+			WithNext("delete it with git push %s :%s, and have each clone push its receipts again", r.Name, Ref)
 	}
 	return at, err
 }

@@ -148,7 +148,10 @@ func (d *detector) setup(dir, command string) {
 }
 
 func check(command string) *contracts.Provider {
-	return &contracts.Provider{Capability: contracts.StaticAnalysis, Command: contracts.Command{Shell: command}}
+	return &contracts.Provider{
+		Execution: contracts.Execution{Command: contracts.Command{Shell: command}},
+		Criteria:  contracts.Criteria{Capability: contracts.StaticAnalysis},
+	}
 }
 
 // literal is the pattern that matches exactly this path.

@@ -101,8 +101,8 @@ func dependenciesOf(members []nodePackage) graph {
 func (d *detector) nodeTests(n nodePackage, guess bool) {
 	if n.needs("@playwright/test") && d.has(n.dir, "playwright.config.*") {
 		d.add("playwright", n.dir, &contracts.Provider{
-			Capability: contracts.Browser, Command: contracts.Command{Argv: []string{"playwright", "test"}},
-			Writes: unignored(d.Files, n.dir, "test-results", "playwright-report"),
+			Execution: contracts.Execution{Command: contracts.Command{Argv: []string{"playwright", "test"}}, Writes: unignored(d.Files, n.dir, "test-results", "playwright-report")},
+			Criteria:  contracts.Criteria{Capability: contracts.Browser},
 		})
 	}
 	for _, script := range []string{"test", "test:unit", "unit"} {

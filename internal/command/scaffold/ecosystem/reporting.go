@@ -18,7 +18,7 @@ const scratch = "$" + contracts.ScratchVariable + "/"
 // to report. A command that reaches none is left as it is.
 func Tests(files fs.FS, dir, command string) *contracts.Provider {
 	m, _ := readManifest(files, dir) // with no readable manifest there are no scripts to follow
-	r := reporter{manifest: m, provider: &contracts.Provider{Capability: contracts.Test}}
+	r := reporter{manifest: m, provider: &contracts.Provider{Criteria: contracts.Criteria{Capability: contracts.Test}}}
 	p := r.provider
 	p.Command.Shell, _ = r.chain(command)
 	if r.runs == 0 {
