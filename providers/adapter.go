@@ -62,8 +62,8 @@ func NeedsBase(p *contracts.Provider) bool { return adapterFor(p.Adapter).needsB
 
 func (o Outcome) aborted() bool { return o.Aborted != "" }
 
-func (g Ground) prefix() string {
-	switch g {
+func (s Side) prefix() string {
+	switch s {
 	case OnBase:
 		return "on the base: "
 	case OnReverted:
@@ -85,8 +85,8 @@ func once(step func(*contracts.Provider) Step) func(Job, []Outcome) (Step, bool)
 
 func plainStep(p *contracts.Provider) Step { return stepOn(p, OnSubject) }
 
-func stepOn(p *contracts.Provider, ground Ground) Step {
-	return Step{Command: p.Command, On: ground, Report: p.Report}
+func stepOn(p *contracts.Provider, side Side) Step {
+	return Step{Command: p.Command, On: side, Report: p.Report}
 }
 
 func judgeOnce(job Job, outcomes []Outcome) Verdict { return read(job, outcomes[0]).judge() }

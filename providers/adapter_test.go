@@ -93,9 +93,9 @@ func TestBenchmark(t *testing.T) {
 		Execution: contracts.Execution{Adapter: contracts.BenchmarkAdapter, Runs: 3},
 		Criteria:  contracts.Criteria{Capability: "performance"},
 	})
-	race := func(subject ...time.Duration) (string, []providers.Ground) {
+	race := func(subject ...time.Duration) (string, []providers.Side) {
 		var done []providers.Outcome
-		var grounds []providers.Ground
+		var grounds []providers.Side
 		for step, more := providers.Next(job, done); more; step, more = providers.Next(job, done) {
 			outcome := providers.Outcome{Step: step, Duration: 100}
 			if step.On == providers.OnSubject {
@@ -105,7 +105,7 @@ func TestBenchmark(t *testing.T) {
 		}
 		return cell(providers.Judge(job, done).Overall()), grounds
 	}
-	pair := []providers.Ground{providers.OnBase, providers.OnSubject}
+	pair := []providers.Side{providers.OnBase, providers.OnSubject}
 	got, grounds := race(110, 900, 90)
 	assert.Equal(t, "pass partial", got)
 	assert.Equal(t, slices.Repeat(pair, 3), grounds)

@@ -26,12 +26,12 @@ type Job struct {
 	Copies map[string]string
 }
 
-// Ground is the tree that a step runs on.
-type Ground int
+// Side is the tree that a step runs on.
+type Side int
 
-// The grounds.
+// The sides.
 const (
-	OnSubject Ground = iota
+	OnSubject Side = iota
 	OnBase
 	// OnReverted is the subject with the change's non-test files put back to the base.
 	OnReverted
@@ -40,7 +40,7 @@ const (
 // Step is one command to run.
 type Step struct {
 	Command contracts.Command
-	On      Ground
+	On      Side
 	// Env is added to the provider's own variables.
 	Env map[string]string
 	// Report is where the step writes its report; empty means stdout.

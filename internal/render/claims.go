@@ -54,7 +54,7 @@ func (p *Printer) claimTable(claims []gate.ClaimState) {
 // with every test, so it is named only where it has something of its own to say.
 func (p *Printer) evidence(claim gate.ClaimState) painted {
 	var order []contracts.Capability
-	worst := map[contracts.Capability]gate.Standing{}
+	worst := map[contracts.Capability]gate.Assessment{}
 	for _, row := range claim.Evidence {
 		was, known := worst[row.Capability]
 		if !known {

@@ -24,11 +24,11 @@ func screen(width, height int) (*Printer, *strings.Builder) {
 	return &Printer{out: out, width: width, size: func() (int, int) { return width, height }}, out
 }
 
-func standing(status providers.Status, reason string) gate.Standing {
+func standing(status providers.Status, reason string) gate.Assessment {
 	if status == providers.Pass {
-		return gate.Standing{Result: providers.Result{Status: status, Strength: contracts.Partial}, Receipt: &receipt.Receipt{}}
+		return gate.Assessment{Result: providers.Result{Status: status, Strength: contracts.Partial}, Receipt: &receipt.Receipt{}}
 	}
-	return gate.Standing{Result: providers.Blocked(status, reason, "claude-foundation prove add-profile --commit 0123456789ab"), Receipt: &receipt.Receipt{}}
+	return gate.Assessment{Result: providers.Blocked(status, reason, "claude-foundation prove add-profile --commit 0123456789ab"), Receipt: &receipt.Receipt{}}
 }
 
 // decide gives each provider some claims, which stand as it does.
@@ -39,7 +39,7 @@ func decide(claimsEach int, states ...gate.ProviderState) gate.Decision {
 		for i := range claimsEach {
 			claim := gate.ClaimState{ID: contracts.ClaimID(fmt.Sprint(state.Name, "-", i)), Status: state.Status, Place: contracts.Place{Path: "a,b/evidence.yaml", Line: 3}}
 			for _, capability := range []contracts.Capability{contracts.Test, contracts.Discovery} {
-				claim.Evidence = append(claim.Evidence, gate.Row{Capability: capability, ProviderLabel: state.Name, Standing: state.Standing})
+				claim.Evidence = append(claim.Evidence, gate.Row{Capability: capability, ProviderLabel: state.Name, Assessment: state.Assessment})
 			}
 			d.Claims = append(d.Claims, claim)
 		}
@@ -49,20 +49,20 @@ func decide(claimsEach int, states ...gate.ProviderState) gate.Decision {
 
 func failing(name, message string) gate.ProviderState {
 	return gate.ProviderState{
-		Name: name, Standing: standing(providers.Fail, "TestSave failed"), Ran: true, Log: "/logs/1",
+		Name: name, Assessment: standing(providers.Fail, "TestSave failed"), Ran: true, Log: "/logs/1",
 		Failures: []providers.Failure{{Name: "TestSave", Message: message}}, Skips: []providers.Skip{{Reason: "no database", Count: 2}},
 	}
 }
 
 func passing(name string) gate.ProviderState {
-	return gate.ProviderState{Name: name, Standing: standing(providers.Pass, ""), Reused: true, DurationMs: 2500}
+	return gate.ProviderState{Name: name, Assessment: standing(providers.Pass, ""), Reused: true, DurationMs: 2500}
 }
 
 func TestDecisionShowsEachCauseOnce(t *testing.T) {
 	stale := standing(providers.Stale, "a.go changed")
 	stale.Changes = []receipt.Change{{What: "edited", Name: "a.go"}, {What: "tool", Name: "node", Text: "tool node 22.4.0 -> 22.6.0"}}
 	p, out := screen(0, 0)
-	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Standing: stale}, gate.ProviderState{Name: "cli", Standing: stale}, failing("unit", "want 1\ngot 2")))
+	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Standing: stale}, failing("unit", "want 1\ngot 2")))
 	assert.Equal(t, `fail   unit-0  test fail
 stale  web-0   test stale
 stale  cli-0   test stale
@@ -95,7 +95,7 @@ func TestThreeHundredClaimsFitAScreen(t *testing.T) {
 }
 
 func TestAFailingDependencyThatServesNoClaimIsShown(t *testing.T) {
-	d := decide(1, gate.ProviderState{Name: "unit", Standing: standing(providers.Fail, "it depends on build")})
+	d := decide(1, gate.ProviderState{Name: "unit", Assessment: standing(providers.Fail, "it depends on build")})
 	d.Providers = append(d.Providers, failing("build", "syntax error"))
 	p, out := screen(0, 0)
 	p.Decision(d)
@@ -121,7 +121,7 @@ func TestAPassingPushIsOneLineUnlessSomethingWasLetThrough(t *testing.T) {
 
 	review := standing(providers.Missing, "nothing is recorded yet")
 	review.Pending = true
-	d = decide(1, passing("unit"), gate.ProviderState{Name: "review", Standing: review})
+	d = decide(1, passing("unit"), gate.ProviderState{Name: "review", Assessment: review})
 	d.Providers[0].Flaky = []string{"TestUpload"}
 	d.Waivers = []gate.Waiver{{Waiver: contracts.Waiver{Test: "TestSlow", Reason: "slow disks", By: "author", Expires: "2030-01-01"}}}
 	d.NotJudged = []gate.NotJudged{{Change: "idea", Proposal: true}}

@@ -76,7 +76,7 @@ func replayed(r *receipt.Receipt, earlier trust.Evidence) bool {
 	}
 	var taken, current bool
 	for _, v := range earlier.Verified {
-		if was := v.Receipt(); was.Spotless() && r.Spotless() && slices.Equal(was.Attestation.References, r.Attestation.References) {
+		if was := v.Receipt(); was.AllPassed() && r.AllPassed() && slices.Equal(was.Attestation.References, r.Attestation.References) {
 			taken, current = true, current || len(was.Clears) >= len(r.Clears)
 		}
 	}

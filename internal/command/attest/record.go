@@ -137,7 +137,7 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	if len(c.Policy.Trust) > 0 && c.DefaultRemote() != "" {
 		recorded.Next = gate.Invocation("evidence", "push")
 	}
-	_ = c.Forest.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
+	_ = c.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
 	recorded.ID, err = c.Store.Add(r, envelope)
 	return recorded, err
 }

@@ -104,7 +104,7 @@ func (c *Case) decide(ctx context.Context, mode gate.Mode, jobs []*plan.Job, cla
 // Evidence verifies the records that are stored for a job's content.
 func (c *Case) Evidence(job *plan.Job, keyring trust.Keyring) (trust.Evidence, error) {
 	find := func() (trust.Evidence, error) {
-		records, err := c.Shelf.Find(job.Key)
+		records, err := c.Records.Find(job.Key)
 		return keyring.Examine(job.Provider, job.Key, records), err
 	}
 	if c.verified == nil {

@@ -119,7 +119,7 @@ func (c *Case) excusesProposals(packets []*packet.Packet) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	before := c.Forest.Empty()
+	before := c.Trees.Empty()
 	if c.base != nil {
 		before, err = plan.Workspace(c.base)
 	}

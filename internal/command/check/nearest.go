@@ -46,14 +46,14 @@ func (c *Case) nearestRun(job *plan.Job) (nearest earlierRun) {
 }
 
 func (c *Case) compare(job *plan.Job, past store.Run) earlierRun {
-	record := c.Store.Shelf().Get(past.Key, past.ID)
+	record := c.Store.Records().Get(past.Key, past.ID)
 	sealed, err := trust.Unseal(record)
 	if err != nil {
 		return earlierRun{}
 	}
 	r := sealed.Receipt
 	var files []tree.Change
-	was, err := c.Forest.Recall(r.Tree)
+	was, err := c.Trees.Recall(r.Tree)
 	if err == nil {
 		files, err = tree.Diff(was, job.Inputs)
 	}

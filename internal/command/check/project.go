@@ -19,13 +19,13 @@ import (
 
 // Project is an open repository.
 type Project struct {
-	Repo   *git.Repo
-	Forest *tree.Forest
-	Store  *store.Store
-	Host   *environment.Host
-	Memo   *trust.Memo
-	// Shelf is where receipts are looked up. A server points it at the shared ref.
-	Shelf store.Shelf
+	Repo  *git.Repo
+	Trees *tree.Loader
+	Store *store.Store
+	Host  *environment.Host
+	Memo  *trust.Memo
+	// Records is where receipts are looked up. A server points it at the shared ref.
+	Records store.Records
 
 	mu     sync.Mutex
 	others map[string]*Project
@@ -43,7 +43,7 @@ func Open(dir string) (*Project, error) {
 func newProject(repo *git.Repo) *Project {
 	local, cache := store.At(repo.Home()), filepath.Join(repo.Home(), "cache")
 	p := &Project{
-		Repo: repo, Forest: tree.NewForest(repo), Store: local, Shelf: local.Shelf(),
+		Repo: repo, Trees: tree.NewLoader(repo), Store: local, Records: local.Records(),
 		Host: environment.NewHost(os.Environ(), repo.WorkTree, cache), Memo: trust.NewMemo(filepath.Join(cache, "signatures")),
 		others: map[string]*Project{},
 	}
@@ -57,7 +57,7 @@ func (p *Project) Close() {
 		other.Close()
 	}
 	p.Memo.Close()
-	_ = errors.Join(p.Host.Close(), p.Forest.Close(), p.Repo.Close())
+	_ = errors.Join(p.Host.Close(), p.Trees.Close(), p.Repo.Close())
 }
 
 // OtherRepository reads the work tree of another checkout, by its path from this one.
@@ -77,7 +77,7 @@ func (p *Project) OtherRepository(path string) (*tree.Tree, error) {
 		}
 		p.others[path] = newProject(repo)
 	}
-	snapshot, err := p.others[path].Forest.Work()
+	snapshot, err := p.others[path].Trees.Work()
 	if err != nil {
 		return nil, err
 	}

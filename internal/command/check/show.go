@@ -45,7 +45,7 @@ func (c *Case) Behind(decision gate.Decision) []Shown {
 		shown := Shown{Provider: state.Label(), Status: state.Status, Reason: state.Reason, Signer: state.Signer, Files: map[string]string{}}
 		var record receipt.Record
 		if state.ReceiptID != "" {
-			record = c.Shelf.Get(job.Key, state.ReceiptID)
+			record = c.Records.Get(job.Key, state.ReceiptID)
 		} else {
 			record = c.nearestRun(job).record
 		}

@@ -17,7 +17,7 @@ type Subject struct {
 	Commit string
 	// Head is the commit whose history the work has; empty before the first commit.
 	Head string
-	Footing
+	Baseline
 }
 
 // Subject builds the commit that rev names or, if rev is empty, the work tree.
@@ -35,18 +35,18 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	return p.CommitSubject(commit, p.CommitFooting(target, commit))
+	return p.CommitSubject(commit, p.CommitBaseline(target, commit))
 }
 
-// CommitFooting places a commit relative to the target.
-func (p *Project) CommitFooting(target Target, commit string) Footing {
-	return p.footing(target, commit, p.Contains(target.Local, commit))
+// CommitBaseline places a commit relative to the target.
+func (p *Project) CommitBaseline(target Target, commit string) Baseline {
+	return p.baseline(target, commit, p.Contains(target.Local, commit))
 }
 
-// CommitSubject builds a commit as a subject, on a footing of the caller's choice.
-func (p *Project) CommitSubject(commit string, footing Footing) (Subject, error) {
-	t, err := p.Forest.Commit(commit)
-	return Subject{Tree: t, Commit: commit, Head: commit, Footing: footing}, err
+// CommitSubject builds a commit as a subject, on a baseline of the caller's choice.
+func (p *Project) CommitSubject(commit string, baseline Baseline) (Subject, error) {
+	t, err := p.Trees.Commit(commit)
+	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline}, err
 }
 
 func (p *Project) workSubject(base string) (Subject, error) {
@@ -63,14 +63,14 @@ func (p *Project) workSubject(base string) (Subject, error) {
 	target, err := p.Target(base)
 	head, headErr := p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
 	branch := p.CurrentBranch()
-	footing := p.footing(target, head, branch == target.Name || branch == "" && p.Contains(target.Local, head))
+	baseline := p.baseline(target, head, branch == target.Name || branch == "" && p.Contains(target.Local, head))
 	err = cmp.Or(reading.Wait(), err, headErr)
-	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Footing: footing}, err
+	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline}, err
 }
 
-// Refresh reads the work tree again, on the same footing.
+// Refresh reads the work tree again, on the same baseline.
 func (p *Project) Refresh(s Subject) (_ Subject, err error) {
-	if s.Work, err = p.Forest.Work(); err == nil {
+	if s.Work, err = p.Trees.Work(); err == nil {
 		s.Tree = s.Work.Tree
 	}
 	return s, err
@@ -81,5 +81,5 @@ func (p *Project) treeOf(commit string) (*tree.Tree, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	return p.Forest.Commit(commit)
+	return p.Trees.Commit(commit)
 }

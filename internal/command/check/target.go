@@ -110,8 +110,8 @@ func (p *Project) CurrentBranch() string {
 	return strings.TrimPrefix(head, git.Branches)
 }
 
-// Footing is the commits that a subject is judged against. Either may be empty.
-type Footing struct {
+// Baseline is the commits that a subject is judged against. Either may be empty.
+type Baseline struct {
 	// Target names the branch, for people.
 	Target string
 	// Tip gives the policy and the trusted keys.
@@ -120,9 +120,9 @@ type Footing struct {
 	Base string
 }
 
-// footing places a commit, or the work tree on top of it, relative to the target.
-func (p *Project) footing(t Target, head string, onTarget bool) Footing {
-	f := Footing{Target: t.Name, Tip: cmp.Or(t.Upstream, t.Local)}
+// baseline places a commit, or the work tree on top of it, relative to the target.
+func (p *Project) baseline(t Target, head string, onTarget bool) Baseline {
+	f := Baseline{Target: t.Name, Tip: cmp.Or(t.Upstream, t.Local)}
 	switch {
 	case onTarget && t.Upstream == "" && !t.given:
 		return f

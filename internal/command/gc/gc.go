@@ -52,7 +52,7 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 		return result, err
 	}
 	defer func() { err = errors.Join(err, sweep.End()) }()
-	keys, err := p.Store.Shelf().Keys()
+	keys, err := p.Store.Records().Keys()
 	if err != nil {
 		return result, err
 	}
@@ -73,7 +73,7 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 	if c.Contents, err = c.drop(contents, c.dropContent); err != nil {
 		return c.Result, err
 	}
-	return c.Result, p.Forest.Prune(c.oldest)
+	return c.Result, p.Trees.Prune(c.oldest)
 }
 
 type collection struct {
@@ -115,7 +115,7 @@ func (c *collection) dropContent(key string) error {
 func (c *collection) toSpare(keys []receipt.Key) map[string]bool {
 	spared := inUse(c.project)
 	for _, key := range keys {
-		records, _ := c.project.Store.Shelf().Find(key)
+		records, _ := c.project.Store.Records().Find(key)
 		for _, record := range records {
 			if sealed, err := trust.Unseal(record); err == nil && sealed.Receipt.Execution == receipt.Manual {
 				spared[string(key)] = true

@@ -59,7 +59,7 @@ func Stop(ctx context.Context, dir string) (gate.Decision, error) {
 		return gate.Decision{}, err
 	}
 	if subject.Base != "" {
-		if base, err := p.Forest.Commit(subject.Base); err == nil && base.ID() == subject.Tree.ID() {
+		if base, err := p.Trees.Commit(subject.Base); err == nil && base.ID() == subject.Tree.ID() {
 			return gate.Decision{Allowed: true}, nil
 		}
 	}

@@ -37,7 +37,7 @@ func ReadReceive(input io.Reader) ([]Update, error) {
 
 // PreReceive judges a push on the server, by the shared receipts as the push would leave them.
 func PreReceive(ctx context.Context, p *check.Project, updates []Update, o Options) ([]Judged, error) {
-	shelf, err := sharedAfter(p, updates)
+	shared, err := sharedAfter(p, updates)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", share.Ref, err)
 	}
@@ -46,7 +46,7 @@ func PreReceive(ctx context.Context, p *check.Project, updates []Update, o Optio
 		return nil, err
 	}
 	// The server's own branch is the target, whatever remotes it has.
-	p.Shelf, target.Upstream = store.Shelf{FS: shelf}, target.Local
+	p.Records, target.Upstream = store.Records{FS: shared}, target.Local
 
 	var all []Judged
 	for _, u := range updates {
@@ -77,9 +77,9 @@ func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
 		}
 	}
 	if commit == "" {
-		return p.Forest.Empty(), nil
+		return p.Trees.Empty(), nil
 	}
-	return p.Forest.Commit(commit)
+	return p.Trees.Commit(commit)
 }
 
 // keepsTarget refuses an update that would take the policy from the target.

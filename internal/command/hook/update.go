@@ -29,17 +29,17 @@ func examine(p *check.Project, target check.Target, remote string, u Update) (pu
 	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
 	push.onTarget = isBranch && cmp.Or(target.Name, branch) == branch
 
-	var footing check.Footing
+	var baseline check.Baseline
 	if push.onTarget {
 		tip, err := replacedTip(p.Repo, target, remote, branch, u.Old)
 		if err != nil {
 			return push, err
 		}
-		footing = check.Footing{Target: branch, Tip: tip, Base: tip}
+		baseline = check.Baseline{Target: branch, Tip: tip, Base: tip}
 	} else {
-		footing = p.CommitFooting(target, commit)
+		baseline = p.CommitBaseline(target, commit)
 	}
-	subject, err := p.CommitSubject(commit, footing)
+	subject, err := p.CommitSubject(commit, baseline)
 	if err != nil {
 		return push, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // judge proves a commit as the hooks will see it when it arrives on the target.
 func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decision, err error) {
-	subject, err := l.CommitSubject(commit, check.Footing{Target: l.target.Name, Tip: onto, Base: onto})
+	subject, err := l.CommitSubject(commit, check.Baseline{Target: l.target.Name, Tip: onto, Base: onto})
 	if err != nil {
 		return d, err
 	}

@@ -23,7 +23,7 @@ func (l *landing) squash(tree, onto string) (merged, error) {
 		}
 		message = strings.Join(lines, "\n")
 	}
-	authors, err := l.Authors(check.Subject{Head: l.head, Footing: check.Footing{Base: onto}})
+	authors, err := l.Authors(check.Subject{Head: l.head, Baseline: check.Baseline{Base: onto}})
 	if err != nil {
 		return merged{}, err
 	}

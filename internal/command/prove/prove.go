@@ -141,7 +141,7 @@ func configure(c *check.Case, o Options) (run.Config, error) {
 	}
 	keyring := trust.NewKeyring(c.Policy, signer).Remembering(c.Memo)
 	config := run.Config{
-		Repo: c.Repo, Forest: c.Forest, Store: c.Store, Host: c.Host, Signer: signer, Memo: c.Memo,
+		Repo: c.Repo, Trees: c.Trees, Store: c.Store, Host: c.Host, Signer: signer, Memo: c.Memo,
 		Plan: c.Plan, Head: c.Subject.Head, Base: c.Subject.Base, Excused: gate.ExcusedTests(c.Waivers(keyring), time.Now()),
 		Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.Report, NotePassing: c.NotePassing,
 	}

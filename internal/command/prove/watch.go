@@ -116,7 +116,7 @@ func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, sig
 		s.jobs[job.Label()] = receipt.Sum("watch/job", job.Key, local, claims)
 	}
 	// The workspace is no part of it: an edit that no provider binds changes no decision.
-	parts := []any{s.jobs, c.Subject.Head, c.Subject.Footing, c.Scope.NotJudged, c.Findings, c.Policy}
+	parts := []any{s.jobs, c.Subject.Head, c.Subject.Baseline, c.Scope.NotJudged, c.Findings, c.Policy}
 	for _, contract := range c.Contracts() {
 		parts = append(parts, contract.Claims, contract.Waivers)
 	}

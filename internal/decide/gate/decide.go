@@ -21,8 +21,8 @@ const (
 type judge struct {
 	*Facts
 	files map[*Provider]*file
-	// rows are each provider's standings for the claims that it serves.
-	rows map[*Provider][]Standing
+	// rows are each provider's assessments for the claims that it serves.
+	rows map[*Provider][]Assessment
 	// waiversOf has the positions of the waivers, by what they are about.
 	waiversOf map[topic][]int
 	// used marks the waivers that excuse something.
@@ -32,7 +32,7 @@ type judge struct {
 
 // Decide says whether the work may land, and how each claim and provider stands.
 func Decide(f Facts) Decision {
-	j := &judge{&f, map[*Provider]*file{}, map[*Provider][]Standing{}, byTopic(f.Waivers), make([]bool, len(f.Waivers)), f.Prove()}
+	j := &judge{&f, map[*Provider]*file{}, map[*Provider][]Assessment{}, byTopic(f.Waivers), make([]bool, len(f.Waivers)), f.Prove()}
 	for _, p := range f.Providers {
 		j.files[p] = f.open(p)
 	}
@@ -79,7 +79,7 @@ func (j *judge) claim(claim *Claim) ClaimState {
 		state.Evidence = append(state.Evidence, j.effectRows(claim, i)...)
 	}
 	if IsPlaceholder(claim.Scenario) && len(claim.Needs) > 0 {
-		state.Evidence = []Row{{Capability: claim.Needs[0].Capability, Standing: Standing{Result: Unwritten(claim.Claim, claim.Change)}}}
+		state.Evidence = []Row{{Capability: claim.Needs[0].Capability, Assessment: Assessment{Result: Unwritten(claim.Claim, claim.Change)}}}
 	}
 	for i, row := range state.Evidence {
 		if i == 0 || row.Status.Worse(state.Status) {
@@ -94,21 +94,21 @@ func (j *judge) row(claim *Claim, need Need, ask question) Row {
 	if need.Provider == nil {
 		row.Result = providers.Blocked(providers.Missing, "no provider offers "+string(need.Capability),
 			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", need.Capability))
-		row.Standing = j.waiveCapability(row.Standing, claim, need.Capability)
+		row.Assessment = j.waiveCapability(row.Assessment, claim, need.Capability)
 		return row
 	}
 	f := j.files[need.Provider]
 	row.Provider, row.ProviderLabel = f.Definition.Name, f.Label()
 	s := j.waiveTests(j.strongEnough(f.standing(claim, ask), claim, need.Capability), claim.Impact)
 	s = j.afterDependencies(f, j.advise(f, s, claim.Change))
-	row.Standing = j.waiveCapability(s, claim, need.Capability)
-	j.rows[need.Provider] = append(j.rows[need.Provider], row.Standing)
+	row.Assessment = j.waiveCapability(s, claim, need.Capability)
+	j.rows[need.Provider] = append(j.rows[need.Provider], row.Assessment)
 	return row
 }
 
 // strongEnough holds a pass against policy.strength. Discovery only counts a
 // suite, so it is the test's own row that must be tied to the claim.
-func (j *judge) strongEnough(s Standing, claim *Claim, capability contracts.Capability) Standing {
+func (j *judge) strongEnough(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
 	least := j.Policy.LeastStrength(claim.Impact)
 	if s.Status != providers.Pass || !s.Strength.Below(least) || capability == contracts.Discovery {
 		return s
@@ -129,7 +129,7 @@ func (j *judge) strongEnough(s Standing, claim *Claim, capability contracts.Capa
 }
 
 // advise gives a blocking standing its next step, and says if it can wait.
-func (j *judge) advise(f *file, s Standing, change string) Standing {
+func (j *judge) advise(f *file, s Assessment, change string) Assessment {
 	if !s.Status.Blocks() {
 		return s
 	}
@@ -162,13 +162,13 @@ func (j *judge) runnable(p *contracts.Provider) bool {
 }
 
 // own is how a provider stands whatever the claims.
-func (j *judge) own(f *file) Standing {
+func (j *judge) own(f *file) Assessment {
 	s := f.standing(nil, func(r *receipt.Receipt) providers.Result { return r.Verdict.Overall() })
 	return j.advise(f, j.waiveTests(s, ""), f.Definition.Contract.Change)
 }
 
 // afterDependencies lets no provider stand better than those it depends on.
-func (j *judge) afterDependencies(f *file, s Standing) Standing {
+func (j *judge) afterDependencies(f *file, s Assessment) Assessment {
 	for _, p := range f.DependsOn {
 		dependency := j.files[p].asDependency(j)
 		if dependency.Status.Blocks() && dependency.Status.Worse(s.Status) {
@@ -180,7 +180,7 @@ func (j *judge) afterDependencies(f *file, s Standing) Standing {
 	return s
 }
 
-func (f *file) asDependency(j *judge) Standing {
+func (f *file) asDependency(j *judge) Assessment {
 	if f.general == nil {
 		f.general = new(j.afterDependencies(f, j.own(f)))
 	}
@@ -188,16 +188,16 @@ func (f *file) asDependency(j *judge) Standing {
 }
 
 func (j *judge) provider(f *file) ProviderState {
-	standings := j.rows[f.Provider]
-	if len(standings) == 0 || f.general != nil {
-		standings = append(standings, f.asDependency(j))
+	assessments := j.rows[f.Provider]
+	if len(assessments) == 0 || f.general != nil {
+		assessments = append(assessments, f.asDependency(j))
 	}
 	state := ProviderState{
-		Name: f.Definition.Name, Change: f.Definition.Contract.Change, Standing: worst(standings),
+		Name: f.Definition.Name, Change: f.Definition.Contract.Change, Assessment: worst(assessments),
 		Runnable: j.runnable(f.Definition) && f.Obstacle.Reason == "", FailedBefore: f.failedTests(),
 	}
 	state.Reused = state.Status == providers.Pass
-	state.Due = state.Runnable && slices.ContainsFunc(standings, func(s Standing) bool { return s.Blocks() && !s.settled })
+	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.settled })
 	if r := cmp.Or(state.Receipt, f.Last); r != nil {
 		state.Tests = r.Verdict.Tests
 	}

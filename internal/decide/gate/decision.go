@@ -38,7 +38,7 @@ type Row struct {
 	Provider   string               `json:"provider,omitempty"`
 	// ProviderLabel finds the provider in [Decision.Providers].
 	ProviderLabel string `json:"-"`
-	Standing
+	Assessment
 
 	Effect  *contracts.Effect  `json:"effect,omitempty"`
 	Cell    *cell.Cell         `json:"cell,omitempty"`
@@ -48,8 +48,8 @@ type Row struct {
 // EffectCapability stands in the capability column of an effect's row.
 const EffectCapability contracts.Capability = "effect"
 
-// Standing is how a piece of evidence stands, and why.
-type Standing struct {
+// Assessment is how a piece of evidence stands, and why.
+type Assessment struct {
 	providers.Result
 	// Changes are the first of the differences that made a receipt stale.
 	Changes []receipt.Change `json:"changes,omitempty"`
@@ -66,13 +66,13 @@ type Standing struct {
 }
 
 // Blocks reports whether this stands in the way of landing.
-func (s Standing) Blocks() bool { return s.Status.Blocks() && !s.Pending }
+func (s Assessment) Blocks() bool { return s.Status.Blocks() && !s.Pending }
 
 // ProviderState is a provider's worst standing over the claims that it serves.
 type ProviderState struct {
 	Name   string `json:"name"`
 	Change string `json:"change,omitempty"`
-	Standing
+	Assessment
 	// Reused is true for a pass that this command did not have to run for.
 	Reused bool `json:"reused"`
 	// Ran is true if this command ran the provider, whatever came of it.

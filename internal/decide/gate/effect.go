@@ -32,7 +32,7 @@ func (j *judge) effectRows(claim *Claim, index int) []Row {
 	if len(rows) == 0 {
 		result := providers.Blocked(providers.Inconclusive, "no provider of this claim captures its run, so nothing was observed",
 			"add `observe: true`, or `archive: PATH`, to one of them")
-		return []Row{{Capability: EffectCapability, Effect: effect, Standing: Standing{Result: result}}}
+		return []Row{{Capability: EffectCapability, Effect: effect, Assessment: Assessment{Result: result}}}
 	}
 	if seen := slices.IndexFunc(rows, func(r Row) bool { return r.Status == providers.Pass }); seen >= 0 && effect.Kind == contracts.Positive {
 		return rows[seen : seen+1]

@@ -21,7 +21,7 @@ type file struct {
 	// drift is the least difference between this environment and any other receipt's.
 	drift []receipt.Change
 	// general is its standing for those that depend on it, once one has asked.
-	general *Standing
+	general *Assessment
 }
 
 type entry struct {
@@ -79,14 +79,14 @@ func (f *file) driftFrom(r *receipt.Receipt) []receipt.Change {
 type question func(*receipt.Receipt) providers.Result
 
 // standing answers a question for a claim, or with a nil claim for the provider as such.
-func (f *file) standing(claim *Claim, ask question) Standing {
+func (f *file) standing(claim *Claim, ask question) Assessment {
 	if f.Obstacle.Reason != "" {
-		return Standing{Result: providers.Blocked(providers.Inconclusive, f.Obstacle.Reason, f.Obstacle.Next), settled: true}
+		return Assessment{Result: providers.Blocked(providers.Inconclusive, f.Obstacle.Reason, f.Obstacle.Next), settled: true}
 	}
-	var passes, doubts, errors []Standing
+	var passes, doubts, errors []Assessment
 	var witnesses []entry
 	for _, e := range f.fitting {
-		s := Standing{Result: ask(e.Receipt()), ReceiptID: e.ID(), Receipt: e.Receipt(), Signer: e.Signer()}
+		s := Assessment{Result: ask(e.Receipt()), ReceiptID: e.ID(), Receipt: e.Receipt(), Signer: e.Signer()}
 		switch s.Status {
 		case providers.Pass:
 			passes, witnesses = append(passes, s), append(witnesses, e)
@@ -102,9 +102,9 @@ func (f *file) standing(claim *Claim, ask question) Standing {
 		}
 	}
 
-	var best Standing
+	var best Assessment
 	for i, pass := range passes {
-		if slices.ContainsFunc(doubts, func(doubt Standing) bool { return !f.overrules(witnesses[i], doubt) }) {
+		if slices.ContainsFunc(doubts, func(doubt Assessment) bool { return !f.overrules(witnesses[i], doubt) }) {
 			continue
 		}
 		if pass = f.qualify(pass, witnesses[i], claim); best.Status == "" || better(pass, best) {
@@ -116,8 +116,8 @@ func (f *file) standing(claim *Claim, ask question) Standing {
 	}
 
 	// Nothing counts. Show the worst result that no pass has come after; an error replaces none.
-	for _, results := range [][]Standing{doubts, errors} {
-		open := slices.DeleteFunc(slices.Clone(results), func(s Standing) bool {
+	for _, results := range [][]Assessment{doubts, errors} {
+		open := slices.DeleteFunc(slices.Clone(results), func(s Assessment) bool {
 			return slices.ContainsFunc(witnesses, func(pass entry) bool { return f.overrules(pass, s) })
 		})
 		if len(open) > 0 {
@@ -134,7 +134,7 @@ func (f *file) standing(claim *Claim, ask question) Standing {
 }
 
 // againstWorktree advises on a failure in a clean checkout, of content that did better in the work tree.
-func (f *file) againstWorktree(s Standing, passes []entry) Standing {
+func (f *file) againstWorktree(s Assessment, passes []entry) Assessment {
 	if s.Status != providers.Fail || s.Receipt.Location != receipt.Checkout || !slices.ContainsFunc(passes, func(pass entry) bool {
 		return pass.Receipt().Location == receipt.Worktree && !ranAlike(pass.Receipt().Verdict, s.Receipt.Verdict)
 	}) {
@@ -156,7 +156,7 @@ func ranAlike(passed, failed providers.Verdict) bool {
 }
 
 // overrules reports whether a pass came after another result, and may replace it.
-func (f *file) overrules(pass entry, earlier Standing) bool {
+func (f *file) overrules(pass entry, earlier Assessment) bool {
 	// Ignored files can make a work tree pass where its commit is known to fail.
 	unequal := f.facts.Commit != "" && pass.Receipt().Location == receipt.Worktree &&
 		earlier.Status == providers.Fail && earlier.Receipt.Location == receipt.Checkout
@@ -164,9 +164,9 @@ func (f *file) overrules(pass entry, earlier Standing) bool {
 }
 
 // qualify holds a pass against everything but its content and environment.
-func (f *file) qualify(pass Standing, e entry, claim *Claim) Standing {
+func (f *file) qualify(pass Assessment, e entry, claim *Claim) Assessment {
 	r := e.Receipt()
-	stale := func(what, name, text string) Standing {
+	stale := func(what, name, text string) Assessment {
 		pass.Result, pass.Changes = providers.Blocked(providers.Stale, text, ""), []receipt.Change{{What: what, Name: name, Text: text}}
 		return pass
 	}
@@ -195,7 +195,7 @@ func (f *file) qualify(pass Standing, e entry, claim *Claim) Standing {
 }
 
 // absence explains a provider that has no receipt to go by.
-func (f *file) absence() Standing {
+func (f *file) absence() Assessment {
 	switch {
 	case len(f.drift) > 0:
 		return staleFor(f.drift)
@@ -205,11 +205,11 @@ func (f *file) absence() Standing {
 		return staleFor(f.Since)
 	case f.Definition.Adapter == contracts.ExternalAdapter && len(f.facts.Policy.Trust) > 0 && !f.facts.Mode.AnyEnvironment:
 		const reason = "nothing is recorded here for this content; `evidence fetch` brings in what others have shared"
-		return Standing{Result: providers.Blocked(providers.Missing, reason, "")}
+		return Assessment{Result: providers.Blocked(providers.Missing, reason, "")}
 	case f.Definition.Adapter == contracts.ExternalAdapter:
-		return Standing{Result: providers.Blocked(providers.Missing, "nothing is recorded yet", "")}
+		return Assessment{Result: providers.Blocked(providers.Missing, "nothing is recorded yet", "")}
 	}
-	return Standing{Result: providers.Blocked(providers.Missing, "it has not run on this content", "")}
+	return Assessment{Result: providers.Blocked(providers.Missing, "it has not run on this content", "")}
 }
 
 const (
@@ -217,36 +217,36 @@ const (
 	changesListed   = 50
 )
 
-func staleFor(changes []receipt.Change) Standing {
+func staleFor(changes []receipt.Change) Assessment {
 	texts := make([]string, len(changes))
 	for i, change := range changes {
 		texts[i] = change.Text
 	}
-	return Standing{
+	return Assessment{
 		Result:  providers.Blocked(providers.Stale, Few(texts, changesInReason), ""),
 		Changes: changes[:min(len(changes), changesListed)],
 	}
 }
 
-func rejection(r trust.Rejected) Standing {
-	s := Standing{Result: providers.Blocked(providers.Missing, "receipt "+r.ID.Short()+" "+r.Why, ""), ReceiptID: r.ID}
+func rejection(r trust.Rejected) Assessment {
+	s := Assessment{Result: providers.Blocked(providers.Missing, "receipt "+r.ID.Short()+" "+r.Why, ""), ReceiptID: r.ID}
 	if !r.Damaged {
 		s.Next = "have its key added with `claude-foundation evidence trust --add`, or get the evidence from a trusted one"
 	}
 	return s
 }
 
-func better(a, b Standing) bool {
+func better(a, b Assessment) bool {
 	if a.Status.Blocks() != b.Status.Blocks() {
 		return b.Status.Blocks()
 	}
 	return b.Strength.Below(a.Strength)
 }
 
-// worst is the first of the worst standings.
-func worst(standings []Standing) Standing {
-	found := standings[0]
-	for _, s := range standings[1:] {
+// worst is the first of the worst assessments.
+func worst(assessments []Assessment) Assessment {
+	found := assessments[0]
+	for _, s := range assessments[1:] {
 		if s.Status.Worse(found.Status) {
 			found = s
 		}

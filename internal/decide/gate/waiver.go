@@ -101,7 +101,7 @@ func (j *judge) excuse(t topic, about func(Waiver) bool, digest func(Waiver) str
 }
 
 // waiveCapability lets a waiver stand in for evidence that blocks.
-func (j *judge) waiveCapability(s Standing, claim *Claim, capability contracts.Capability) Standing {
+func (j *judge) waiveCapability(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
 	if !s.Status.Blocks() {
 		return s
 	}
@@ -119,7 +119,7 @@ func (j *judge) waiveCapability(s Standing, claim *Claim, capability contracts.C
 }
 
 // waiveTests keeps a pass that set failing tests aside only while their waivers hold.
-func (j *judge) waiveTests(s Standing, impact contracts.Impact) Standing {
+func (j *judge) waiveTests(s Assessment, impact contracts.Impact) Assessment {
 	if s.Status != providers.Pass {
 		return s
 	}

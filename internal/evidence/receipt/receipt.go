@@ -96,8 +96,8 @@ type Attestation struct {
 	Envelope []byte `json:"envelope,omitempty"`
 }
 
-// Spotless reports whether every result in the receipt is a pass.
-func (r *Receipt) Spotless() bool {
+// AllPassed reports whether every result in the receipt is a pass.
+func (r *Receipt) AllPassed() bool {
 	for _, result := range r.Verdict.Claims {
 		if result.Status != providers.Pass {
 			return false

@@ -51,13 +51,13 @@ func (s *Store) Last(provider string) receipt.Record {
 	if h.Key == "" {
 		return receipt.Record{}
 	}
-	return s.Shelf().Get(h.Key, h.ID)
+	return s.Records().Get(h.Key, h.ID)
 }
 
 // Add files a receipt made on this machine, and makes it the provider's last.
 func (s *Store) Add(r *receipt.Receipt, envelope []byte) (receipt.ID, error) {
 	key, provider := r.Content.Key(), r.Content.Label()
-	id, err := s.Put(key, envelope, r.Spotless())
+	id, err := s.Put(key, envelope, r.AllPassed())
 	if err != nil {
 		return id, err
 	}

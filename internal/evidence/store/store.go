@@ -36,11 +36,11 @@ type Store struct {
 // At opens the store in a folder, which is made on the first write.
 func At(dir string) *Store { return &Store{dir: dir} }
 
-// Shelf is receipts filed by content key: the local ones, or a shared ref's.
-type Shelf struct{ fs.FS }
+// Records is receipts filed by content key: the local ones, or a shared ref's.
+type Records struct{ fs.FS }
 
-// Shelf is the local receipts.
-func (s *Store) Shelf() Shelf { return Shelf{os.DirFS(s.path(receiptsDir))} }
+// Records is the local receipts.
+func (s *Store) Records() Records { return Records{os.DirFS(s.path(receiptsDir))} }
 
 // Folder is where a shelf files the records of one content.
 func Folder(key receipt.Key) string { return path.Join(string(key[:2]), string(key)) }
@@ -52,7 +52,7 @@ func FileName(key receipt.Key, id receipt.ID) string {
 
 // Find reads every record of one content. One that cannot be read comes back
 // empty, and so as damaged: it may have been a failure.
-func (s Shelf) Find(key receipt.Key) ([]receipt.Record, error) {
+func (s Records) Find(key receipt.Key) ([]receipt.Record, error) {
 	entries, err := fs.ReadDir(s.FS, Folder(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -70,13 +70,13 @@ func (s Shelf) Find(key receipt.Key) ([]receipt.Record, error) {
 }
 
 // Get reads one record, which is empty if it cannot be read.
-func (s Shelf) Get(key receipt.Key, id receipt.ID) receipt.Record {
+func (s Records) Get(key receipt.Key, id receipt.ID) receipt.Record {
 	envelope, _ := fs.ReadFile(s.FS, FileName(key, id))
 	return receipt.Record{ID: id, Envelope: envelope}
 }
 
 // Keys lists every content that has a folder.
-func (s Shelf) Keys() ([]receipt.Key, error) {
+func (s Records) Keys() ([]receipt.Key, error) {
 	folders, err := fs.Glob(s.FS, "??/*")
 	var keys []receipt.Key
 	for _, folder := range folders {

@@ -47,7 +47,7 @@ type Evidence struct {
 func (e Evidence) Unsettled() []receipt.ID {
 	var ids []receipt.ID
 	for _, v := range e.Verified {
-		if !v.receipt.Spotless() {
+		if !v.receipt.AllPassed() {
 			ids = append(ids, v.id)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // Cause is one thing to mend or to wait for, and the claims that it holds back.
 type Cause struct {
 	// Standing is the worst of the rows that share the cause.
-	gate.Standing
+	gate.Assessment
 	// Names label the providers or, where there is none, the capability.
 	Names []string
 	// Reasons are distinct, worst first.
@@ -96,7 +96,7 @@ func Causes(d gate.Decision) []Cause {
 	for _, state := range Providers(d) {
 		// Such a provider serves no claim, but others depend on it or it was asked for by name.
 		if !d.Allowed && state.Blocks() && rows[source{state.Label(), true, false}] == nil {
-			add(held{Row: gate.Row{ProviderLabel: state.Label(), Standing: state.Standing}})
+			add(held{Row: gate.Row{ProviderLabel: state.Label(), Assessment: state.Assessment}})
 		}
 	}
 	causes := make([]Cause, len(order))
@@ -111,7 +111,7 @@ func Causes(d gate.Decision) []Cause {
 
 func causeOf(name string, rows []held, state gate.ProviderState) Cause {
 	slices.SortStableFunc(rows, func(a, b held) int { return WorstFirst(a.Status, b.Status) })
-	c := Cause{Standing: rows[0].Standing, Names: []string{name}}
+	c := Cause{Assessment: rows[0].Assessment, Names: []string{name}}
 	c.Changes = nil
 	// A step that names a change answers for the standing claims too, and the reverse is not so.
 	if i := slices.IndexFunc(rows, func(h held) bool { return h.Status == c.Status && h.claim != nil && h.claim.Change != "" }); i >= 0 {
@@ -142,7 +142,7 @@ func merge(causes []Cause) []Cause {
 	var merged []Cause
 	seen := map[receipt.Digest]int{}
 	for _, c := range causes {
-		key := receipt.Sum("cause", Word(c.Standing), c.Reasons, c.Changes, c.Next, c.Run.Label())
+		key := receipt.Sum("cause", Word(c.Assessment), c.Reasons, c.Changes, c.Next, c.Run.Label())
 		if i, known := seen[key]; known {
 			merged[i].Names, merged[i].Claims = append(merged[i].Names, c.Names...), append(merged[i].Claims, c.Claims...)
 			continue

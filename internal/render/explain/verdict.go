@@ -15,7 +15,7 @@ import (
 const Pending = "pending"
 
 // Word is a standing's status, or [Pending].
-func Word(s gate.Standing) string {
+func Word(s gate.Assessment) string {
 	if s.Pending {
 		return Pending
 	}
@@ -32,7 +32,7 @@ func ClaimWord(c gate.ClaimState) string {
 }
 
 // Grade is how strong a pass is, or what a standing is instead.
-func Grade(s gate.Standing) string {
+func Grade(s gate.Assessment) string {
 	if s.Status == providers.Pass {
 		return string(s.Strength)
 	}
@@ -63,7 +63,7 @@ func Tally(d gate.Decision) string {
 	if len(d.Only) > 0 {
 		var words []string
 		for _, p := range Providers(d) {
-			words = append(words, Word(p.Standing))
+			words = append(words, Word(p.Assessment))
 		}
 		return tally(words, "provider") + "; the claims are not judged"
 	}

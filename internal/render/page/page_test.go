@@ -29,7 +29,7 @@ import (
 // saying is a blocked report with one text in every place that a user can fill.
 func saying(text string, claims int) Report {
 	failures := []providers.Failure{{Name: text, Message: text}}
-	standing := gate.Standing{
+	standing := gate.Assessment{
 		Result:  providers.Blocked(providers.Fail, text, text),
 		Receipt: &receipt.Receipt{Verdict: providers.Verdict{Failures: failures}, Attestation: &receipt.Attestation{Observed: text, References: []string{text}}},
 	}
@@ -40,9 +40,9 @@ func saying(text string, claims int) Report {
 	r.Change, r.Target = text, text
 	for i := range claims {
 		name := fmt.Sprint(text, i)
-		r.Providers = append(r.Providers, gate.ProviderState{Name: name, Standing: standing, Failures: failures})
+		r.Providers = append(r.Providers, gate.ProviderState{Name: name, Assessment: standing, Failures: failures})
 		r.Claims = append(r.Claims, gate.ClaimState{ID: contracts.ClaimID(name), Scenario: text, Status: providers.Fail, Evidence: []gate.Row{
-			{Capability: contracts.Test, Provider: name, ProviderLabel: name, Standing: standing},
+			{Capability: contracts.Test, Provider: name, ProviderLabel: name, Assessment: standing},
 		}})
 		r.Waivers = append(r.Waivers, gate.Waiver{Waiver: contracts.Waiver{Test: text, Reason: text, By: text}})
 		for _, code := range []string{gate.CodeWeakened, "other"} {

@@ -39,10 +39,10 @@ func project(t *testing.T, flags ...string) *gittest.Repo {
 	return r
 }
 
-func forestOf(t *testing.T, r *gittest.Repo) *tree.Forest {
-	forest := tree.NewForest(r.Open())
-	t.Cleanup(func() { forest.Close() })
-	return forest
+func forestOf(t *testing.T, r *gittest.Repo) *tree.Loader {
+	trees := tree.NewLoader(r.Open())
+	t.Cleanup(func() { trees.Close() })
+	return trees
 }
 
 func workTree(t *testing.T, r *gittest.Repo) *tree.Tree {

@@ -131,9 +131,9 @@ func markPrepared(repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	forest := tree.NewForest(repo)
-	defer forest.Close()
-	now, err := forest.Work()
+	trees := tree.NewLoader(repo)
+	defer trees.Close()
+	now, err := trees.Work()
 	if err != nil {
 		return err
 	}

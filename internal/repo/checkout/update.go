@@ -35,10 +35,10 @@ func update(ctx context.Context, dir string, source *git.Repo, want *tree.Tree, 
 	if err != nil {
 		return nil, err
 	}
-	forest := tree.NewForest(source)
-	defer forest.Close()
-	u := updater{source, own, want, forest.Empty()}
-	if err := u.writeIndex(forest, commit); err != nil {
+	trees := tree.NewLoader(source)
+	defer trees.Close()
+	u := updater{source, own, want, trees.Empty()}
+	if err := u.writeIndex(trees, commit); err != nil {
 		return nil, err
 	}
 	staged, err := readLayout(own)
@@ -57,10 +57,10 @@ func update(ctx context.Context, dir string, source *git.Repo, want *tree.Tree, 
 }
 
 // writeIndex stages the wanted tree as the commit and its differences from that.
-func (u updater) writeIndex(forest *tree.Forest, commit string) (err error) {
+func (u updater) writeIndex(trees *tree.Loader, commit string) (err error) {
 	base := u.empty
 	if commit != "" {
-		if base, err = forest.Commit(commit); err != nil {
+		if base, err = trees.Commit(commit); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		// Only the source can fetch the folders that a partial clone lacks.
@@ -86,11 +86,11 @@ func (u updater) writeIndex(forest *tree.Forest, commit string) (err error) {
 // writeTree corrects the files that differ, as a snapshot shows them: git's own
 // stat cache would miss some of what a run did.
 func (u updater) writeTree(ctx context.Context, staged layout) error {
-	forest := tree.NewForest(u.own)
-	defer forest.Close()
+	trees := tree.NewLoader(u.own)
+	defer trees.Close()
 	written := map[string]bool{}
 	for range maxRounds {
-		now, err := forest.Work()
+		now, err := trees.Work()
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
@@ -191,9 +191,9 @@ func (u updater) updateSubmodule(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	forest := tree.NewForest(source)
-	defer forest.Close()
-	want, err := forest.Commit(entry.ID.String())
+	trees := tree.NewLoader(source)
+	defer trees.Close()
+	want, err := trees.Commit(entry.ID.String())
 	if err != nil {
 		return fmt.Errorf("%w: commit the edits in it, or run git submodule update to fetch %s", ErrUnavailable, entry.ID)
 	}

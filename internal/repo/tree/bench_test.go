@@ -57,7 +57,7 @@ func BenchmarkSelect(b *testing.B) {
 	commit := r.Commit("start")
 	for name, always := range map[string]string{"bounded": "package.json", "unbounded": "**/package.json"} {
 		b.Run(name, func(b *testing.B) {
-			selectAll := func(f *Forest) {
+			selectAll := func(f *Loader) {
 				tree := must(f.Commit(commit))(b)
 				for i := range 200 {
 					must(tree.Select(Selection{Include: []string{fmt.Sprintf("d%d/**", i)}, Exclude: []string{"openspec/**/*.md"}, Always: []string{always}}))(b)

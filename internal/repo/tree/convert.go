@@ -46,7 +46,7 @@ func (s *scan) hashFiles(dir string, in *folder) error {
 	var files []diskFile
 	for i := range in.files {
 		if file := &in.files[i]; file.id.IsZero() && file.status != ignored {
-			files = append(files, diskFile{s.forest, dir, in.nameOf(file), file})
+			files = append(files, diskFile{s.loader, dir, in.nameOf(file), file})
 		}
 	}
 	if err := s.askConversions(files); err != nil {
@@ -130,7 +130,7 @@ func (s *scan) hashConverted() error {
 		if input == "" {
 			return nil
 		}
-		cmd := s.forest.repo.Command(append([]string{
+		cmd := s.loader.repo.Command(append([]string{
 			"-c", noMonitor, "-c", "core.hooksPath=" + dir, "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false",
 			"-c", "core.sparseCheckout=false", "-c", "core.safecrlf=false", "update-index", "-z",
 		}, args...)...)
@@ -141,7 +141,7 @@ func (s *scan) hashConverted() error {
 	if err := cmp.Or(update(seeds.String(), "--index-info"), update(paths.String(), "--add", "--info-only", "--stdin")); err != nil {
 		return err
 	}
-	hashed, err := readIndex(s.forest.repo, scratch)
+	hashed, err := readIndex(s.loader.repo, scratch)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ var ErrChanged = errors.New("the file changed while it was being judged; run the
 
 // diskFile is a file of a work tree.
 type diskFile struct {
-	forest    *Forest
+	loader    *Loader
 	dir, name string
 	record    *record
 }
@@ -30,7 +30,7 @@ func (d *diskFile) path() string { return join(d.dir, d.name) }
 
 // open returns the content that git would read, and its size: of a link, the target.
 func (d *diskFile) open() (io.ReadCloser, int64, error) {
-	path := d.forest.diskPath(d.path())
+	path := d.loader.diskPath(d.path())
 	if d.record.mode == filemode.Symlink {
 		// Under core.symlinks=false a plain file holds the target.
 		if target, err := os.Readlink(path); err == nil {
@@ -53,7 +53,7 @@ func (d *diskFile) hash() (id ID, hasCR bool, err error) {
 	buffer := buffers.Get().(*[128 << 10]byte)
 	defer buffers.Put(buffer)
 	// Bytes appended since the stamp was taken are left to the next snapshot.
-	h := d.forest.newHash("blob", left)
+	h := d.loader.newHash("blob", left)
 	for left > 0 {
 		chunk := buffer[:min(left, int64(len(buffer)))]
 		if _, err := io.ReadFull(content, chunk); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -81,11 +81,11 @@ func (d *diskFile) read() ([]byte, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, size+1))
-	if err != nil || d.forest.hash("blob", content) == d.record.id {
+	if err != nil || d.loader.hash("blob", content) == d.record.id {
 		return content, err
 	}
 	// Converted content does not hash to its id, so its stamp has to speak for it.
-	now, _ := stamp.Of(d.forest.diskPath(d.path()))
+	now, _ := stamp.Of(d.loader.diskPath(d.path()))
 	if now.Stamp != d.record.stamp || d.record.conversion == verbatim && !d.record.firm {
 		return nil, ErrChanged
 	}
@@ -98,5 +98,5 @@ func (t *Tree) DiskPath(path string) (string, bool) {
 	if c.onDisk == nil {
 		return "", false
 	}
-	return c.onDisk.forest.diskPath(path), true
+	return c.onDisk.loader.diskPath(path), true
 }

@@ -6,14 +6,14 @@ import (
 )
 
 // Without returns the tree less the files or folders at exactly these paths.
-func (t *Tree) Without(paths []string) (*Tree, error) { return t.With(t.forest.Empty(), paths) }
+func (t *Tree) Without(paths []string) (*Tree, error) { return t.With(t.loader.Empty(), paths) }
 
 // With returns the tree with each path as it is in from, or removed if it is absent there.
 func (t *Tree) With(from *Tree, paths []string) (*Tree, error) {
 	if len(paths) == 0 {
 		return t, nil
 	}
-	root, err := t.forest.graft(t.root, from.root, paths)
+	root, err := t.loader.graft(t.root, from.root, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -21,7 +21,7 @@ func (t *Tree) With(from *Tree, paths []string) (*Tree, error) {
 }
 
 // graft applies paths to one folder. Either node may be nil, and so may the result.
-func (f *Forest) graft(onto, from *node, paths []string) (*node, error) {
+func (f *Loader) graft(onto, from *node, paths []string) (*node, error) {
 	whole, below := map[string]bool{}, map[string][]string{}
 	for _, path := range paths {
 		name, rest, _ := strings.Cut(path, "/")

@@ -49,7 +49,7 @@ func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 		return nil, pathError("stat", name, err)
 	}
 	c.Name = path.Base(name)
-	return fileInfo{t.forest, c}, nil
+	return fileInfo{t.loader, c}, nil
 }
 
 // ReadFile implements fs.ReadFileFS.
@@ -58,7 +58,7 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, pathError("read", name, err)
 	}
-	content, err := t.forest.content(c)
+	content, err := t.loader.content(c)
 	return content, pathError("read", name, err)
 }
 
@@ -74,7 +74,7 @@ func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	children, err := folder.node.list()
 	entries := make([]fs.DirEntry, len(children))
 	for i, c := range children {
-		entries[i] = fs.FileInfoToDirEntry(fileInfo{t.forest, c})
+		entries[i] = fs.FileInfoToDirEntry(fileInfo{t.loader, c})
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, pathError("readdir", name, err)
@@ -124,7 +124,7 @@ func (t *Tree) follow(name string) (child, error) {
 			trail = append(trail, c)
 			continue
 		}
-		target, err := t.forest.content(c)
+		target, err := t.loader.content(c)
 		switch links++; {
 		case err != nil:
 			return child{}, err
@@ -138,7 +138,7 @@ func (t *Tree) follow(name string) (child, error) {
 	return trail[len(trail)-1], nil
 }
 
-func (f *Forest) content(c child) ([]byte, error) {
+func (f *Loader) content(c child) ([]byte, error) {
 	switch {
 	case !c.Mode.IsFile():
 		return nil, errIsFolder
@@ -150,7 +150,7 @@ func (f *Forest) content(c child) ([]byte, error) {
 }
 
 type fileInfo struct {
-	forest *Forest
+	loader *Loader
 	child  child
 }
 
@@ -168,7 +168,7 @@ func (i fileInfo) Size() int64 {
 	if i.child.onDisk != nil {
 		return i.child.onDisk.record.stamp.Size
 	}
-	content, _ := i.forest.content(i.child) // reading the file reports the error
+	content, _ := i.loader.content(i.child) // reading the file reports the error
 	return int64(len(content))
 }
 

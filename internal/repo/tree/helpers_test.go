@@ -12,24 +12,24 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-func forestOf(t testing.TB, r *gittest.Repo) *Forest {
-	f := NewForest(r.Open())
+func forestOf(t testing.TB, r *gittest.Repo) *Loader {
+	f := NewLoader(r.Open())
 	t.Cleanup(func() { f.Close() })
 	return f
 }
 
 // run stands for one run of the program: nothing but the disk outlives it.
-func run(t require.TestingT, dir string, use func(*Forest)) {
+func run(t require.TestingT, dir string, use func(*Loader)) {
 	repo, err := git.Open(dir)
 	require.NoError(t, err)
 	defer repo.Close()
-	f := NewForest(repo)
+	f := NewLoader(repo)
 	defer f.Close()
 	use(f)
 }
 
 func work(t require.TestingT, dir string) (snapshot *Snapshot) {
-	run(t, dir, func(f *Forest) { snapshot = must(f.Work())(t) })
+	run(t, dir, func(f *Loader) { snapshot = must(f.Work())(t) })
 	return snapshot
 }
 
@@ -78,7 +78,7 @@ func withFiles(t testing.TB, paths ...string) *gittest.Repo {
 
 func pathsOf(t require.TestingT, tree *Tree) []string {
 	var paths []string
-	for _, change := range must(Diff(tree.forest.Empty(), tree))(t) {
+	for _, change := range must(Diff(tree.loader.Empty(), tree))(t) {
 		paths = append(paths, change.Path)
 	}
 	return paths

@@ -38,7 +38,7 @@ func (id ID) IsZero() bool { return id.size == 0 }
 func (id *ID) raw() []byte { return id.sum[:id.size] }
 
 // newHash starts the id of an object of a kind ("blob", "tree") and size.
-func (f *Forest) newHash(kind string, size int64) hash.Hash {
+func (f *Loader) newHash(kind string, size int64) hash.Hash {
 	h := sha1.New()
 	if f.repo.ObjectFormat == "sha256" {
 		h = sha256.New()
@@ -47,7 +47,7 @@ func (f *Forest) newHash(kind string, size int64) hash.Hash {
 	return h
 }
 
-func (f *Forest) hash(kind string, content []byte) ID {
+func (f *Loader) hash(kind string, content []byte) ID {
 	h := f.newHash(kind, int64(len(content)))
 	h.Write(content)
 	return idOf(h.Sum(nil))

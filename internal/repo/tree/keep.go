@@ -9,7 +9,7 @@ import (
 
 // Keep stores the folders of t that a commit lacks, so that Recall finds t in a
 // later run. The commit may be empty. They reach the disk, in one file, on Close.
-func (f *Forest) Keep(t *Tree, commit string) error {
+func (f *Loader) Keep(t *Tree, commit string) error {
 	if f.kept.hasFresh(t.root.id.sum) {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (f *Forest) Keep(t *Tree, commit string) error {
 	return f.keep(t.root, head.root)
 }
 
-func (f *Forest) keep(n, committed *node) error {
+func (f *Loader) keep(n, committed *node) error {
 	if committed != nil && committed.id == n.id || f.kept.hasFresh(n.id.sum) {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (f *Forest) keep(n, committed *node) error {
 
 // Recall returns a tree that was kept, or that git has, by its id. Content that
 // was never committed cannot be read from it, and it fails once pruned.
-func (f *Forest) Recall(id string) (*Tree, error) {
+func (f *Loader) Recall(id string) (*Tree, error) {
 	parsed, err := parseID(id)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (f *Forest) Recall(id string) (*Tree, error) {
 
 // Prune forgets the kept folders, cached objects and cache files that were last
 // used before olderThan. Use is recorded to the hour.
-func (f *Forest) Prune(olderThan time.Time) error {
+func (f *Loader) Prune(olderThan time.Time) error {
 	return errors.Join(f.kept.prune(olderThan), f.cached.prune(olderThan), removeOlder(f.repo.CacheDir(), olderThan))
 }
 

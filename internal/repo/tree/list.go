@@ -65,7 +65,7 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 }
 
 func (s *scan) readNames(dir string) (names []string, listing [16]byte, err error) {
-	entries, err := os.ReadDir(s.forest.diskPath(dir))
+	entries, err := os.ReadDir(s.loader.diskPath(dir))
 	var text []byte
 	for _, entry := range entries {
 		name := entry.Name()
@@ -79,7 +79,7 @@ func (s *scan) readNames(dir string) (names []string, listing [16]byte, err erro
 	return names, [16]byte(sum[:]), err
 }
 
-func (f *Forest) diskPath(path string) string {
+func (f *Loader) diskPath(path string) string {
 	return filepath.Join(f.repo.WorkTree, filepath.FromSlash(path))
 }
 

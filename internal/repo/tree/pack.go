@@ -25,7 +25,7 @@ const packSuffix = ".pack1"
 
 // Where the fields of a slot start, after its key.
 const (
-	slotUsed     = len(shelfKey{})
+	slotUsed     = len(cacheKey{})
 	slotOffset   = slotUsed + 8
 	slotLength   = slotOffset + 8
 	slotChecksum = slotLength + 4
@@ -57,7 +57,7 @@ func (p *pack) readSlot(i int, into *slot) {
 	}
 }
 
-func (p *pack) find(key shelfKey) (item, bool) {
+func (p *pack) find(key cacheKey) (item, bool) {
 	var s slot
 	i, ok := sort.Find(p.count, func(i int) int {
 		p.readSlot(i, &s)
@@ -82,18 +82,18 @@ func (p *pack) item(s *slot) (item, bool) {
 	return item{value, int64(binary.LittleEndian.Uint64(s[slotUsed:]))}, true
 }
 
-func (p *pack) each(visit func(shelfKey, item)) {
+func (p *pack) each(visit func(cacheKey, item)) {
 	var s slot
 	for i := range p.count {
 		p.readSlot(i, &s)
 		if found, ok := p.item(&s); ok {
-			visit(shelfKey(s[:slotUsed]), found)
+			visit(cacheKey(s[:slotUsed]), found)
 		}
 	}
 }
 
-func packWriter(items map[shelfKey]item) func(cachefile.Writer) {
-	keys := slices.SortedFunc(maps.Keys(items), func(a, b shelfKey) int { return bytes.Compare(a[:], b[:]) })
+func packWriter(items map[cacheKey]item) func(cachefile.Writer) {
+	keys := slices.SortedFunc(maps.Keys(items), func(a, b cacheKey) int { return bytes.Compare(a[:], b[:]) })
 	return func(w cachefile.Writer) {
 		w.Bytes(binary.LittleEndian.AppendUint32(nil, uint32(len(keys))))
 		offset := packHeaderSize + len(keys)*slotSize

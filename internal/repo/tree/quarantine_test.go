@@ -13,7 +13,7 @@ import (
 func TestReadsAPushInQuarantine(t *testing.T) {
 	t.Parallel()
 	if commit := os.Getenv("PUSHED_COMMIT"); commit != "" { // this process is the hook
-		run(t, ".", func(f *Forest) {
+		run(t, ".", func(f *Loader) {
 			tree := must(f.Commit(must(f.repo.Resolve(commit))(t)))(t)
 			require.NoError(t, os.WriteFile("seen", must(tree.ReadFile("a/b"))(t), 0o600))
 		})

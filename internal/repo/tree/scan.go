@@ -30,7 +30,7 @@ const maxAttempts = 8
 // scan is one pass over the work tree. It keeps every folder of the previous
 // state that is unchanged, and asks git only about the others.
 type scan struct {
-	forest *Forest
+	loader *Loader
 	rules  rules
 	start  time.Time
 	slots  chan struct{} // bounds the goroutines
@@ -58,9 +58,9 @@ type place struct {
 	attributesTime int64 // when they last did
 }
 
-func scanWorkTree(f *Forest, rules rules, old *workState) (*workState, error) {
+func scanWorkTree(f *Loader, rules rules, old *workState) (*workState, error) {
 	s := &scan{
-		forest: f, rules: rules, start: time.Now(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		loader: f, rules: rules, start: time.Now(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
 		rulesTime: sync.OnceValue(rules.changedAt),
 		ignores:   f.repo.Batch(nil, "-c", noMonitor, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"),
 		// With no index to fall back on, only attribute files on disk count.

@@ -38,12 +38,12 @@ func (t *Tree) Select(s Selection) (*Tree, error) {
 		return nil, err
 	}
 	include.all = include.all || s.Include == nil
-	walk := selector{forest: t.forest}
+	walk := selector{loader: t.loader}
 	children, err := walk.children(t.root, filter{include, exclude, always})
 	if err != nil {
 		return nil, err
 	}
-	return t.derive(t.forest.newNode(children)), nil
+	return t.derive(t.loader.newNode(children)), nil
 }
 
 // filter is what is left of a Selection on entering a folder.
@@ -65,7 +65,7 @@ func (f filter) takes(name string) bool {
 }
 
 // key names the outcome of the filter on a folder.
-func (f filter) key(folder ID) shelfKey {
+func (f filter) key(folder ID) cacheKey {
 	text := append([]byte("select/1"), folder.raw()...)
 	for _, m := range [...]matcher{f.include, f.exclude, f.always} {
 		text = strconv.AppendBool(text, m.all)
@@ -84,7 +84,7 @@ func (f filter) unbounded() bool {
 }
 
 type selector struct {
-	forest *Forest
+	loader *Loader
 	looked int
 }
 
@@ -122,14 +122,14 @@ func (s *selector) folder(n *node, f filter) (*node, error) {
 		return nil, nil
 	case !f.unbounded():
 		children, err := s.children(n, f)
-		return s.forest.newNode(children), err
+		return s.loader.newNode(children), err
 	}
 	key := f.key(n.id)
-	if id, ok := s.forest.recallSelection(key); ok {
+	if id, ok := s.loader.recallSelection(key); ok {
 		if id.IsZero() {
 			return nil, nil
 		}
-		return lazyNode(id, func() ([]child, error) { return (&selector{forest: s.forest}).children(n, f) }), nil
+		return lazyNode(id, func() ([]child, error) { return (&selector{loader: s.loader}).children(n, f) }), nil
 	}
 	before := s.looked
 	children, err := s.children(n, f)
@@ -137,17 +137,17 @@ func (s *selector) folder(n *node, f filter) (*node, error) {
 		return nil, err
 	}
 	var id ID
-	selected := s.forest.newNode(children)
+	selected := s.loader.newNode(children)
 	if selected != nil {
 		id = selected.id
 	}
-	if s.forest.selections.Store(key, id); s.looked-before >= worthRemembering {
-		s.forest.cached.put(key, id.raw())
+	if s.loader.selections.Store(key, id); s.looked-before >= worthRemembering {
+		s.loader.cached.put(key, id.raw())
 	}
 	return selected, nil
 }
 
-func (f *Forest) recallSelection(key shelfKey) (ID, bool) {
+func (f *Loader) recallSelection(key cacheKey) (ID, bool) {
 	if id, ok := f.selections.Load(key); ok {
 		return id.(ID), true
 	}

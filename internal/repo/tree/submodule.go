@@ -23,7 +23,7 @@ func OpenNested(dir string) (*git.Repo, error) {
 
 // isRepository counts one that git refuses to open, so that the refusal is reported.
 func (s *scan) isRepository(path string) bool {
-	repo, err := OpenNested(s.forest.diskPath(path))
+	repo, err := OpenNested(s.loader.diskPath(path))
 	if repo != nil {
 		defer repo.Close()
 	}
@@ -34,7 +34,7 @@ func (s *scan) isRepository(path string) bool {
 func (s *scan) submodule(path string, listed *folder) (*folder, error) {
 	sub := *listed
 	sub.id, sub.inner, sub.sealed, sub.untracked = sub.pinned, nil, true, sub.pinned.IsZero()
-	repo, err := OpenNested(s.forest.diskPath(path))
+	repo, err := OpenNested(s.loader.diskPath(path))
 	switch {
 	case repo != nil && err == nil:
 		sub.id, sub.inner, err = s.identify(repo)
@@ -50,9 +50,9 @@ func (s *scan) submodule(path string, listed *folder) (*folder, error) {
 // identify returns a repository's commit or, if its files differ from that, an id made from both.
 func (s *scan) identify(repo *git.Repo) (ID, *Snapshot, error) {
 	defer repo.Close()
-	forest := NewForest(repo)
-	defer forest.Close()
-	snapshot, err := forest.Work()
+	loader := NewLoader(repo)
+	defer loader.Close()
+	snapshot, err := loader.Work()
 	if err != nil {
 		return ID{}, nil, err
 	}
@@ -61,7 +61,7 @@ func (s *scan) identify(repo *git.Repo) (ID, *Snapshot, error) {
 		return ID{}, nil, err
 	}
 	if head != "" {
-		committed, err := forest.Commit(head)
+		committed, err := loader.Commit(head)
 		if err != nil {
 			return ID{}, nil, err
 		}
@@ -70,5 +70,5 @@ func (s *scan) identify(repo *git.Repo) (ID, *Snapshot, error) {
 			return id, snapshot, err
 		}
 	}
-	return s.forest.hash("edited-submodule", []byte(head+" "+snapshot.Tree.Hash())), snapshot, nil
+	return s.loader.hash("edited-submodule", []byte(head+" "+snapshot.Tree.Hash())), snapshot, nil
 }

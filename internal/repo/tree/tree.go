@@ -27,7 +27,7 @@ type Entry struct {
 
 // Tree is an immutable tree of files. It is an fs.FS, and safe for concurrent use.
 type Tree struct {
-	forest *Forest
+	loader *Loader
 	root   *node
 }
 
@@ -48,7 +48,7 @@ func lazyNode(id ID, load func() ([]child, error)) *node {
 }
 
 // newNode makes a folder of children that are in git's order, or nil of none.
-func (f *Forest) newNode(children []child) *node {
+func (f *Loader) newNode(children []child) *node {
 	if len(children) == 0 {
 		return nil
 	}
@@ -62,9 +62,9 @@ func folderChild(name string, n *node) child {
 // derive returns the tree with the given root, where nil stands for the empty one.
 func (t *Tree) derive(root *node) *Tree {
 	if root == nil {
-		return t.forest.Empty()
+		return t.loader.Empty()
 	}
-	return &Tree{t.forest, root}
+	return &Tree{t.loader, root}
 }
 
 // ID returns the id that git gives this tree.

@@ -156,7 +156,7 @@ func TestACommitIsReadFromGitOnce(t *testing.T) {
 	r := withFiles(t, files...)
 	commit := r.Git("rev-parse", "HEAD")
 	check := func() {
-		run(t, r.Dir, func(f *Forest) {
+		run(t, r.Dir, func(f *Loader) {
 			tree := must(f.Commit(commit))(t)
 			must(tree.ReadFile("evidence.yaml"))(t)
 			require.Equal(t, files[:1], pathsOf(t, must(tree.Select(Selection{Exclude: []string{"openspec/**/*.md"}}))(t)))
@@ -172,15 +172,15 @@ func TestKeepRecallAndPrune(t *testing.T) {
 	var ids []string
 	for i := range 20 {
 		r.Write("a/b/c", fmt.Sprint(i))
-		run(t, r.Dir, func(f *Forest) {
+		run(t, r.Dir, func(f *Loader) {
 			selected := must(must(f.Work())(t).Tree.Without([]string{"a/d"}))(t)
 			require.NoError(t, f.Keep(selected, r.Git("rev-parse", "HEAD")))
 			ids = append(ids, selected.ID().String())
 		})
 	}
 	require.LessOrEqual(t, len(must(os.ReadDir(r.Path(".git/claude-foundation/trees")))(t)), 5)
-	run(t, r.Dir, func(f *Forest) { require.NoError(t, f.Prune(time.Now().Add(-time.Hour))) })
-	run(t, r.Dir, func(f *Forest) {
+	run(t, r.Dir, func(f *Loader) { require.NoError(t, f.Prune(time.Now().Add(-time.Hour))) })
+	run(t, r.Dir, func(f *Loader) {
 		for _, id := range ids {
 			require.Equal(t, []string{"a/b/c", "e/f"}, pathsOf(t, must(f.Recall(id))(t)))
 		}

@@ -25,7 +25,7 @@ type Snapshot struct {
 
 // Work takes a snapshot of the work tree. If nothing has changed since the last
 // one, it starts no process, reads no folder and writes nothing.
-func (f *Forest) Work() (*Snapshot, error) {
+func (f *Loader) Work() (*Snapshot, error) {
 	if f.repo.WorkTree == "" {
 		return nil, ErrNoWorkTree
 	}
@@ -60,7 +60,7 @@ func (f *Forest) Work() (*Snapshot, error) {
 	return snapshot, nil
 }
 
-func (f *Forest) workNode(dir string, in *folder) *node {
+func (f *Loader) workNode(dir string, in *folder) *node {
 	return lazyNode(in.id, func() ([]child, error) {
 		children := make([]child, 0, len(in.files)+len(in.folders))
 		files := make([]diskFile, 0, len(in.files))
@@ -100,7 +100,7 @@ func (f *folder) eachEntry(visit func(Entry, *record, *folder)) {
 }
 
 // seal works out the ids of the folders that a scan has changed.
-func (f *Forest) seal(in *folder) {
+func (f *Loader) seal(in *folder) {
 	if in.sealed {
 		return
 	}

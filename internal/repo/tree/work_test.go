@@ -138,7 +138,7 @@ func TestDamagedOrUnwritableCachesOnlyCostTime(t *testing.T) {
 	r := withFiles(t, "a/b", "c")
 	commit := r.Git("rev-parse", "HEAD")
 	check := func() {
-		run(t, r.Dir, func(f *Forest) {
+		run(t, r.Dir, func(f *Loader) {
 			committed := must(f.Commit(commit))(t)
 			require.Equal(t, committed.Hash(), must(f.Work())(t).Tree.Hash())
 			require.Equal(t, "content of a/b\n", string(must(committed.ReadFile("a/b"))(t)))

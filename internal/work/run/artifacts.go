@@ -34,7 +34,7 @@ func (a *attempt) keepArtifacts() error {
 			continue
 		}
 		artifact, err := a.Store.KeepFile(o.name, o.path)
-		if err != nil && a.made.Spotless() {
+		if err != nil && a.made.AllPassed() {
 			return err
 		}
 		// A failure must be recorded even where there is no room for its log.

@@ -96,7 +96,7 @@ func (o output) file() providers.File {
 	return providers.File{Name: o.name, Open: func() (io.ReadCloser, error) { return os.Open(o.path) }}
 }
 
-func (r *runner) newDraft() string { return filepath.Join(r.workshop.Drafts, rand.Text()) }
+func (r *runner) newDraft() string { return filepath.Join(r.runDir.Drafts, rand.Text()) }
 
 // secure copies files to where no later run can touch them, with secrets masked.
 func (r *runner) secure(dir string, names, secrets []string) ([]output, error) {

@@ -21,9 +21,9 @@ type ground struct {
 	dir  string
 	repo *git.Repo
 	tree *tree.Tree
-	// checkout and forest are nil for the user's work tree.
+	// checkout and trees are nil for the user's work tree.
 	checkout *checkout.Checkout
-	forest   *tree.Forest
+	trees    *tree.Loader
 
 	// setupRan is true once a setup has run here, and setupFaults says which did not succeed.
 	setupRan    bool
@@ -43,7 +43,7 @@ func (g *ground) location() receipt.Location {
 	return receipt.Worktree
 }
 
-func (g *ground) release() { _ = errors.Join(g.forest.Close(), g.checkout.Release()) }
+func (g *ground) release() { _ = errors.Join(g.trees.Close(), g.checkout.Release()) }
 
 // folderOf finds a repository by its path: a submodule is in the ground, and
 // any other lies beside the user's work tree.
@@ -61,13 +61,13 @@ func (r *runner) checkOut(ctx context.Context, slot string, t *tree.Tree, commit
 	if err != nil {
 		return nil, err
 	}
-	return &ground{dir: c.Dir, repo: c.Repo, tree: t, checkout: c, forest: tree.NewForest(c.Repo)}, nil
+	return &ground{dir: c.Dir, repo: c.Repo, tree: t, checkout: c, trees: tree.NewLoader(c.Repo)}, nil
 }
 
 // grounds are the folders that one job's steps have asked for.
-type grounds map[providers.Ground]*ground
+type grounds map[providers.Side]*ground
 
-func (r *runner) groundFor(ctx context.Context, job *plan.Job, on providers.Ground, held grounds) (g *ground, err error) {
+func (r *runner) groundFor(ctx context.Context, job *plan.Job, on providers.Side, held grounds) (g *ground, err error) {
 	if !providers.NeedsBase(job.Provider) {
 		return r.home, nil
 	}

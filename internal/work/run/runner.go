@@ -26,7 +26,7 @@ import (
 // Config is what all the jobs of one proof share.
 type Config struct {
 	Repo   *git.Repo
-	Forest *tree.Forest
+	Trees  *tree.Loader
 	Store  *store.Store
 	Host   *environment.Host
 	Signer *trust.Signer
@@ -99,7 +99,7 @@ type runner struct {
 	home     *ground
 	watcher  *watcher
 	services *service.Set
-	workshop *store.Workshop
+	runDir   *store.RunDir
 
 	mu         sync.Mutex
 	executions map[receipt.Digest]func() (*execution, error)
@@ -145,11 +145,11 @@ func (r *runner) open(ctx context.Context, tasks []Task, undo *cleanups) error {
 		return err
 	}
 	undo.add(release)
-	if r.workshop, err = r.Store.OpenWorkshop(); err != nil {
+	if r.runDir, err = r.Store.OpenRunDir(); err != nil {
 		return err
 	}
-	undo.add(r.workshop.Close)
-	r.pool.Occupies = r.workshop.Occupied
+	undo.add(r.runDir.Close)
+	r.pool.Occupies = r.runDir.Occupied
 	undo.add(r.pool.Close)
 	r.pool.WarmUp(min(r.Jobs, max(startingAtOnce(tasks), 1)))
 	go r.Signer.WarmUp()
@@ -193,7 +193,7 @@ func startingAtOnce(tasks []Task) (count int) {
 
 func (r *runner) newServices() *service.Set {
 	return service.NewSet(service.Options{
-		Pool: &r.pool, LogDir: r.workshop.Drafts, RunID: r.id, Secrets: r.secrets,
+		Pool: &r.pool, LogDir: r.runDir.Drafts, RunID: r.id, Secrets: r.secrets,
 		Root: func(repository string) string { return r.home.folderOf(r, r.repositoryPath(repository)) },
 		Environ: func(s *contracts.Service, extra map[string]string) []string {
 			root := r.home.folderOf(r, r.repositoryPath(s.Repository))

@@ -96,12 +96,12 @@ func (r *runner) file(job *plan.Job, made *receipt.Receipt) error {
 	if _, err := r.Store.Add(made, envelope); err != nil {
 		return err
 	}
-	if tests := made.Verdict.Tests; tests != nil && made.Spotless() {
+	if tests := made.Verdict.Tests; tests != nil && made.AllPassed() {
 		if err := r.NotePassing(job, tests.Passed); err != nil {
 			return err
 		}
 	}
-	_ = r.Forest.Keep(job.Inputs, r.Head) // Without it, a stale receipt only names no file.
+	_ = r.Trees.Keep(job.Inputs, r.Head) // Without it, a stale receipt only names no file.
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ran = append(r.ran, job)

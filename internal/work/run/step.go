@@ -54,7 +54,7 @@ func (r *runner) step(ctx context.Context, job *plan.Job, step providers.Step, t
 func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step, g *ground, ports map[string]string) (*execution, error) {
 	p, draft := job.Provider, r.newDraft()
 	e := &execution{
-		root: g.folderOf(r, r.repositoryPath(p.Repository)), scratch: filepath.Join(r.workshop.Scratch, filepath.Base(draft)),
+		root: g.folderOf(r, r.repositoryPath(p.Repository)), scratch: filepath.Join(r.runDir.Scratch, filepath.Base(draft)),
 		secrets: r.secrets(p.Variables), log: output{receipt.LogName, draft + ".log"},
 	}
 	if err := os.Mkdir(e.scratch, 0o700); err != nil {

@@ -14,8 +14,8 @@ const patience = 300 * time.Millisecond
 // watcher tells what has happened to the files since the proof began. Jobs that
 // end close together share a look, so many quick ones cost one walk of the tree.
 type watcher struct {
-	forest *tree.Forest
-	plan   *plan.Plan
+	trees *tree.Loader
+	plan  *plan.Plan
 	// planned is the content that the files should keep, and start their state when the jobs began.
 	planned *tree.Tree
 	start   *tree.Snapshot
@@ -42,10 +42,10 @@ type look struct {
 
 func (r *runner) newWatcher() (w *watcher, err error) {
 	if !r.home.clean() {
-		return &watcher{forest: r.Forest, plan: r.Plan, planned: r.Plan.Tree, start: r.Work}, nil
+		return &watcher{trees: r.Trees, plan: r.Plan, planned: r.Plan.Tree, start: r.Work}, nil
 	}
 	// A file committed against its own attributes is never on disk as it is in the commit.
-	w = &watcher{forest: r.home.forest, plan: r.Plan}
+	w = &watcher{trees: r.home.trees, plan: r.Plan}
 	if err = w.restart(); err == nil {
 		w.planned = w.start.Tree
 	}
@@ -54,7 +54,7 @@ func (r *runner) newWatcher() (w *watcher, err error) {
 
 // restart forgets which files have been written to, though not to what effect.
 func (w *watcher) restart() (err error) {
-	w.start, err = w.forest.Work()
+	w.start, err = w.trees.Work()
 	return err
 }
 
@@ -114,7 +114,7 @@ func (w *watcher) take(l *look) {
 }
 
 func (w *watcher) compare() (changes []tree.Change, touched []string, err error) {
-	now, err := w.forest.Work()
+	now, err := w.trees.Work()
 	if err != nil {
 		return nil, nil, err
 	}

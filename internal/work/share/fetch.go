@@ -118,7 +118,7 @@ func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk in
 		switch {
 		case f.receipt == nil:
 			_, err = r.Store.Keep(f.path, bytes.NewReader(f.data))
-		case !bytes.Equal(r.Store.Shelf().Get(f.key(), receipt.IDOf(f.data)).Envelope, f.data):
+		case !bytes.Equal(r.Store.Records().Get(f.key(), receipt.IDOf(f.data)).Envelope, f.data):
 			content = append(content, f)
 			t.Received++
 		}
@@ -135,7 +135,7 @@ func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk in
 func (r Remote) put(content []file) error {
 	for _, passing := range []bool{false, true} {
 		for _, f := range content {
-			if f.receipt.Spotless() != passing {
+			if f.receipt.AllPassed() != passing {
 				continue
 			}
 			if _, err := r.Store.Put(f.key(), f.data, passing); err != nil {

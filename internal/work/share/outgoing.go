@@ -19,7 +19,7 @@ func (r Remote) outgoing(held []entry, o Offer, t *Transfer) ([]file, error) {
 	for _, e := range held {
 		has[e.path] = true
 	}
-	keys, err := r.Store.Shelf().Keys()
+	keys, err := r.Store.Records().Keys()
 	if err != nil {
 		return nil, err
 	}
@@ -53,13 +53,13 @@ func (r Remote) outgoing(held []entry, o Offer, t *Transfer) ([]file, error) {
 
 // hasMore tells by names alone whether the store may have something to add to a content.
 func (r Remote) hasMore(key receipt.Key, has map[string]bool) bool {
-	names, err := fs.ReadDir(r.Store.Shelf().FS, store.Folder(key))
+	names, err := fs.ReadDir(r.Store.Records().FS, store.Folder(key))
 	return err != nil || slices.ContainsFunc(names, func(name fs.DirEntry) bool { return !has[path.Join(store.Folder(key), name.Name())] })
 }
 
 // results are a content's shareable records, and the provider's label if it has others.
 func (r Remote) results(key receipt.Key, o Offer) (results []file, unshared string, err error) {
-	records, err := r.Store.Shelf().Find(key)
+	records, err := r.Store.Records().Find(key)
 	newest := ages{}
 	// withheld are the records that stay here and may be failures; a damaged one has no receipt.
 	withheld := map[receipt.ID]*receipt.Receipt{}
@@ -77,7 +77,7 @@ func (r Remote) results(key receipt.Key, o Offer) (results []file, unshared stri
 			}
 		}
 	}
-	results = slices.DeleteFunc(results, func(f file) bool { return f.receipt.Spotless() && doubted(f.receipt, withheld) })
+	results = slices.DeleteFunc(results, func(f file) bool { return f.receipt.AllPassed() && doubted(f.receipt, withheld) })
 	if !newest.live(key, o.Now.Add(-Retention), o.InUse) {
 		results = nil
 	}

@@ -15,7 +15,7 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// Ref holds the shared receipts. Its tree is a [store.Shelf].
+// Ref holds the shared receipts. Its tree is a [store.Records].
 const Ref = "refs/claude-foundation/receipts"
 
 const (

@@ -197,7 +197,7 @@ func TestFetchCutShortLeavesNoPassWithoutItsFailure(t *testing.T) {
 		pass := *failure.receipt
 		pass.DurationMs = int64(n)
 		pass.Verdict.Capabilities = map[contracts.Capability]providers.Result{contracts.Test: {Status: providers.Pass}}
-		require.True(t, pass.Spotless())
+		require.True(t, pass.AllPassed())
 		files = append(files, sealed(&pass))
 	}
 	server.Git("update-ref", Ref, commitOf(t, server, "", files...))
@@ -207,7 +207,7 @@ func TestFetchCutShortLeavesNoPassWithoutItsFailure(t *testing.T) {
 	require.NoError(t, os.MkdirAll(filepath.Join(r.Repo.Home(), "receipts", failure.path), 0o700))
 	_, err := r.Fetch(t.Context())
 	require.Error(t, err)
-	records, err := r.Store.Shelf().Find(failure.key())
+	records, err := r.Store.Records().Find(failure.key())
 	require.NoError(t, err)
 	assert.Len(t, records, 1)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Workshop is the folders of one proof in progress. If the proof is killed, a
+// RunDir is the folders of one proof in progress. If the proof is killed, a
 // later one waits for its commands to end, and clears the folders away.
-type Workshop struct {
+type RunDir struct {
 	// Drafts is inside the store, and Scratch is where commands write.
 	Drafts, Scratch string
 	// Occupied is a file that whatever runs a command holds a shared lock on.
@@ -22,17 +22,17 @@ type Workshop struct {
 	owner *flock.Flock
 }
 
-func (s *Store) workshop(name string) *Workshop {
+func (s *Store) runDir(name string) *RunDir {
 	drafts := s.path(draftsDir, name)
-	return &Workshop{
+	return &RunDir{
 		Drafts: drafts, Scratch: filepath.Join(os.TempDir(), "claude-foundation-"+name),
 		Occupied: filepath.Join(drafts, "occupied"), owner: flock.New(drafts + ".owner"),
 	}
 }
 
-// OpenWorkshop makes the folders for a proof, which must hold [Writing].
-func (s *Store) OpenWorkshop() (*Workshop, error) {
-	w := s.workshop(rand.Text())
+// OpenRunDir makes the folders for a proof, which must hold [Writing].
+func (s *Store) OpenRunDir() (*RunDir, error) {
+	w := s.runDir(rand.Text())
 	// The lock comes first, so that the folder never looks abandoned.
 	_, err := inFolder(s.path(draftsDir), w.owner.TryLock)
 	if err == nil {
@@ -46,11 +46,11 @@ func (s *Store) OpenWorkshop() (*Workshop, error) {
 }
 
 // Close removes the folders. What will not go is left for a sweep.
-func (w *Workshop) Close() {
+func (w *RunDir) Close() {
 	_ = errors.Join(os.RemoveAll(w.Scratch), os.RemoveAll(w.Drafts), w.owner.Unlock(), os.Remove(w.owner.Path()))
 }
 
-// ClearAbandoned closes the workshops of proofs that were killed. Their locks
+// ClearAbandoned closes the run folders of proofs that were killed. Their locks
 // fell at once, while their commands get time to clean up and may still be using
 // what those locks stood for; so it waits for them, calling onWait if it has to.
 func (s *Store) ClearAbandoned(ctx context.Context, onWait func()) error {
@@ -59,7 +59,7 @@ func (s *Store) ClearAbandoned(ctx context.Context, onWait func()) error {
 		if !entry.IsDir() {
 			continue
 		}
-		w := s.workshop(entry.Name())
+		w := s.runDir(entry.Name())
 		if abandoned, _ := w.owner.TryRLock(); !abandoned {
 			continue
 		}

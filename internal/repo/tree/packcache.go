@@ -17,7 +17,7 @@ import (
 // useInterval is how often the use of an item is written down; a warm run writes nothing.
 const useInterval = time.Hour
 
-type shelfKey = [32]byte
+type cacheKey = [32]byte
 
 type item struct {
 	value []byte
@@ -26,18 +26,18 @@ type item struct {
 
 func (i item) fresh() bool { return time.Since(time.Unix(0, i.used)) < useInterval }
 
-// shelf maps digests to values that never change, in a few immutable packs.
+// packCache maps digests to values that never change, in a few immutable packs.
 // Processes share it without locks: the worst a race or a crash costs is a miss.
-type shelf struct {
+type packCache struct {
 	dir string
 
 	mu      sync.Mutex
 	opened  bool
 	packs   []*pack // smallest first
-	pending map[shelfKey]item
+	pending map[cacheKey]item
 }
 
-func (s *shelf) get(key shelfKey) ([]byte, bool) {
+func (s *packCache) get(key cacheKey) ([]byte, bool) {
 	found, ok := s.find(key)
 	if ok && !found.fresh() {
 		s.put(key, found.value)
@@ -45,12 +45,12 @@ func (s *shelf) get(key shelfKey) ([]byte, bool) {
 	return found.value, ok
 }
 
-func (s *shelf) hasFresh(key shelfKey) bool {
+func (s *packCache) hasFresh(key cacheKey) bool {
 	found, ok := s.find(key)
 	return ok && found.fresh()
 }
 
-func (s *shelf) find(key shelfKey) (found item, ok bool) {
+func (s *packCache) find(key cacheKey) (found item, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if found, ok = s.pending[key]; ok {
@@ -67,16 +67,16 @@ func (s *shelf) find(key shelfKey) (found item, ok bool) {
 	return found, ok
 }
 
-func (s *shelf) put(key shelfKey, value []byte) {
+func (s *packCache) put(key cacheKey, value []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.pending == nil {
-		s.pending = map[shelfKey]item{}
+		s.pending = map[cacheKey]item{}
 	}
 	s.pending[key] = item{value, time.Now().UnixNano()}
 }
 
-func (s *shelf) open() {
+func (s *packCache) open() {
 	if s.opened {
 		return
 	}
@@ -95,7 +95,7 @@ func (s *shelf) open() {
 
 // close writes the pending items. Packs of a like size are merged with them,
 // which keeps the number of packs logarithmic.
-func (s *shelf) close() {
+func (s *packCache) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if total := len(s.pending); total > 0 {
@@ -109,7 +109,7 @@ func (s *shelf) close() {
 	s.release()
 }
 
-func (s *shelf) prune(olderThan time.Time) error {
+func (s *packCache) prune(olderThan time.Time) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open()
@@ -121,9 +121,9 @@ func (s *shelf) prune(olderThan time.Time) error {
 }
 
 // rewrite replaces packs and the pending items by one pack of those used since a time.
-func (s *shelf) rewrite(packs []*pack, since int64) bool {
-	items := map[shelfKey]item{}
-	add := func(key shelfKey, i item) {
+func (s *packCache) rewrite(packs []*pack, since int64) bool {
+	items := map[cacheKey]item{}
+	add := func(key cacheKey, i item) {
 		if i.used >= max(since, items[key].used) {
 			items[key] = i
 		}
@@ -145,7 +145,7 @@ func (s *shelf) rewrite(packs []*pack, since int64) bool {
 	return true
 }
 
-func (s *shelf) release() {
+func (s *packCache) release() {
 	for _, p := range s.packs {
 		p.file.Close()
 	}

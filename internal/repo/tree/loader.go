@@ -17,33 +17,33 @@ import (
 // maxCachedObject is the size above which an object is read from git every time.
 const maxCachedObject = 1 << 20
 
-// Forest reads and makes the trees of one repository. It is safe for concurrent use.
-type Forest struct {
+// Loader reads and makes the trees of one repository. It is safe for concurrent use.
+type Loader struct {
 	repo    *git.Repo
 	catFile *git.Batch
-	cached  *shelf // objects read from git, and the outcomes of costly selections
-	kept    *shelf // folders that git lacks
+	cached  *packCache // objects read from git, and the outcomes of costly selections
+	kept    *packCache // folders that git lacks
 
 	commits    sync.Map // full id → *Tree
 	nodes      sync.Map // ID → *node, as stored
-	selections sync.Map // shelfKey → ID, zero if nothing was selected
+	selections sync.Map // cacheKey → ID, zero if nothing was selected
 
 	workMu sync.Mutex
 	work   *workState
 }
 
-// NewForest returns the forest of a repository. It touches nothing until it is used.
-func NewForest(repo *git.Repo) *Forest {
-	return &Forest{
+// NewLoader returns the loader of a repository. It touches nothing until it is used.
+func NewLoader(repo *git.Repo) *Loader {
+	return &Loader{
 		repo:    repo,
 		catFile: repo.Batch([]string{git.NoReplacements}, "cat-file", "--batch"),
-		cached:  &shelf{dir: filepath.Join(repo.Home(), "cache", "objects")},
-		kept:    &shelf{dir: filepath.Join(repo.Home(), "trees")},
+		cached:  &packCache{dir: filepath.Join(repo.Home(), "cache", "objects")},
+		kept:    &packCache{dir: filepath.Join(repo.Home(), "trees")},
 	}
 }
 
 // Close saves what was kept and cached, as far as the disk allows, and ends git's processes.
-func (f *Forest) Close() error {
+func (f *Loader) Close() error {
 	f.catFile.Close()
 	f.cached.close()
 	f.kept.close()
@@ -51,12 +51,12 @@ func (f *Forest) Close() error {
 }
 
 // Empty returns the tree with no files.
-func (f *Forest) Empty() *Tree {
+func (f *Loader) Empty() *Tree {
 	return &Tree{f, &node{f.hash("tree", nil), func() ([]child, error) { return nil, nil }}}
 }
 
 // Commit returns the tree of a commit, tag or tree, given its full id. Folders are read as they are needed.
-func (f *Forest) Commit(commitOrTreeID string) (*Tree, error) {
+func (f *Loader) Commit(commitOrTreeID string) (*Tree, error) {
 	if t, known := f.commits.Load(commitOrTreeID); known {
 		return t.(*Tree), nil
 	}
@@ -67,7 +67,7 @@ func (f *Forest) Commit(commitOrTreeID string) (*Tree, error) {
 	return t, err
 }
 
-func (f *Forest) readCommit(commitOrTreeID string) (*Tree, error) {
+func (f *Loader) readCommit(commitOrTreeID string) (*Tree, error) {
 	id, err := parseID(commitOrTreeID)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (f *Forest) readCommit(commitOrTreeID string) (*Tree, error) {
 	return f.storedTree(id)
 }
 
-func (f *Forest) storedTree(id ID) (*Tree, error) {
+func (f *Loader) storedTree(id ID) (*Tree, error) {
 	root := f.storedNode(id)
 	if _, err := root.children(); err != nil {
 		f.nodes.Delete(id) // it may yet be kept or fetched
@@ -93,7 +93,7 @@ func (f *Forest) storedTree(id ID) (*Tree, error) {
 	return &Tree{f, root}, nil
 }
 
-func (f *Forest) storedNode(id ID) *node {
+func (f *Loader) storedNode(id ID) *node {
 	n, ok := f.nodes.Load(id)
 	if !ok {
 		n, _ = f.nodes.LoadOrStore(id, lazyNode(id, func() ([]child, error) { return f.readFolder(id) }))
@@ -101,7 +101,7 @@ func (f *Forest) storedNode(id ID) *node {
 	return n.(*node)
 }
 
-func (f *Forest) readFolder(id ID) ([]child, error) {
+func (f *Loader) readFolder(id ID) ([]child, error) {
 	kind, content, err := f.object(id)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (f *Forest) readFolder(id ID) ([]child, error) {
 }
 
 // object returns an object's kind and content, which the caller may not change.
-func (f *Forest) object(id ID) (kind string, content []byte, err error) {
+func (f *Loader) object(id ID) (kind string, content []byte, err error) {
 	if value, ok := f.cached.get(id.sum); ok {
 		kind, content = splitObject(value)
 		return kind, content, nil
