@@ -38,7 +38,7 @@ func (p *Printer) Annotate(d gate.Decision) {
 			summary, _, _ := strings.Cut(strings.TrimSpace(f.Message), "\n")
 			lines = append(lines, explain.Join(": ", f.Name, summary))
 		}
-		p.annotation(level, c.Place, explain.Word(c.Standing)+": "+c.Title(), lines, c.Next)
+		p.annotation(level, c.Place, explain.Word(c.Assessment)+": "+c.Title(), lines, c.Next)
 	}
 	if len(d.Only) == 0 {
 		p.annotateFindings(d.Findings)

@@ -24,7 +24,7 @@ func (p *Printer) cause(c explain.Cause, inFull bool) {
 	if len(c.Claims) > 0 {
 		title += " " + p.paint(faint, "("+c.Holds()+")")
 	}
-	p.prose(p.marked(explain.Word(c.Standing))+"  ", title)
+	p.prose(p.marked(explain.Word(c.Assessment))+"  ", title)
 	first(p, "  ", c.Reasons, mostListed, func(reason string) { p.prose("  ", sprint("%s", reason)) })
 	first(p, "    ", c.Changed(), mostListed, func(change string) {
 		what, subject, _ := strings.Cut(change, " ")

@@ -61,7 +61,7 @@ func (p *Printer) evidence(claim gate.ClaimState) painted {
 			order = append(order, row.Capability)
 		}
 		if !known || row.Status.Worse(was.Status) || row.Status == was.Status && row.Strength.Below(was.Strength) {
-			worst[row.Capability] = row.Standing
+			worst[row.Capability] = row.Assessment
 		}
 	}
 	var cells []painted
@@ -85,7 +85,7 @@ func (p *Printer) providerTable(states []gate.ProviderState) {
 		if state.Receipt != nil && state.Status != providers.Stale {
 			detail = explain.Join(" in ", explain.Tests(state.Tests), explain.Milliseconds(state.DurationMs))
 		}
-		rows = append(rows, []painted{p.marked(explain.Word(state.Standing)), sprint("%s", state.Label()), p.paint(faint, detail)})
+		rows = append(rows, []painted{p.marked(explain.Word(state.Assessment)), sprint("%s", state.Label()), p.paint(faint, detail)})
 	}
 	p.table("", rows)
 }

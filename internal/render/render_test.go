@@ -62,7 +62,7 @@ func TestDecisionShowsEachCauseOnce(t *testing.T) {
 	stale := standing(providers.Stale, "a.go changed")
 	stale.Changes = []receipt.Change{{What: "edited", Name: "a.go"}, {What: "tool", Name: "node", Text: "tool node 22.4.0 -> 22.6.0"}}
 	p, out := screen(0, 0)
-	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Standing: stale}, failing("unit", "want 1\ngot 2")))
+	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Assessment: stale}, failing("unit", "want 1\ngot 2")))
 	assert.Equal(t, `fail   unit-0  test fail
 stale  web-0   test stale
 stale  cli-0   test stale

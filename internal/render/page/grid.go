@@ -46,7 +46,7 @@ func gridCell(row gate.Row) markup {
 	if row.ProviderLabel != "" {
 		source = h(`<a href="#%s">%s</a>`, anchor(row.ProviderLabel), row.Provider)
 	}
-	return h(`<div>%s<small>%s</small></div>`, badge(explain.Grade(row.Standing)), explain.Join(", ", source, h("%s", row.Basis)))
+	return h(`<div>%s<small>%s</small></div>`, badge(explain.Grade(row.Assessment)), explain.Join(", ", source, h("%s", row.Basis)))
 }
 
 // anchor is the id of a provider's receipt.

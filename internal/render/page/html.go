@@ -76,7 +76,7 @@ func cause(c explain.Cause) markup {
 	}
 	body += each(c.Run.Skips, func(s providers.Skip) markup { return h(`<p class="quiet">%s</p>`, explain.Skip(s)) })
 	return h(`<article class="%s"><h3>%s %s <span class="quiet">%s</span></h3>%s%s</article>`,
-		explain.ToneOf(explain.Word(c.Standing)), badge(explain.Word(c.Standing)), strings.Join(c.Names, ", "), c.Holds(), body, next(c.Next))
+		explain.ToneOf(explain.Word(c.Assessment)), badge(explain.Word(c.Assessment)), strings.Join(c.Names, ", "), c.Holds(), body, next(c.Next))
 }
 
 func failures(all []providers.Failure) markup {

@@ -77,7 +77,7 @@ func causeBlock(c explain.Cause) string {
 	if len(c.Claims) > 0 {
 		title += " (" + c.Holds() + ")"
 	}
-	return "**" + literal(explain.Word(c.Standing)) + "** " + literal(title) + "\n\n" + fenced("text", lines, c.Next)
+	return "**" + literal(explain.Word(c.Assessment)) + "** " + literal(title) + "\n\n" + fenced("text", lines, c.Next)
 }
 
 func findingBlocks(findings contracts.Findings) []string {
@@ -100,7 +100,7 @@ func claimRows(r Report) string {
 		for _, capability := range capabilities {
 			var grades []string
 			for _, row := range evidenceOf(claim, capability) {
-				grades = append(grades, explain.Grade(row.Standing))
+				grades = append(grades, explain.Grade(row.Assessment))
 			}
 			cells = append(cells, strings.Join(grades, ", "))
 		}
@@ -116,7 +116,7 @@ func receiptRows(r Report) string {
 		if p.Receipt != nil {
 			tests, took = explain.Tests(p.Tests), explain.Milliseconds(p.DurationMs)
 		}
-		rows[i] = tableRow(p.Label(), explain.Word(p.Standing), tests, took, p.ReceiptID.Short())
+		rows[i] = tableRow(p.Label(), explain.Word(p.Assessment), tests, took, p.ReceiptID.Short())
 	}
 	return part("Receipts", tableHead("Provider", "Status", "Tests", "Took", "Receipt"), rows)
 }
