@@ -9,10 +9,25 @@ type Trace struct {
 	Read []string `json:"read,omitempty"`
 	// Asked were only asked about, as by stat, access or readlink.
 	Asked []string `json:"asked,omitempty"`
+	// Named matter only by whether they are a file, a link, a folder or absent.
+	Named []string `json:"named,omitempty"`
 	// Listed are the folders whose names were read.
 	Listed []string `json:"listed,omitempty"`
 	// Written were created, changed, renamed or removed.
 	Written []string `json:"written,omitempty"`
+	// Strayed are the files of the user's work tree that were read or run, relative to it.
+	Strayed []string `json:"strayed,omitempty"`
 	// Incomplete says why the command may have depended on more, and is empty if it cannot have.
 	Incomplete string `json:"incomplete,omitempty"`
+	// Server is the address of a local server that the command talked to, and that was not traced with it.
+	Server string `json:"server,omitempty"`
+
+	// Units holds the part of this trace that each named unit made. See [UnitMark].
+	Units map[string]*Trace `json:"units,omitempty"`
+	// Outside is the part that no unit made. It is nil if there are no units.
+	Outside *Trace `json:"outside,omitempty"`
 }
+
+// UnitMark, followed by a percent-encoded name, is a path by whose stat or access a process
+// makes itself and its future descendants part of that unit. With no name, it leaves its unit.
+const UnitMark = "/.claude-foundation/unit/"

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/host/observe"
 )
 
 // Spec is one command to run. Its stdin is at end of file.
@@ -33,6 +34,13 @@ type Spec struct {
 	Log string
 	// Secrets are masked in both files.
 	Secrets []string
+
+	// TraceRoot, if set, is the real path of the folder that [Result.Trace] is about.
+	TraceRoot string
+	// WorkTree, if set, is a folder that the command should not read. See [observe.Trace.Strayed].
+	WorkTree string
+	// Capture, if set, is the file that gets the archive of the command's effects.
+	Capture string
 }
 
 // Result is how a command ended.
@@ -42,6 +50,12 @@ type Result struct {
 	// Aborted says why the command did not run to its end, and is empty if it did.
 	Aborted  string
 	Duration time.Duration
+
+	// Trace is nil if none was asked for, or there is no observer here.
+	Trace *observe.Trace
+	// Hindered says why observing may have changed the outcome. The rest of the
+	// result then means nothing: run the command again, unobserved.
+	Hindered string
 }
 
 // Interrupted is the [Result.Aborted] of a command whose context was cancelled.

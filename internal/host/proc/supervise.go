@@ -71,6 +71,9 @@ func runToEnd(ctx context.Context, s Spec, processes *family) Result {
 		return aborted(unwritable(err))
 	}
 
+	if self, err := os.Executable(); err == nil && s.Capture != "" {
+		s.Wrap = []string{self, "observe", "--output", s.Capture, "--"}
+	}
 	e := &execution{processes: processes, dir: s.Dir, env: s.Env, stdout: out.stdout, stderr: out.stderr}
 	ended := make(chan Result, 1)
 	go func() { ended <- e.run(ctx, s.Wrap, s.Command) }()

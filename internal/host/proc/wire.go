@@ -22,7 +22,7 @@ func receiveSpec(in *json.Decoder) (Spec, error) {
 }
 
 func (s Spec) withStrings(convert func(string) string) Spec {
-	for _, text := range []*string{&s.Command.Shell, &s.Dir, &s.Stdout, &s.Log} {
+	for _, text := range []*string{&s.Command.Shell, &s.Dir, &s.Stdout, &s.Log, &s.TraceRoot, &s.WorkTree, &s.Capture} {
 		*text = convert(*text)
 	}
 	for _, list := range []*[]string{&s.Command.Argv, &s.Wrap, &s.Env, &s.Secrets} {

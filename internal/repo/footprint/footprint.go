@@ -30,10 +30,15 @@ type Footprint struct {
 // Of is the footprint of a command that ran in a checkout of t. Asking about a
 // file counts as reading it: that is all a tool does to a source whose result it has cached.
 func Of(trace observe.Trace, t *tree.Tree) (Footprint, error) {
+	whole := trace.Incomplete
+	if whole == "" && trace.Server != "" {
+		whole = "it talked to a local server at " + trace.Server
+	}
 	return Footprint{
+		Names:   trace.Named,
 		Files:   slices.Concat(trace.Read, trace.Asked, trace.Written),
 		Folders: trace.Listed,
-		Whole:   trace.Incomplete,
+		Whole:   whole,
 	}.In(t)
 }
 
