@@ -32,7 +32,12 @@ type Checkout struct {
 	Dir  string
 	Repo *git.Repo // its GitDir is wiped whenever what MarkPrepared recorded is lost
 
-	lock *flock.Flock
+	lock   *flock.Flock
+	source *git.Repo
+	tree   *tree.Tree
+	commit string
+	trees  *tree.Loader
+	start  *tree.Snapshot
 }
 
 // Acquire returns the folder of a slot, holding exactly t, with commit (which
@@ -63,7 +68,11 @@ func Acquire(ctx context.Context, repo *git.Repo, slot string, t *tree.Tree, com
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make a clean checkout: %w", err), lock.Unlock())
 	}
-	return &Checkout{Dir: own.WorkTree, Repo: own, lock: lock}, nil
+	c := &Checkout{Dir: own.WorkTree, Repo: own, lock: lock, source: repo, tree: t, commit: commit, trees: tree.NewLoader(own)}
+	if c.start, err = c.trees.Work(); err != nil {
+		return nil, errors.Join(err, c.Release())
+	}
+	return c, nil
 }
 
 // MarkPrepared lets the ignored files that are present now survive later
@@ -71,7 +80,9 @@ func Acquire(ctx context.Context, repo *git.Repo, slot string, t *tree.Tree, com
 func (c *Checkout) MarkPrepared() error { return markPrepared(c.Repo) }
 
 // Release frees the slot. The folder stays for the next run.
-func (c *Checkout) Release() error { return errors.Join(c.Repo.Close(), c.lock.Unlock()) }
+func (c *Checkout) Release() error {
+	return errors.Join(c.trees.Close(), c.Repo.Close(), c.lock.Unlock())
+}
 
 // Remove deletes the checkouts of a repository that are not in use.
 func Remove(repo *git.Repo) error {
