@@ -11,6 +11,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/share"
 )
 
@@ -18,7 +19,7 @@ import (
 func transferring(cmd *cobra.Command, asText func(*render.Printer, share.Transfer), transfer func(*check.Project, share.Remote) (share.Transfer, error)) *cobra.Command {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.RunE = inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
-		remote := share.Remote{Repo: p.Repo, Store: p.Store, Name: cmp.Or(optional(args), p.DefaultRemote())}
+		remote := share.Remote{Repo: p.Repo, Store: p.Store, Name: cmp.Or(optional(args), target.DefaultRemote(p.Repo))}
 		if remote.Name == "" {
 			return problem.Errorf("this repository has no remote").
 				WithNext("add one with git remote add, or name its address")

@@ -17,6 +17,7 @@ import (
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/problem"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -134,7 +135,7 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	for _, claim := range r.Claims {
 		recorded.Claims = append(recorded.Claims, claim.ID)
 	}
-	if len(c.Policy.Trust) > 0 && c.DefaultRemote() != "" {
+	if len(c.Policy.Trust) > 0 && target.DefaultRemote(c.Repo) != "" {
 		recorded.Next = gate.Invocation("evidence", "push")
 	}
 	_ = c.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.

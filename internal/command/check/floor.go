@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -69,7 +70,7 @@ func (c *Case) buildsOn(count store.Count) bool {
 	if count.Branch != "" && count.Branch == c.branch() {
 		return all || carried > 0
 	}
-	return all && (count.Base == "" || count.Base == c.Subject.Base || c.Contains(c.Subject.Head, count.Base))
+	return all && (count.Base == "" || count.Base == c.Subject.Base || target.Contains(c.Repo, c.Subject.Head, count.Base))
 }
 
 func idIn(t *tree.Tree, file string) string {
@@ -84,5 +85,5 @@ func (c *Case) branch() string {
 			return ""
 		}
 	}
-	return c.CurrentBranch()
+	return target.CurrentBranch(c.Repo)
 }

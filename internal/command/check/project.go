@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -47,7 +48,7 @@ func newProject(repo *git.Repo) *Project {
 		Host: environment.NewHost(os.Environ(), repo.WorkTree, cache), Memo: trust.NewMemo(filepath.Join(cache, "signatures")),
 		others: map[string]*Project{},
 	}
-	local.Branch = sync.OnceValue(p.CurrentBranch)
+	local.Branch = sync.OnceValue(func() string { return target.CurrentBranch(repo) })
 	return p
 }
 

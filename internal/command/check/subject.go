@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"claude-foundation/internal/problem"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -17,7 +18,7 @@ type Subject struct {
 	Commit string
 	// Head is the commit whose history the work has; empty before the first commit.
 	Head string
-	Baseline
+	target.Baseline
 }
 
 // Subject builds the commit that rev names or, if rev is empty, the work tree.
@@ -27,7 +28,7 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 	if rev == "" {
 		return p.workSubject(base)
 	}
-	target, err := p.Target(base)
+	onto, err := target.Find(p.Repo, base)
 	if err != nil {
 		return Subject{}, err
 	}
@@ -35,16 +36,11 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	return p.CommitSubject(commit, p.CommitBaseline(target, commit))
-}
-
-// CommitBaseline places a commit relative to the target.
-func (p *Project) CommitBaseline(target Target, commit string) Baseline {
-	return p.baseline(target, commit, p.Contains(target.Local, commit))
+	return p.CommitSubject(commit, onto.CommitBaseline(p.Repo, commit))
 }
 
 // CommitSubject builds a commit as a subject, on a baseline of the caller's choice.
-func (p *Project) CommitSubject(commit string, baseline Baseline) (Subject, error) {
+func (p *Project) CommitSubject(commit string, baseline target.Baseline) (Subject, error) {
 	t, err := p.Trees.Commit(commit)
 	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline}, err
 }
@@ -60,10 +56,10 @@ func (p *Project) workSubject(base string) (Subject, error) {
 		files, err = p.Refresh(files)
 		return err
 	})
-	target, err := p.Target(base)
+	onto, err := target.Find(p.Repo, base)
 	head, headErr := p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
-	branch := p.CurrentBranch()
-	baseline := p.baseline(target, head, branch == target.Name || branch == "" && p.Contains(target.Local, head))
+	branch := target.CurrentBranch(p.Repo)
+	baseline := onto.Baseline(p.Repo, head, branch == onto.Name || branch == "" && target.Contains(p.Repo, onto.Local, head))
 	err = cmp.Or(reading.Wait(), err, headErr)
 	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline}, err
 }

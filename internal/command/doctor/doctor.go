@@ -17,6 +17,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -74,7 +75,7 @@ func repository(p *check.Project, s check.Subject) contracts.Findings {
 		findings = append(findings, contracts.Finding{
 			Level: contracts.Warning, Code: "no-target",
 			Message: "there is no target branch to compare with, so every active packet is in force and no contract edit is checked",
-			Next:    "git config " + check.TargetSetting + " BRANCH",
+			Next:    "git config " + target.Setting + " BRANCH",
 		})
 	}
 	return findings

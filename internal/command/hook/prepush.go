@@ -16,6 +16,7 @@ import (
 	"claude-foundation/internal/command/prove"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/run"
 )
 
@@ -73,14 +74,14 @@ func PrePush(ctx context.Context, p *check.Project, remote string, updates []Upd
 	if len(updates) == 0 {
 		return nil, nil
 	}
-	target, err := p.Target("")
+	onto, err := target.Find(p.Repo, "")
 	if err != nil {
 		return nil, err
 	}
 	var all []Judged
 	for _, u := range updates {
 		judged := Judged{Ref: u.Ref}
-		push, err := examine(p, target, remote, u)
+		push, err := examine(p, onto, remote, u)
 		if err == nil {
 			judged.Decision, err = push.decide(func() (gate.Decision, error) {
 				mode := gate.Mode{BareEnvironment: true, AllowPending: !push.onTarget}

@@ -15,6 +15,7 @@ import (
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/share"
 	"claude-foundation/providers"
@@ -41,19 +42,19 @@ func PreReceive(ctx context.Context, p *check.Project, updates []Update, o Optio
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", share.Ref, err)
 	}
-	target, err := p.Target("")
+	onto, err := target.Find(p.Repo, "")
 	if err != nil {
 		return nil, err
 	}
 	// The server's own branch is the target, whatever remotes it has.
-	p.Records, target.Upstream = store.Records{FS: shared}, target.Local
+	p.Records, onto.Upstream = store.Records{FS: shared}, onto.Local
 
 	var all []Judged
 	for _, u := range updates {
-		err := keepsTarget(p, target, u)
+		err := keepsTarget(p, onto, u)
 		if err == nil && o.Concerns(u) {
 			judged := Judged{Ref: u.Ref}
-			judged.Decision, err = receive(ctx, p, target, u)
+			judged.Decision, err = receive(ctx, p, onto, u)
 			all = append(all, judged)
 		}
 		if err != nil {
@@ -83,26 +84,26 @@ func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
 }
 
 // keepsTarget refuses an update that would take the policy from the target.
-func keepsTarget(p *check.Project, target check.Target, u Update) error {
-	const next = "to change the target, run git config " + check.TargetSetting + " BRANCH on the server"
+func keepsTarget(p *check.Project, onto target.Target, u Update) error {
+	const next = "to change the target, run git config " + target.Setting + " BRANCH on the server"
 	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
 	switch {
-	case !isBranch || target.Name == "":
-	case branch == target.Name && isNone(u.New):
+	case !isBranch || onto.Name == "":
+	case branch == onto.Name && isNone(u.New):
 		return problem.Refusef("it is the target, and holds the policy, so it cannot be deleted").
 			WithNext("%s", next)
-	case branch == target.Name && !isNone(u.Old) && !p.Contains(u.New, u.Old):
+	case branch == onto.Name && !isNone(u.Old) && !target.Contains(p.Repo, u.New, u.Old):
 		return problem.Refusef("it is the target, and this push would drop commits from it, with any tightening of the contracts that they made").
 			WithNext("undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server")
-	case p.Displaces(branch, target):
-		return problem.Refusef("it would take the place of %s as the target", target.Name).
+	case target.Displaces(p.Repo, branch, onto):
+		return problem.Refusef("it would take the place of %s as the target", onto.Name).
 			WithNext("%s", next)
 	}
 	return nil
 }
 
-func receive(ctx context.Context, p *check.Project, target check.Target, u Update) (gate.Decision, error) {
-	push, err := examine(p, target, "", u)
+func receive(ctx context.Context, p *check.Project, onto target.Target, u Update) (gate.Decision, error) {
+	push, err := examine(p, onto, "", u)
 	if err != nil {
 		return gate.Decision{}, err
 	}

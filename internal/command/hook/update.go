@@ -10,6 +10,7 @@ import (
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
+	"claude-foundation/internal/repo/target"
 )
 
 // pushed is the commit that an update brings, placed relative to the target.
@@ -19,7 +20,7 @@ type pushed struct {
 	onTarget bool
 }
 
-func examine(p *check.Project, target check.Target, remote string, u Update) (push pushed, err error) {
+func examine(p *check.Project, onto target.Target, remote string, u Update) (push pushed, err error) {
 	defer p.Repo.Steady()()
 	commit, err := p.Repo.Resolve(u.New)
 	if err != nil {
@@ -27,17 +28,17 @@ func examine(p *check.Project, target check.Target, remote string, u Update) (pu
 	}
 	// Where no target is known, any branch may be the one that matters.
 	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
-	push.onTarget = isBranch && cmp.Or(target.Name, branch) == branch
+	push.onTarget = isBranch && cmp.Or(onto.Name, branch) == branch
 
-	var baseline check.Baseline
+	var baseline target.Baseline
 	if push.onTarget {
-		tip, err := replacedTip(p.Repo, target, remote, branch, u.Old)
+		tip, err := replacedTip(p.Repo, onto, remote, branch, u.Old)
 		if err != nil {
 			return push, err
 		}
-		baseline = check.Baseline{Target: branch, Tip: tip, Base: tip}
+		baseline = target.Baseline{Target: branch, Tip: tip, Base: tip}
 	} else {
-		baseline = p.CommitBaseline(target, commit)
+		baseline = onto.CommitBaseline(p.Repo, commit)
 	}
 	subject, err := p.CommitSubject(commit, baseline)
 	if err != nil {
@@ -51,10 +52,10 @@ func examine(p *check.Project, target check.Target, remote string, u Update) (pu
 
 // replacedTip is what the remote's branch holds, even where a forced push would drop it.
 // Where git names nothing, it is the last that this clone saw of the target.
-func replacedTip(repo *git.Repo, target check.Target, remote, branch, old string) (string, error) {
+func replacedTip(repo *git.Repo, onto target.Target, remote, branch, old string) (string, error) {
 	if isNone(old) {
 		tip, err := repo.ResolveIfAny(git.Tracking(remote, branch))
-		return cmp.Or(tip, target.Upstream), err
+		return cmp.Or(tip, onto.Upstream), err
 	}
 	tip, err := repo.ResolveIfAny(old)
 	if tip == "" && err == nil {
@@ -71,7 +72,7 @@ func (push pushed) decide(ask func() (gate.Decision, error)) (gate.Decision, err
 	case push.onTarget || s.Tip == "" || len(push.Plan.Claims) > 0:
 	case s.Base == s.Commit:
 		return push.landedWithoutClaims()
-	case !push.Root.Exists && push.MergeBase(s.Tip, s.Commit) == "":
+	case !push.Root.Exists && target.MergeBase(push.Repo, s.Tip, s.Commit) == "":
 		return gate.Decision{}, push.outsideGate("it has no contract, and no history in common with " + s.Target)
 	}
 	return ask()

@@ -7,12 +7,13 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/prove"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/share"
 )
 
 // judge proves a commit as the hooks will see it when it arrives on the target.
 func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decision, err error) {
-	subject, err := l.CommitSubject(commit, check.Baseline{Target: l.target.Name, Tip: onto, Base: onto})
+	subject, err := l.CommitSubject(commit, target.Baseline{Target: l.target.Name, Tip: onto, Base: onto})
 	if err != nil {
 		return d, err
 	}

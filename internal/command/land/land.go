@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/prove"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/repo/target"
 )
 
 // maxAttempts is spent only on races, each of which another landing has won.
@@ -60,7 +61,7 @@ var errMoved = errors.New("the target moved")
 type landing struct {
 	*check.Project
 	Options
-	target check.Target
+	target target.Target
 	head   string
 }
 

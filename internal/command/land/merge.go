@@ -10,6 +10,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 )
 
 // Strategy is the form in which work joins the target. With none, it is a
@@ -32,15 +33,15 @@ type merged struct {
 
 // merge only writes objects. Its commit is onto itself if the work adds nothing to that.
 func (l *landing) merge(onto string) (merged, error) {
-	if l.Contains(onto, l.head) {
+	if target.Contains(l.Repo, onto, l.head) {
 		return merged{commit: onto}, nil
 	}
-	if cmp.Or(l.Strategy, FastForward) == FastForward && l.Contains(l.head, onto) {
+	if cmp.Or(l.Strategy, FastForward) == FastForward && target.Contains(l.Repo, l.head, onto) {
 		return merged{commit: l.head, strategy: FastForward}, nil
 	}
 	out, err := l.Repo.Run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, l.head)
 	// After a squash or a rebase, the target has the work under other commits.
-	if err == nil && (l.Strategy == Squash || !l.Contains(l.head, onto)) {
+	if err == nil && (l.Strategy == Squash || !target.Contains(l.Repo, l.head, onto)) {
 		if before, err := l.Repo.Run("rev-parse", onto+"^{tree}"); err != nil || before == nulFields(out)[0] {
 			return merged{commit: onto}, err
 		}
@@ -59,7 +60,7 @@ func (l *landing) merge(onto string) (merged, error) {
 	if l.Strategy == Squash {
 		return l.squash(tree, onto)
 	}
-	message := cmp.Or(l.Message, fmt.Sprintf("Merge %s into %s", cmp.Or(l.CurrentBranch(), l.head), l.target.Name))
+	message := cmp.Or(l.Message, fmt.Sprintf("Merge %s into %s", cmp.Or(target.CurrentBranch(l.Repo), l.head), l.target.Name))
 	commit, err := l.commit(tree, message, nil, onto, l.head)
 	return merged{commit: commit, strategy: Merge}, err
 }

@@ -10,6 +10,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/share"
 )
 
@@ -105,7 +106,7 @@ func (l *landing) follow(ctx context.Context, commit string) contracts.Findings 
 		return contracts.Findings{}
 	}
 	err := errors.New("it has commits of its own")
-	if l.Contains(commit, local) {
+	if target.Contains(l.Repo, commit, local) {
 		if err = l.moveLocal(ctx, local, commit); err == nil {
 			return contracts.Findings{}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/repo/target"
 )
 
 // squash credits the commit to those who wrote the work, never to whoever lands
@@ -23,7 +24,7 @@ func (l *landing) squash(tree, onto string) (merged, error) {
 		}
 		message = strings.Join(lines, "\n")
 	}
-	authors, err := l.Authors(check.Subject{Head: l.head, Baseline: check.Baseline{Base: onto}})
+	authors, err := l.Authors(check.Subject{Head: l.head, Baseline: target.Baseline{Base: onto}})
 	if err != nil {
 		return merged{}, err
 	}

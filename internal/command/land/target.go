@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/repo/target"
 )
 
 // locate finds what is to land, and on which branch.
@@ -18,20 +18,20 @@ func (l *landing) locate() (err error) {
 	if l.head, err = l.Repo.Resolve("HEAD"); err != nil {
 		return problem.Errorf("there is no commit to land").WithNext("commit your work")
 	}
-	if l.target, err = l.Target(l.Base); err != nil {
+	if l.target, err = target.Find(l.Repo, l.Base); err != nil {
 		return err
 	}
 	switch name := l.target.Name; {
 	case name == "":
 		return problem.Errorf("there is no target branch").
-			WithNext("name one with --base BRANCH, or with git config %s BRANCH", check.TargetSetting)
+			WithNext("name one with --base BRANCH, or with git config %s BRANCH", target.Setting)
 	case name == "HEAD" || l.tip(l.localRef()) == "" && l.tip(l.trackingRef()) == "":
 		return problem.Errorf("%s is not a branch, so nothing can land on it", name).
 			WithNext("name one with --base BRANCH")
 	case l.Push && l.target.Remote == "":
 		return problem.Errorf("this repository has no remote").
 			WithNext("add one with git remote add, or land without --push")
-	case !l.Push && l.CurrentBranch() == name:
+	case !l.Push && target.CurrentBranch(l.Repo) == name:
 		return problem.Errorf("%s is the target itself", name).
 			WithNext("switch to the branch that is to land, or send these commits with %s", gate.Invocation("land", "--push"))
 	}
@@ -62,7 +62,7 @@ func (l *landing) position() (position, error) {
 		return position{onto: onto}, err
 	}
 	local, upstream := l.tip(l.localRef()), l.tip(l.trackingRef())
-	if local != "" && upstream != "" && l.Contains(upstream, local) {
+	if local != "" && upstream != "" && target.Contains(l.Repo, upstream, local) {
 		// A local branch that lags would give an outdated policy, and a merge that cannot be pushed.
 		return position{upstream, local}, nil
 	}

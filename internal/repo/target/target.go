@@ -1,4 +1,6 @@
-package check
+// Package target finds the branch that work lands on, and the commits of it
+// that a piece of work is judged against.
+package target
 
 import (
 	"cmp"
@@ -9,8 +11,8 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// TargetSetting is the git setting that names the target.
-const TargetSetting = "claude-foundation.target"
+// Setting is the git setting that names the target.
+const Setting = "claude-foundation.target"
 
 // Target is the branch that work lands on. Its zero value means that there is none.
 type Target struct {
@@ -24,22 +26,22 @@ type Target struct {
 	given bool
 }
 
-// Target finds the target: the one given, else the git setting, else the
+// Find finds the target: the one given, else the git setting, else the
 // remote's default branch, else main or master.
-func (p *Project) Target(given string) (Target, error) {
-	remote, name := p.DefaultRemote(), cmp.Or(given, p.Repo.Config(TargetSetting))
+func Find(repo *git.Repo, given string) (Target, error) {
+	remote, name := DefaultRemote(repo), cmp.Or(given, repo.Config(Setting))
 	if name == "" {
-		return p.defaultTarget(remote)
+		return defaultTarget(repo, remote)
 	}
-	t, err := p.branch(name, remote)
+	t, err := findBranch(repo, name, remote)
 	if t.given = given != ""; err != nil || t.exists() && name != "HEAD" {
 		return t, err
 	}
-	tip, err := p.Repo.Resolve(name)
+	tip, err := repo.Resolve(name)
 	if err != nil {
 		source := "--base"
 		if given == "" {
-			source = "the git setting " + TargetSetting
+			source = "the git setting " + Setting
 		}
 		return Target{}, problem.Errorf("%s names no commit here: %w", source, err).
 			WithNext("fetch that branch, or name another")
@@ -50,22 +52,22 @@ func (p *Project) Target(given string) (Target, error) {
 // usualTargets are tried in turn when neither the user nor the remote names one.
 var usualTargets = []string{"main", "master"}
 
-func (p *Project) defaultTarget(remote string) (Target, error) {
+func defaultTarget(repo *git.Repo, remote string) (Target, error) {
 	asked := []string{git.Tracking(remote, "HEAD")}
 	for _, name := range usualTargets {
 		asked = append(asked, git.Branches+name, git.Tracking(remote, name))
 	}
-	refs, err := p.Repo.Refs(asked...)
+	refs, err := repo.Refs(asked...)
 	if err != nil {
 		return Target{}, err
 	}
 	preferred := strings.TrimPrefix(refs[asked[0]].Via, git.Tracking(remote, ""))
-	if p.Repo.WorkTree == "" {
-		preferred = p.CurrentBranch()
+	if repo.WorkTree == "" {
+		preferred = CurrentBranch(repo)
 	}
 	t := branchIn(refs, preferred, remote)
 	if preferred != "" && !slices.Contains(usualTargets, preferred) {
-		if t, err = p.branch(preferred, remote); err != nil {
+		if t, err = findBranch(repo, preferred, remote); err != nil {
 			return t, err
 		}
 	}
@@ -78,14 +80,14 @@ func (p *Project) defaultTarget(remote string) (Target, error) {
 }
 
 // Displaces reports whether a new branch of this name would become a server's target instead of t.
-func (p *Project) Displaces(branch string, t Target) bool {
-	candidates := append([]string{p.CurrentBranch()}, usualTargets...)
+func Displaces(repo *git.Repo, branch string, t Target) bool {
+	candidates := append([]string{CurrentBranch(repo)}, usualTargets...)
 	i := slices.Index(candidates, branch)
-	return p.Repo.Config(TargetSetting) == "" && i >= 0 && i < slices.Index(candidates, t.Name)
+	return repo.Config(Setting) == "" && i >= 0 && i < slices.Index(candidates, t.Name)
 }
 
-func (p *Project) branch(name, remote string) (Target, error) {
-	refs, err := p.Repo.Refs(git.Branches+name, git.Tracking(remote, name))
+func findBranch(repo *git.Repo, name, remote string) (Target, error) {
+	refs, err := repo.Refs(git.Branches+name, git.Tracking(remote, name))
 	return branchIn(refs, name, remote), err
 }
 
@@ -96,8 +98,8 @@ func branchIn(refs map[string]git.Ref, name, remote string) Target {
 func (t Target) exists() bool { return t.Local != "" || t.Upstream != "" }
 
 // DefaultRemote is origin, else the first remote, else empty.
-func (p *Project) DefaultRemote() string {
-	remotes := p.Repo.Remotes()
+func DefaultRemote(repo *git.Repo) string {
+	remotes := repo.Remotes()
 	if slices.Contains(remotes, "origin") {
 		return "origin"
 	}
@@ -105,8 +107,8 @@ func (p *Project) DefaultRemote() string {
 }
 
 // CurrentBranch is the short name of the checked-out branch, or empty if there is none.
-func (p *Project) CurrentBranch() string {
-	head, _ := p.Repo.Ask("symbolic-ref", "--quiet", "HEAD")
+func CurrentBranch(repo *git.Repo) string {
+	head, _ := repo.Ask("symbolic-ref", "--quiet", "HEAD")
 	return strings.TrimPrefix(head, git.Branches)
 }
 
@@ -120,33 +122,38 @@ type Baseline struct {
 	Base string
 }
 
-// baseline places a commit, or the work tree on top of it, relative to the target.
-func (p *Project) baseline(t Target, head string, onTarget bool) Baseline {
+// Baseline places a commit, or the work tree on top of it, relative to the target.
+func (t Target) Baseline(repo *git.Repo, head string, onTarget bool) Baseline {
 	f := Baseline{Target: t.Name, Tip: cmp.Or(t.Upstream, t.Local)}
 	switch {
 	case onTarget && t.Upstream == "" && !t.given:
 		return f
-	case !onTarget && t.Local != "" && t.Upstream != "" && p.Contains(t.Local, t.Upstream):
+	case !onTarget && t.Local != "" && t.Upstream != "" && Contains(repo, t.Local, t.Upstream):
 		f.Tip = t.Local
 	}
 	// Without a common ancestor, as in a shallow clone, the tip is the strictest base there is.
-	f.Base = cmp.Or(p.MergeBase(f.Tip, head), f.Tip)
+	f.Base = cmp.Or(MergeBase(repo, f.Tip, head), f.Tip)
 	return f
 }
 
 // MergeBase is the latest commit that two have in common, or empty if there is none.
-func (p *Project) MergeBase(a, b string) string {
+func MergeBase(repo *git.Repo, a, b string) string {
 	switch {
 	case a == "" || b == "":
 		return ""
 	case a == b:
 		return a
 	}
-	base, _ := p.Repo.Ask("merge-base", a, b)
+	base, _ := repo.Ask("merge-base", a, b)
 	return base
 }
 
 // Contains reports whether a commit is a tip or in its history. Both are full ids.
-func (p *Project) Contains(tip, commit string) bool {
-	return commit != "" && p.MergeBase(tip, commit) == commit
+func Contains(repo *git.Repo, tip, commit string) bool {
+	return commit != "" && MergeBase(repo, tip, commit) == commit
+}
+
+// CommitBaseline places a commit relative to the target.
+func (t Target) CommitBaseline(repo *git.Repo, commit string) Baseline {
+	return t.Baseline(repo, commit, Contains(repo, t.Local, commit))
 }
