@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // TestScript runs testdata/script, whose README describes the commands.
@@ -31,11 +32,31 @@ func runScripts(t *testing.T, folder string) {
 			env.Vars = append(env.Vars, variables...)
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"repo": repoCommand, "commit": commitCommand, "cf": toolCommand, "sh": shellCommand,
-			"json": jsonCommand, "runs": runsCommand, "replace": replaceCommand, "serve": serveCommand,
-		},
+		Cmds: scriptCommands,
 	})
+}
+
+type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
+
+var scriptCommands = map[string]scriptCommand{
+	"cf":      notNegated(toolCommand),
+	"commit":  notNegated(commitCommand),
+	"json":    jsonCommand,
+	"replace": notNegated(replaceCommand),
+	"repo":    notNegated(repoCommand),
+	"runs":    notNegated(runsCommand),
+	"serve":   notNegated(serveCommand),
+	"sh":      shellCommand,
+}
+
+// notNegated refuses a "!" that the command would ignore.
+func notNegated(command scriptCommand) scriptCommand {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command cannot be negated")
+		}
+		command(ts, false, args)
+	}
 }
 
 // The default project has one claim, shown by a suite that fails if app.txt says "broken".
@@ -72,8 +93,8 @@ func commitCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", "Work", "-m", strings.Join(args, " ")))
 }
 
-func toolCommand(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) == 0 {
+func toolCommand(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) == 0 {
 		ts.Fatalf("usage: cf EXIT-CODE ARGUMENT...")
 	}
 	exit := 0
@@ -89,45 +110,95 @@ func toolCommand(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 func shellCommand(ts *testscript.TestScript, negated bool, args []string) {
-	if err := ts.Exec("sh", "-ec", strings.Join(args, " ")); negated == (err == nil) {
-		ts.Fatalf("the shell ended with %v", err)
+	line := strings.Join(args, " ")
+	ts.Check(checkShellLine(line))
+	err := ts.Exec("sh", "-ec", line)
+	if !negated {
+		ts.Check(err)
+		return
+	}
+	const cannotRun, notFound = 126, 127
+	ended, ran := errors.AsType[*exec.ExitError](err)
+	if !ran || ended.ExitCode() == cannotRun || ended.ExitCode() == notFound {
+		ts.Fatalf("want a command that runs and fails, but the shell ended with %v", err)
 	}
 }
 
+// checkShellLine refuses a line that is no shell, and one with a check whose failure "sh -e" would pass over.
+func checkShellLine(line string) error {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return err
+	}
+	if len(parsed.Stmts) == 0 {
+		return errors.New("usage: sh 'SCRIPT'")
+	}
+	for _, statement := range parsed.Stmts[:len(parsed.Stmts)-1] {
+		list, isList := statement.Cmd.(*syntax.BinaryCmd)
+		if statement.Negated || isList && list.Op == syntax.AndStmt && !statement.Background {
+			return fmt.Errorf("%s: the shell goes on if this fails; join it to the rest with &&", statement.Pos())
+		}
+	}
+	return nil
+}
+
+// absent is how a script spells a null, or a key that its object lacks.
+const absent = "<nil>"
+
 func jsonCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if len(args) == 0 {
+		ts.Fatalf("usage: json PATH=VALUE...")
+	}
 	var document any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &document))
 	for _, arg := range args {
-		path, want, _ := strings.Cut(arg, "=")
-		if got := valueAt(document, path); (got == want) == negated {
+		path, want, hasValue := strings.Cut(arg, "=")
+		if !hasValue {
+			ts.Fatalf("usage: json PATH=VALUE...")
+		}
+		got, err := valueAt(document, path)
+		if err != nil {
+			ts.Fatalf("%s: %v", path, err)
+		}
+		if (got == want) == negated || got == absent && want != absent {
 			ts.Fatalf("%s is %s", path, got)
 		}
 	}
 }
 
-func valueAt(value any, path string) string {
+// valueAt prints the value at a path. Only the last step may be absent, and only from an object.
+func valueAt(value any, path string) (string, error) {
 	if path == "" {
-		return fmt.Sprint(value)
+		return fmt.Sprint(value), nil
 	}
 	step, rest, _ := strings.Cut(path, ".")
 	switch parent := value.(type) {
 	case map[string]any:
 		return valueAt(parent[step], rest)
 	case []any:
-		switch index, err := strconv.Atoi(step); {
-		case err == nil && index < len(parent):
+		index, err := strconv.Atoi(step)
+		switch {
+		case err == nil && index >= 0 && index < len(parent):
 			return valueAt(parent[index], rest)
 		case step == "length":
 			return valueAt(len(parent), rest)
-		case step == "*":
-			var each []string
-			for _, item := range parent {
-				each = append(each, valueAt(item, rest))
-			}
-			return strings.Join(slices.Compact(each), ",")
+		case step == "*" && len(parent) > 0:
+			return valuesAt(parent, rest)
 		}
 	}
-	return valueAt(nil, "")
+	return "", fmt.Errorf("there is no %q in %v", step, value)
+}
+
+func valuesAt(items []any, path string) (string, error) {
+	var values []string
+	for _, item := range items {
+		value, err := valueAt(item, path)
+		if err != nil {
+			return "", err
+		}
+		values = append(values, value)
+	}
+	return strings.Join(slices.Compact(values), ","), nil
 }
 
 func serveCommand(ts *testscript.TestScript, _ bool, _ []string) {
@@ -137,6 +208,9 @@ func serveCommand(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func runsCommand(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) != 1 {
+		ts.Fatalf("usage: runs N")
+	}
 	log := filepath.Join(ts.Getenv("HOME"), "runs")
 	content, _ := os.ReadFile(log)
 	_ = os.Remove(log)
@@ -146,7 +220,7 @@ func runsCommand(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
-	if len(args) != 3 || !strings.Contains(ts.ReadFile(args[0]), args[1]) {
+	if len(args) != 3 || args[1] == "" || !strings.Contains(ts.ReadFile(args[0]), args[1]) {
 		ts.Fatalf("usage: replace FILE OLD NEW, where FILE holds OLD")
 	}
 	edited := strings.Replace(ts.ReadFile(args[0]), args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)
