@@ -1,4 +1,4 @@
-// Package atomicfile replaces a user's file whole or not at all.
+// Package atomicfile replaces a user's file whole or not at all, and loses no other writer's edit.
 package atomicfile
 
 import (
@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// Read returns the content that Rewrite would replace: none, if there is no such file yet.
+// Read returns a file's content: none, if there is no such file yet.
 func Read(name string) ([]byte, error) {
 	content, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -17,27 +17,46 @@ func Read(name string) ([]byte, error) {
 	return content, err
 }
 
-// Rewrite gives a file new content, keeping its mode and any link to it. A
-// file that does not exist is made, with its folder.
+// Rewrite gives a file new content, keeping its mode and any link to it. A file
+// that does not exist is made, with its folder. Content that is derived from
+// the old needs [Update].
 func Rewrite(name string, content []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(name); err == nil {
-		mode = info.Mode().Perm()
-		if name, err = filepath.EvalSymlinks(name); err != nil {
-			return err
-		}
+	name, err := followLinks(name)
+	if err != nil {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name))
+	draft, err := writeDraft(name, 0o644, content)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
+	defer os.Remove(draft)
+	return os.Rename(draft, name)
+}
+
+func followLinks(name string) (string, error) {
+	target, err := filepath.EvalSymlinks(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return name, nil
 	}
-	return os.Rename(draft.Name(), name)
+	return target, err
+}
+
+// writeDraft writes a hidden file beside name, with name's mode, or perm if name does not exist.
+func writeDraft(name string, perm fs.FileMode, content []byte) (string, error) {
+	if info, err := os.Stat(name); err == nil {
+		perm = info.Mode().Perm()
+	}
+	draft, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name))
+	if err != nil {
+		return "", err
+	}
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(perm), draft.Sync(), draft.Close()); err != nil {
+		os.Remove(draft.Name())
+		return "", err
+	}
+	return draft.Name(), nil
 }
