@@ -59,6 +59,8 @@ type Outcome struct {
 	Log File
 	// Reports are the files at the step's Report that this run wrote.
 	Reports []File
+	// Met are the files of the runners that were met inside the command.
+	Met []File
 	// Earlier names the files that were there before it ran.
 	Earlier []string
 }

@@ -20,6 +20,7 @@ import (
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/work/meet"
 )
 
 // version is set when a release is built.
@@ -37,6 +38,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
 
 // Main runs the command line, and returns the exit code.
 func Main() int {
+	meet.Main()
 	proc.Main()
 	observe.Main()
 	delayFirstCollection()

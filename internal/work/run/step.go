@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
+	"claude-foundation/internal/work/meet"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 )
@@ -71,6 +72,11 @@ func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step
 		Env:    r.Host.Environ(p.Variables, e.root, dir, g.clean(), merged(variables, expandAll(step.Env, variables))),
 		Stdout: draft + ".out", Log: e.log.path, Secrets: e.secrets,
 	}
+	meeting, err := meet.Prepare(e.scratch, spec.Env)
+	if err != nil {
+		return nil, err
+	}
+	spec.Env = meeting.Env
 	if p.Observe {
 		self, err := os.Executable()
 		if err != nil {
@@ -92,7 +98,7 @@ func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step
 	}
 	e.Outcome = providers.Outcome{
 		Step: step, Exit: ended.Exit, Aborted: ended.Aborted, Duration: ended.Duration,
-		Stdout: output{"stdout", spec.Stdout}.file(), Log: e.log.file(),
+		Stdout: output{"stdout", spec.Stdout}.file(), Log: e.log.file(), Met: meeting.Reports(),
 	}
 	return e, r.collect(e, reports, archive, artifacts)
 }

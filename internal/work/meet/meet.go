@@ -1,0 +1,58 @@
+// Package meet lets a provider's command run as the project wrote it, and still
+// learns the tests of every runner that starts inside it.
+//
+// [Prepare] gives the command wrappers on PATH and a few variables. Each wrapper
+// is a link to this program, in which [Main] takes over.
+package meet
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"claude-foundation/providers"
+	"claude-foundation/providers/runner"
+)
+
+// Meeting is one command's contact with its runners.
+type Meeting struct {
+	// Env is the whole environment for the command.
+	Env    []string
+	folder string
+}
+
+// Prepare readies a command that has the given scratch folder and environment.
+func Prepare(scratch string, env []string) (Meeting, error) {
+	// The folder lies beside the scratch folder, so that no report pattern matches its files.
+	folder := scratch + runner.Marker
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return Meeting{}, err
+	}
+	variables := runner.ParseEnv(env).Unmet()
+	home, err := install(installedPrograms(variables["PATH"]), scratch)
+	if err != nil {
+		return Meeting{}, err
+	}
+	variables[runner.FolderVariable] = folder
+	variables.Prepend("PATH", filepath.Join(home, wrapperFolder))
+	for _, hook := range hooks() {
+		if hook.Prepare != nil {
+			hook.Prepare(variables, home)
+		}
+	}
+	return Meeting{variables.List(), folder}, nil
+}
+
+// Reports are the files that the runners wrote, once the command has ended.
+func (m Meeting) Reports() []providers.File {
+	entries, _ := os.ReadDir(m.folder)
+	var files []providers.File
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".jsonl" {
+			continue
+		}
+		open := func() (io.ReadCloser, error) { return os.Open(filepath.Join(m.folder, entry.Name())) }
+		files = append(files, providers.File{Name: entry.Name(), Open: open})
+	}
+	return files
+}
