@@ -6,61 +6,69 @@ import (
 	"claude-foundation/contracts"
 )
 
+const (
+	// readVersion rises whenever the same output would give another Observation.
+	readVersion = 2
+	// JudgeVersion rises whenever the same observations would give another Verdict.
+	JudgeVersion = 1
+)
+
 // adapter is one way to run a provider and read its result.
 type adapter struct {
-	// protocol rises whenever the same outcomes would be judged differently.
-	protocol  int
 	needsBase bool
-	next      func(Job, []Outcome) (Step, bool)
+	next      func(Job, []Observation) (Step, bool)
 	// judge is called only when no step is left and none was aborted.
-	judge func(Job, []Outcome) Verdict
+	judge func(Job, []Observation) Verdict
 }
 
 func adapterFor(name contracts.Adapter) adapter {
 	switch name {
 	case contracts.CommandAdapter, contracts.TestDiscoveryAdapter:
-		return adapter{protocol: 1, next: once(plainStep), judge: judgeOnce}
+		return adapter{next: once(plainStep), judge: judgeOnce}
 	case contracts.PlaywrightAdapter:
-		return adapter{protocol: 1, next: once(playwrightStep), judge: judgeOnce}
+		return adapter{next: once(playwrightStep), judge: judgeOnce}
 	case contracts.ContractDigestAdapter:
-		return adapter{protocol: 1, next: never, judge: judgeCopies}
+		return adapter{next: never, judge: judgeCopies}
 	case contracts.BenchmarkAdapter:
-		return adapter{protocol: 1, needsBase: true, next: nextBenchmark, judge: judgeBenchmark}
+		return adapter{needsBase: true, next: nextBenchmark, judge: judgeBenchmark}
 	case contracts.RevertAdapter:
-		return adapter{protocol: 1, needsBase: true, next: nextRevert, judge: judgeRevert}
+		return adapter{needsBase: true, next: nextRevert, judge: judgeRevert}
 	}
-	return adapter{protocol: 1, next: never, judge: judgeUnrun}
+	return adapter{next: never, judge: judgeUnrun}
 }
 
 // Next is the step to run after those done, or false when the job can be judged.
-func Next(job Job, done []Outcome) (Step, bool) {
-	if slices.ContainsFunc(done, Outcome.aborted) {
+func Next(job Job, done []Observation) (Step, bool) {
+	if slices.ContainsFunc(done, Observation.aborted) {
 		return Step{}, false
 	}
 	return adapterFor(job.Provider.Adapter).next(job, done)
 }
 
-// Judge says what the outcomes of a job's steps show.
-func Judge(job Job, outcomes []Outcome) Verdict {
-	if i := slices.IndexFunc(outcomes, Outcome.aborted); i >= 0 {
-		stopped := outcomes[i]
-		verdict := Uniform(job.Provider, Blocked(Error, stopped.Step.On.prefix()+stopped.Aborted, ""))
+// Judge says what the observations of a job's steps show. It opens no file.
+func Judge(job Job, seen []Observation) Verdict {
+	if i := slices.IndexFunc(seen, Observation.aborted); i >= 0 {
+		stopped := seen[i]
+		verdict := Uniform(job.Provider, Blocked(Error, stopped.Side.prefix()+stopped.Aborted, ""))
 		verdict.failWithLog(stopped)
 		return verdict
 	}
-	if _, more := Next(job, outcomes); more {
+	if _, more := Next(job, seen); more {
 		return Uniform(job.Provider, Blocked(Error, "the run stopped before its last step", ""))
 	}
-	return adapterFor(job.Provider.Adapter).judge(job, outcomes)
+	return adapterFor(job.Provider.Adapter).judge(job, seen)
 }
 
-// Protocol numbers the way that an adapter judges. Receipts bind it.
-func Protocol(name contracts.Adapter) int { return adapterFor(name).protocol }
+// Protocol numbers the way that an adapter's steps are read. A run counts only under the number that it was read by.
+func Protocol(name contracts.Adapter) int {
+	if name == contracts.ExternalAdapter || name == contracts.ContractDigestAdapter {
+		return 1 // These have no step, so what people and services recorded outlives a change in reading.
+	}
+	return readVersion
+}
 
 // NeedsBase reports whether the provider compares the subject with the base.
 func NeedsBase(p *contracts.Provider) bool { return adapterFor(p.Adapter).needsBase }
-
-func (o Outcome) aborted() bool { return o.Aborted != "" }
 
 func (s Side) prefix() string {
 	switch s {
@@ -72,10 +80,10 @@ func (s Side) prefix() string {
 	return ""
 }
 
-func never(Job, []Outcome) (Step, bool) { return Step{}, false }
+func never(Job, []Observation) (Step, bool) { return Step{}, false }
 
-func once(step func(*contracts.Provider) Step) func(Job, []Outcome) (Step, bool) {
-	return func(job Job, done []Outcome) (Step, bool) {
+func once(step func(*contracts.Provider) Step) func(Job, []Observation) (Step, bool) {
+	return func(job Job, done []Observation) (Step, bool) {
 		if len(done) > 0 {
 			return Step{}, false
 		}
@@ -89,6 +97,6 @@ func stepOn(p *contracts.Provider, side Side) Step {
 	return Step{Command: p.Command, On: side, Report: p.Report}
 }
 
-func judgeOnce(job Job, outcomes []Outcome) Verdict { return read(job, outcomes[0]).judge() }
+func judgeOnce(job Job, seen []Observation) Verdict { return newRun(job, seen[0]).judge() }
 
-func judgeUnrun(job Job, _ []Outcome) Verdict { return Uniform(job.Provider, notRecorded()) }
+func judgeUnrun(job Job, _ []Observation) Verdict { return Uniform(job.Provider, notRecorded()) }

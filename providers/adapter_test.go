@@ -3,7 +3,6 @@ package providers_test
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,7 +16,7 @@ func TestAnAbortedOrMissingStepIsAnError(t *testing.T) {
 		Execution: contracts.Execution{Adapter: contracts.BenchmarkAdapter},
 		Criteria:  contracts.Criteria{Capability: "performance"},
 	})
-	done := []providers.Outcome{{Step: providers.Step{On: providers.OnBase}, Aborted: "timed out"}}
+	done := []providers.Observation{{Side: providers.OnBase, Aborted: "timed out"}}
 	_, more := providers.Next(job, done)
 	assert.False(t, more)
 	assert.Equal(t, providers.Blocked(providers.Error, "on the base: timed out", ""), providers.Judge(job, done).Overall())
@@ -93,25 +92,25 @@ func TestBenchmark(t *testing.T) {
 		Execution: contracts.Execution{Adapter: contracts.BenchmarkAdapter, Runs: 3},
 		Criteria:  contracts.Criteria{Capability: "performance"},
 	})
-	race := func(subject ...time.Duration) (string, []providers.Side) {
-		var done []providers.Outcome
-		var grounds []providers.Side
+	race := func(subject ...int64) (string, []providers.Side) {
+		var done []providers.Observation
+		var sides []providers.Side
 		for step, more := providers.Next(job, done); more; step, more = providers.Next(job, done) {
-			outcome := providers.Outcome{Step: step, Duration: 100}
+			outcome := providers.Observation{Side: step.On, DurationNs: 100}
 			if step.On == providers.OnSubject {
-				outcome.Duration = subject[len(done)/2]
+				outcome.DurationNs = subject[len(done)/2]
 			}
-			done, grounds = append(done, outcome), append(grounds, step.On)
+			done, sides = append(done, outcome), append(sides, step.On)
 		}
-		return cell(providers.Judge(job, done).Overall()), grounds
+		return cell(providers.Judge(job, done).Overall()), sides
 	}
 	pair := []providers.Side{providers.OnBase, providers.OnSubject}
-	got, grounds := race(110, 900, 90)
+	got, sides := race(110, 900, 90)
 	assert.Equal(t, "pass partial", got)
-	assert.Equal(t, slices.Repeat(pair, 3), grounds)
-	got, grounds = race(120, 120, 100, 100, 100, 100)
+	assert.Equal(t, slices.Repeat(pair, 3), sides)
+	got, sides = race(120, 120, 100, 100, 100, 100)
 	assert.Equal(t, "pass partial", got)
-	assert.Equal(t, slices.Repeat(pair, 6), grounds)
+	assert.Equal(t, slices.Repeat(pair, 6), sides)
 	got, _ = race(120, 120, 120, 120, 100, 100)
 	assert.Equal(t, "fail absent", got)
 

@@ -15,7 +15,7 @@ const (
 
 // nextBenchmark alternates the base and the subject, so that a machine's drift
 // falls on both. A regression is believed only after twice as many runs.
-func nextBenchmark(job Job, done []Outcome) (Step, bool) {
+func nextBenchmark(job Job, done []Observation) (Step, bool) {
 	p := job.Provider
 	steps := 2 * cmp.Or(max(p.Runs, 0), defaultRuns)
 	switch n := len(done); {
@@ -30,10 +30,10 @@ func nextBenchmark(job Job, done []Outcome) (Step, bool) {
 // comparison is the median wall times, and by what percentage they may differ.
 type comparison struct{ base, subject, allowed float64 }
 
-func compareTimes(p *contracts.Provider, outcomes []Outcome) comparison {
+func compareTimes(p *contracts.Provider, seen []Observation) comparison {
 	var times [2][]float64
-	for i, outcome := range outcomes {
-		times[i%2] = append(times[i%2], float64(outcome.Duration))
+	for i, step := range seen {
+		times[i%2] = append(times[i%2], float64(step.DurationNs))
 	}
 	return comparison{median(times[0]), median(times[1]), AllowedRegression(p)}
 }
@@ -50,16 +50,16 @@ func (c comparison) String() string {
 	return fmt.Sprintf("the median is %v against the base's %v (%+.1f%%; %v%% is allowed)", show(c.subject), show(c.base), 100*(c.subject/max(c.base, 1)-1), c.allowed)
 }
 
-func judgeBenchmark(job Job, outcomes []Outcome) Verdict {
-	p, last := job.Provider, outcomes[len(outcomes)-1]
-	if len(outcomes)%2 == 1 {
+func judgeBenchmark(job Job, seen []Observation) Verdict {
+	p, last := job.Provider, seen[len(seen)-1]
+	if len(seen)%2 == 1 {
 		reason := fmt.Sprintf("the command exited with %d on the base, so there is nothing to compare with", last.Exit)
 		verdict := Uniform(p, Blocked(Inconclusive, reason, "use budgets until the base can run this benchmark"))
 		verdict.failWithLog(last)
 		return verdict
 	}
-	verdict := read(job, last).judge()
-	times := compareTimes(p, outcomes)
+	verdict := newRun(job, last).judge()
+	times := compareTimes(p, seen)
 	switch own := verdict.Capabilities[p.Capability]; {
 	case own.Status == Fail:
 	case times.regressed():

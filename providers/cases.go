@@ -21,7 +21,7 @@ func (r *run) byCases(capability contracts.Capability) Result {
 	if result, wrong := wrongInputMode(r.Provider); wrong && capability == contracts.Browser {
 		return result
 	}
-	if !r.report.Holds(report.Tests) {
+	if !r.Report.Holds(report.Tests) {
 		return r.withoutCount(capability)
 	}
 	if result, under := r.underFloor(); under && (capability != contracts.Test || result.Status == Inconclusive) {
@@ -51,7 +51,7 @@ func (r *run) byDiscovery() Result {
 	if result, partial := r.partial(); partial {
 		return result
 	}
-	if !r.report.Holds(report.Tests) {
+	if !r.Report.Holds(report.Tests) {
 		return r.uncounted()
 	}
 	result, under := r.underFloor()
@@ -65,7 +65,7 @@ func (r *run) byDiscovery() Result {
 }
 
 func (r *run) uncounted() Result {
-	why := cmp.Or(r.unrecognised, "the report gives no count as a whole number")
+	why := cmp.Or(r.Unrecognised, "the report gives no count as a whole number")
 	return Blocked(Inconclusive, "the tests cannot be counted: "+label(why), reportHint(r.Provider))
 }
 

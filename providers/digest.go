@@ -9,7 +9,7 @@ import (
 )
 
 // judgeCopies passes when every repository holds the same contract file.
-func judgeCopies(job Job, _ []Outcome) Verdict {
+func judgeCopies(job Job, _ []Observation) Verdict {
 	p := job.Provider
 	ids := slices.Sorted(maps.Keys(p.Copies))
 	if len(ids) < 2 {

@@ -19,12 +19,12 @@ func (r *run) byFindings() Result {
 		return result
 	}
 	switch {
-	case r.report.Holds(report.Findings):
+	case r.Report.Holds(report.Findings):
 		return measured(contracts.Partial, "no finding at or above %s", failOn)
 	case r.Provider.FailOn != "" && !r.judgesBy(contracts.RuleAxe), r.Provider.ReportFormat == contracts.FormatSARIF:
 		return Blocked(Inconclusive, "the run gave no SARIF report", sarifHint(r.Provider))
-	case r.outcome.Step.Report != "" && r.report.Kinds == 0:
-		return Blocked(Inconclusive, label(cmp.Or(r.unrecognised, "the report is not SARIF")), sarifHint(r.Provider))
+	case r.ReportPath != "" && r.Report.Kinds == 0:
+		return Blocked(Inconclusive, label(cmp.Or(r.Unrecognised, "the report is not SARIF")), sarifHint(r.Provider))
 	}
 	return measured(contracts.Partial, "the scanner exited with 0")
 }
@@ -36,7 +36,7 @@ func (r *run) byAxe() Result {
 	if result, found := r.findingsAt(report.Axe, failOn, "minor", "moderate", "serious", "critical"); found {
 		return result
 	}
-	if !r.report.Holds(report.Axe) {
+	if !r.Report.Holds(report.Axe) {
 		if r.Provider.FailOn != "" && !r.judgesBy(contracts.RuleFindings) {
 			return r.lacking("the run gave no axe results", next)
 		}
@@ -45,14 +45,14 @@ func (r *run) byAxe() Result {
 	if result, unsound := r.unsound(); unsound {
 		return result
 	}
-	for _, f := range r.report.Undecided {
+	for _, f := range r.Report.Undecided {
 		r.verdict.addNote("axe could not decide %s at %s", f.Rule, f.Place)
 	}
-	if r.report.RulesChecked == 0 {
+	if r.Report.RulesChecked == 0 {
 		return Blocked(Inconclusive, "axe decided no rule", "check that the page had loaded, and that runOnly names rules that apply to it")
 	}
-	result := measured(contracts.Partial, "%s checked, with no violation at or above %s", Plural(r.report.RulesChecked, "axe rule"), failOn)
-	if undecided := len(r.report.Undecided); undecided > 0 {
+	result := measured(contracts.Partial, "%s checked, with no violation at or above %s", Plural(r.Report.RulesChecked, "axe rule"), failOn)
+	if undecided := len(r.Report.Undecided); undecided > 0 {
 		result.Strength = contracts.Weak
 		result.Reason += "; " + Plural(undecided, "rule") + " undecided"
 		result.Next = "change the page so that axe can decide, or check those rules by hand and disable them"
@@ -73,7 +73,7 @@ func (r *run) lacking(reason, next string) Result {
 func (r *run) findingsAt(kind report.Kind, failOn string, levels ...string) (Result, bool) {
 	least := slices.Index(levels, failOn)
 	failing, lesser := 0, 0
-	for _, f := range r.report.Findings {
+	for _, f := range r.Report.Findings {
 		if f.Kind != kind {
 			continue
 		}

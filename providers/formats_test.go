@@ -133,7 +133,7 @@ func TestEndlessOutputIsDismissedEarly(t *testing.T) {
 			stream = &endless{text: text}
 			return io.NopCloser(stream), nil
 		}
-		verdict := play(jobFor(provider{}), providers.Outcome{Stdout: providers.File{Open: open}})
+		verdict := play(jobFor(provider{Execution: contracts.Execution{Report: "report"}}), providers.Outcome{Reports: []providers.File{{Open: open}}})
 		assert.Contains(t, verdict.Overall().Reason, reason, text)
 		assert.Less(t, stream.read, 1<<20, text)
 	}

@@ -33,14 +33,14 @@ func printed(exit int, stdout string) providers.Outcome {
 
 // play answers each step that the job asks for with the next outcome, and judges them.
 func play(job providers.Job, outcomes ...providers.Outcome) providers.Verdict {
-	var done []providers.Outcome
+	var done []providers.Observation
 	for _, outcome := range outcomes {
 		step, more := providers.Next(job, done)
 		if !more {
 			break
 		}
 		outcome.Step = step
-		done = append(done, outcome)
+		done = append(done, providers.Observe(job.Provider.Execution, outcome))
 	}
 	return providers.Judge(job, done)
 }

@@ -1,8 +1,8 @@
 // Package providers holds the adapters: which commands a provider's run takes,
 // and what their outcomes show. It starts no process.
 //
-// The caller asks [Next] for a step, runs it, and asks again until there is
-// none; [Judge] then turns the outcomes into a [Verdict].
+// The caller asks [Next] for a step, runs it, has [Observe] read its outcome, and
+// asks again until there is none; [Judge] then turns the observations into a [Verdict].
 package providers
 
 import (
@@ -12,10 +12,10 @@ import (
 	"claude-foundation/contracts"
 )
 
-// Job is one provider, and what judging it needs beyond its outcomes.
+// Job is one provider, and what judging it needs beyond its observations.
 type Job struct {
 	Provider *contracts.Provider
-	// Claims are those that the provider serves.
+	// Claims are those that the provider serves. Jobs may share the slice.
 	Claims []contracts.Claim
 	// LastPassing is how many tests passed in the provider's last passing run.
 	LastPassing int
@@ -29,7 +29,7 @@ type Job struct {
 // Side is the tree that a step runs on.
 type Side int
 
-// The sides.
+// The sides. Their numbers are stored.
 const (
 	OnSubject Side = iota
 	OnBase

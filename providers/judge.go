@@ -18,8 +18,8 @@ func (r *run) judge() Verdict {
 		v.Capabilities[capability] = r.lowered(r.withCriticalCases(capability, r.apply(capability)))
 	}
 	r.refine()
-	if len(v.Failures) == 0 && r.outcome.Exit != 0 && v.Overall().Status.Blocks() {
-		v.failWithLog(r.outcome)
+	if len(v.Failures) == 0 && r.Exit != 0 && v.Overall().Status.Blocks() {
+		v.failWithLog(r.Observation)
 	}
 	return *v
 }
@@ -54,12 +54,12 @@ func (r *run) byExit(lacks, next string) Result {
 	if result, unsound := r.unsound(); unsound {
 		return result
 	}
-	if r.report.Holds(report.Tests) {
+	if r.Report.Holds(report.Tests) {
 		if result, under := r.underFloor(); under {
 			return result
 		}
 	} else if lacks != "" && r.expectsReport() {
-		return Blocked(Inconclusive, label(cmp.Or(r.unrecognised, "the report has no "+lacks)), next)
+		return Blocked(Inconclusive, label(cmp.Or(r.Unrecognised, "the report has no "+lacks)), next)
 	}
 	return exitAlone(next)
 }
@@ -83,7 +83,7 @@ func (r *run) lowered(result Result) Result {
 			result.Strength = contracts.Partial
 		}
 	}
-	if r.report.Cached {
+	if r.Report.Cached {
 		lower("some were replayed from Go's test cache")
 	}
 	if excused := len(r.tests.excused); excused > 0 {
@@ -95,9 +95,10 @@ func (r *run) lowered(result Result) Result {
 // refine gives its own result to each claim that has tests or budgets of its own.
 func (r *run) refine() {
 	v := &r.verdict
-	for _, claim := range r.Claims {
-		tests, hasTests := r.byRequiredTests(claim.ID)
-		budgets, hasBudgets := r.byOwnBudgets(claim.ID)
+	byClaim := r.budgetsByClaim()
+	for _, claim := range r.claimsWithChecks(byClaim) {
+		tests, hasTests := r.byRequiredTests(claim)
+		budgets, hasBudgets := byClaim.of(claim)
 		if !hasTests && !hasBudgets {
 			continue
 		}
@@ -109,7 +110,7 @@ func (r *run) refine() {
 		if own.Status == Pass && (!hasTests && r.judgesBy(contracts.RuleCases) || !hasBudgets && r.judgesBy(contracts.RuleMeasures)) {
 			continue
 		}
-		v.setClaim(claim.ID, r.lowered(own))
+		v.setClaim(claim, r.lowered(own))
 	}
 	for _, capability := range r.Provider.Answers() {
 		tied := []contracts.Rule{contracts.RuleCases, contracts.RuleMeasures, contracts.RuleMutants}
@@ -121,13 +122,30 @@ func (r *run) refine() {
 	}
 }
 
+// claimsWithChecks lists the claims served that have tests or budgets of their own, and OtherClaims for the rest.
+func (r *run) claimsWithChecks(budgets budgetResults) (claims []contracts.ClaimID) {
+	required := r.tests.required
+	if len(required.cases)+len(required.tagged)+len(budgets) > 0 {
+		for _, claim := range r.Claims {
+			_, hasBudget := budgets[claim.ID]
+			if hasBudget || len(required.cases[claim.ID]) > 0 || required.tagged[claim.ID] != nil {
+				claims = append(claims, claim.ID)
+			}
+		}
+	}
+	if len(claims) < len(r.Claims) {
+		claims = append(claims, OtherClaims)
+	}
+	return claims
+}
+
 // describe records what the tests did, whichever rules apply.
 func (r *run) describe() {
 	v := &r.verdict
-	if r.report.Holds(report.Tests) {
+	if r.Report.Holds(report.Tests) {
 		v.Tests = new(r.tests.counts)
 	}
-	for _, problem := range r.report.Problems[:min(len(r.report.Problems), maxFailures/2)] {
+	for _, problem := range r.Report.Problems[:min(len(r.Report.Problems), maxFailures/2)] {
 		v.addFailure(Failure{Name: problem.Name, Message: problem.Message})
 	}
 	for _, failure := range r.tests.failures {
@@ -135,5 +153,4 @@ func (r *run) describe() {
 	}
 	v.Skips = r.tests.commonSkips()
 	v.Excused = slices.Compact(slices.Sorted(slices.Values(r.tests.excused)))
-	v.Attachments = slices.Compact(slices.Sorted(slices.Values(r.report.Attachments)))
 }

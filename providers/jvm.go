@@ -15,39 +15,40 @@ const (
 
 // readBuildLog looks for what the reports of Maven and Gradle cannot show: the
 // modules that have none, and those whose report was restored from a cache.
-func (r *run) readBuildLog() {
+func (o *Observation) readBuildLog(outcome Outcome) {
 	folders := []string{"surefire", "failsafe", "test-results"}
 	// A task that is up to date writes nothing, so only its earlier report shows that it is a test.
-	names := append([]string{r.outcome.Step.Report}, r.outcome.Earlier...)
-	for _, file := range r.outcome.Reports {
+	names := append([]string{o.ReportPath}, outcome.Earlier...)
+	for _, file := range outcome.Reports {
 		names = append(names, file.Name)
 	}
 	isOfBuild := func(name string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(name, folder) })
 	}
-	if r.outcome.Log.Open == nil || !slices.ContainsFunc(names, isOfBuild) {
+	if outcome.Log.Open == nil || !slices.ContainsFunc(names, isOfBuild) {
 		return
 	}
-	build, err := report.ReadBuild(r.outcome.Log.Open, names)
-	if r.build = &build; err != nil && r.damaged == "" {
-		r.damaged = "the log " + err.Error()
+	build, err := report.ReadBuild(outcome.Log.Open, names)
+	o.Build = &build
+	if err != nil && o.Damaged == "" {
+		o.Damaged = "the log " + err.Error()
 	}
 }
 
 // shortBuild is the result of a build that left some of its tests unrun.
 func (r *run) shortBuild() (Result, bool) {
-	if r.build == nil {
+	if r.Build == nil {
 		return Result{}, false
 	}
-	words := roughWords(r.outcome.Step.Command)
+	words := roughWords(r.Provider.Command)
 	given := func(options ...string) bool { return hasAny(words, options...) }
 	// The log tells of a quiet that is set elsewhere, and the call of one build among several.
-	quiet := slices.ContainsFunc(callsOf(r.outcome.Step.Command), func(call []string) bool {
+	quiet := slices.ContainsFunc(callsOf(r.Provider.Command), func(call []string) bool {
 		return callsGradle(call) && hasAny(call, "-q", "--quiet", "-w", "--warn")
-	}) || callsGradle(words) && r.outcome.Exit == 0 && !r.build.NamesTests && !r.unwritten
+	}) || callsGradle(words) && r.Exit == 0 && !r.Build.NamesTests && !r.Unwritten
 	afresh := given("--rerun-tasks", "--rerun") || given("--no-build-cache") && given("clean", "cleanTest")
 	const rerun = "add --rerun-tasks to the command"
-	switch b := r.build; {
+	switch b := r.Build; {
 	case b.Replayed != "" && !given("--rerun-tasks"): // with it, only a task that has no work of its own is up to date
 		return Blocked(Inconclusive, label("Gradle did not run "+b.Replayed), rerun), true
 	case quiet && !afresh:
@@ -56,8 +57,8 @@ func (r *run) shortBuild() (Result, bool) {
 		return Blocked(Inconclusive, label(b.Stopped+", so not every test ran"), ""), true
 	case b.TestsFailed != "" && !given("--continue"):
 		return Blocked(Inconclusive, label("Gradle stopped at "+b.TestsFailed+", so later tests may not have run"), "add --continue to the command"), true
-	case b.Empty && r.unwritten:
-		return Blocked(Inconclusive, "no test ran, or none wrote "+r.outcome.Step.Report, "add a test, or correct report"), true
+	case b.Empty && r.Unwritten:
+		return Blocked(Inconclusive, "no test ran, or none wrote "+r.ReportPath, "add a test, or correct report"), true
 	}
 	return Result{}, false
 }

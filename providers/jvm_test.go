@@ -14,8 +14,8 @@ import (
 	"claude-foundation/providers"
 )
 
-// judgeBuild judges a recorded build: its command and exit code, its log, and the reports that it wrote.
-func judgeBuild(t *testing.T, name string, p provider, excused ...string) providers.Verdict {
+// recordedBuild loads a build's command and exit code, its log, and the reports that it wrote.
+func recordedBuild(t *testing.T, name string) recording {
 	recorded := txtar.Parse([]byte(fixture(t, "builds/"+name+".txtar")))
 	command, exit, _ := strings.Cut(strings.TrimSpace(string(recorded.Comment)), "\nexit ")
 	code, err := strconv.Atoi(exit)
@@ -24,13 +24,20 @@ func judgeBuild(t *testing.T, name string, p provider, excused ...string) provid
 	for _, report := range recorded.Files[1:] {
 		outcome.Reports = append(outcome.Reports, file(report.Name, string(report.Data)))
 	}
-	p.Command.Shell, p.Report = command, providers.GradleReports
+	e := contracts.Execution{Command: contracts.Command{Shell: command}, Report: providers.GradleReports}
 	if strings.HasPrefix(command, "mvn") {
-		p.Report = providers.MavenReports
+		e.Report = providers.MavenReports
 	}
+	outcome.Step.Report = e.Report
+	return recording{name, e, outcome}
+}
+
+func judgeBuild(t *testing.T, name string, p provider, excused ...string) providers.Verdict {
+	build := recordedBuild(t, name)
+	p.Execution = build.execution
 	job := jobFor(p)
 	job.Excused = excused
-	return play(job, outcome)
+	return play(job, build.outcome)
 }
 
 func summary(v providers.Verdict) string {

@@ -18,7 +18,7 @@ func (r *run) byMeasures() Result {
 	budgets := r.Provider.Budgets
 	general := measured(contracts.Partial, "%s met", Plural(len(budgets), "budget"))
 	for _, budget := range budgets {
-		check := checkBudget(budget, r.report.Measures)
+		check := checkBudget(budget, r.Report.Measures)
 		for _, failure := range check.failures {
 			r.verdict.addFailure(failure)
 		}
@@ -35,26 +35,44 @@ func (r *run) byMeasures() Result {
 		return result
 	}
 	switch {
-	case len(budgets) > 0 && (general.Status != Pass || len(r.report.Measures) > 0):
+	case len(budgets) > 0 && (general.Status != Pass || len(r.Report.Measures) > 0):
 		return general
-	case len(budgets) > 0 || len(r.report.Measures) == 0 && r.report.Holds(report.Measures):
+	case len(budgets) > 0 || len(r.Report.Measures) == 0 && r.Report.Holds(report.Measures):
 		return Blocked(Inconclusive, "the run measured nothing", measureHint)
-	case r.report.Holds(report.Measures) || len(r.report.Measures) > 0 && r.expectsReport():
+	case r.Report.Holds(report.Measures) || len(r.Report.Measures) > 0 && r.expectsReport():
 		return Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred, Reason: "measured, but held to no budget", Next: "add budgets"}
 	}
 	return r.byExit("measurement", "add budgets, and "+measureHint)
 }
 
-// byOwnBudgets is the result of the budgets that demonstrate a claim, if any do.
-func (r *run) byOwnBudgets(claim contracts.ClaimID) (worst Result, found bool) {
+// budgetResults has the worst result of the budgets that name each claim, and under OtherClaims of those that name none.
+type budgetResults map[contracts.ClaimID]Result
+
+func (r *run) budgetsByClaim() budgetResults {
+	results := budgetResults{}
 	for _, budget := range r.Provider.Budgets {
-		if len(budget.Claims) == 0 || slices.Contains(budget.Claims, claim) {
-			if check := checkBudget(budget, r.report.Measures); !found || check.Status.Worse(worst.Status) {
-				worst, found = check.Result, true
+		check := checkBudget(budget, r.Report.Measures)
+		claims := budget.Claims
+		if len(claims) == 0 {
+			claims = []contracts.ClaimID{OtherClaims}
+		}
+		for _, claim := range claims {
+			if worst, found := results[claim]; !found || check.Status.Worse(worst.Status) {
+				results[claim] = check.Result
 			}
 		}
 	}
-	return worst, found
+	return results
+}
+
+// of is the result of the budgets that demonstrate a claim, if any do.
+func (b budgetResults) of(claim contracts.ClaimID) (Result, bool) {
+	own, hasOwn := b[claim]
+	common, hasCommon := b[OtherClaims]
+	if hasCommon && (!hasOwn || common.Status.Worse(own.Status)) {
+		return common, true
+	}
+	return own, hasOwn
 }
 
 type budgetCheck struct {
@@ -118,7 +136,7 @@ func mediansIn(unit string, measures []report.Measure) (medians []report.Measure
 	samples := map[report.Measure][]float64{}
 	for _, m := range measures {
 		if value, possible := convert(m, unit); possible {
-			m.Value = 0
+			m.Value, m.NotFinite = 0, false
 			if samples[m] == nil {
 				medians = append(medians, m)
 			}

@@ -10,14 +10,14 @@ import (
 // byMutants is the rule for mutation: a Stryker report, or one of Change Loop's protocols.
 func (r *run) byMutants() Result {
 	const next = "write a Stryker JSON report and name it in report, or set adapter: revert"
-	p, declared := r.Provider, r.report.Declared
+	p, declared := r.Provider, r.Report.Declared
 	var result Result
 	switch {
 	case p.ResultProtocol == mutationV2 || len(p.RequiredMutants) > 0:
 		result = r.byRequiredMutants()
 	case p.ResultProtocol == mutationV1 || len(declared.MutationResults) > 0:
 		result = byMutationResults(declared.MutationResults)
-	case r.report.Holds(report.Mutants):
+	case r.Report.Holds(report.Mutants):
 		result = r.byMutationScore()
 	case p.Threshold != nil && !r.judgesBy(contracts.RuleScore):
 		return r.lacking("the run gave no mutation report", next)
@@ -46,12 +46,12 @@ func KillPercent(p *contracts.Provider) float64 {
 func (r *run) byMutationScore() Result {
 	threshold := KillPercent(r.Provider)
 	var fates [report.Killed + 1]int
-	for _, mutant := range r.report.Mutants {
+	for _, mutant := range r.Report.Mutants {
 		fates[mutant.Fate]++
 	}
-	total, detected := len(r.report.Mutants), fates[report.Killed]+fates[report.TimedOut]
+	total, detected := len(r.Report.Mutants), fates[report.Killed]+fates[report.TimedOut]
 	if !withinBound(threshold*float64(total), 100*float64(detected)) {
-		for _, mutant := range r.report.Mutants {
+		for _, mutant := range r.Report.Mutants {
 			switch mutant.Fate {
 			case report.Survived:
 				r.verdict.addFailure(Failure{Name: mutant.Name, Message: "survived as " + mutant.Change})

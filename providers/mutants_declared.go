@@ -47,7 +47,7 @@ func (r *run) byRequiredMutants() Result {
 // notKilled says what keeps a required mutant from counting, or nothing.
 func (r *run) notKilled(id string) string {
 	killer, why := r.Provider.MutantKillers[id], "is not in the report"
-	for _, mutant := range r.report.Declared.Mutants {
+	for _, mutant := range r.Report.Declared.Mutants {
 		switch {
 		case mutant.ID != id:
 			continue

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"claude-foundation/contracts"
 	"claude-foundation/providers/report"
@@ -28,7 +29,9 @@ type requirements struct {
 	// killers are the cases that must kill the required mutants.
 	killers map[string]*requirement
 	cases   map[contracts.ClaimID][]*requirement
-	tagged  map[contracts.ClaimID]*requirement
+	// tagged has the claims that some test names. Only such a test calls for served, the set of the job's claims.
+	tagged map[contracts.ClaimID]*requirement
+	served func() map[contracts.ClaimID]bool
 	// named are all that have a pattern.
 	named      []*requirement
 	candidates candidates
@@ -59,9 +62,13 @@ func requirementsOf(job Job) *requirements {
 		}
 	}
 	r.candidates = candidatesAmong(r.named)
-	for _, claim := range job.Claims {
-		r.tagged[claim.ID] = &requirement{}
-	}
+	r.served = sync.OnceValue(func() map[contracts.ClaimID]bool {
+		served := map[contracts.ClaimID]bool{}
+		for _, claim := range job.Claims {
+			served[claim.ID] = true
+		}
+		return served
+	})
 	return r
 }
 
@@ -73,9 +80,14 @@ func (r *requirements) note(c report.Case) (required bool) {
 		q.first[c.Outcome] = cmp.Or(q.first[c.Outcome], c.Name)
 	}
 	for _, tag := range c.Tags {
-		if q := r.tagged[contracts.ClaimID(tag.Description)]; q != nil && tag.Type == report.ClaimTag {
-			record(q)
+		claim := contracts.ClaimID(tag.Description)
+		if tag.Type != report.ClaimTag || !r.served()[claim] {
+			continue
 		}
+		if r.tagged[claim] == nil {
+			r.tagged[claim] = &requirement{}
+		}
+		record(r.tagged[claim])
 	}
 	if len(r.named) == 0 {
 		return required
@@ -105,7 +117,7 @@ func (q *requirement) covers(c report.Case, name spelling) bool {
 // of lists what one claim requires.
 func (r *requirements) of(claim contracts.ClaimID) []*requirement {
 	all := slices.Concat(r.cases[claim], r.critical)
-	if q := r.tagged[claim]; q != nil && q.matches() > 0 {
+	if q := r.tagged[claim]; q != nil {
 		all = append(all, q)
 	}
 	return all
@@ -131,7 +143,7 @@ func (r *run) unmet(all []*requirement) (worst Result, found bool) {
 			result = Blocked(Inconclusive, "the required test "+label(q.first[report.Skipped])+" was skipped", "make that test run")
 		case q.matches() > 0:
 			continue
-		case r.report.Holds(report.Tests) || r.tests.declared > 0:
+		case r.Report.Holds(report.Tests) || r.tests.declared > 0:
 			result = Blocked(Inconclusive, fmt.Sprintf("no test matches %q", q.pattern.text), "add that test, or correct its name in "+q.key)
 		default:
 			result = Blocked(Inconclusive, fmt.Sprintf("no report shows that %q ran", q.pattern.text), reportHint(r.Provider))

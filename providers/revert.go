@@ -6,7 +6,7 @@ import (
 )
 
 // nextRevert runs the tests with the change and, unless they failed, without it.
-func nextRevert(job Job, done []Outcome) (Step, bool) {
+func nextRevert(job Job, done []Observation) (Step, bool) {
 	switch {
 	case len(done) == 0:
 		return stepOn(job.Provider, OnSubject), true
@@ -17,29 +17,29 @@ func nextRevert(job Job, done []Outcome) (Step, bool) {
 }
 
 // judgeRevert passes when tests that pass with the change fail without it.
-func judgeRevert(job Job, outcomes []Outcome) Verdict {
-	with := read(job, outcomes[0])
+func judgeRevert(job Job, seen []Observation) Verdict {
+	with := newRun(job, seen[0])
 	with.describe()
 	verdict := with.verdict
 	general := with.withCriticalCases(contracts.Mutation, with.byCases(contracts.Mutation))
 	if general.Status.Blocks() {
-		if len(verdict.Failures) == 0 && outcomes[0].Exit != 0 {
-			verdict.failWithLog(outcomes[0])
+		if len(verdict.Failures) == 0 && seen[0].Exit != 0 {
+			verdict.failWithLog(seen[0])
 		}
 		verdict.Capabilities = Uniform(job.Provider, general).Capabilities
 		return verdict
 	}
-	without := read(job, outcomes[1])
+	without := newRun(job, seen[1])
 	verdict.Capabilities = Uniform(job.Provider, with.lowered(without.noticed())).Capabilities
 	for _, failure := range without.tests.failures {
 		verdict.addNote("%s fails without the change", failure.Name)
 	}
-	for _, claim := range job.Claims {
-		if own, has := with.byRequiredTests(claim.ID); has {
+	for _, claim := range with.claimsWithChecks(nil) {
+		if own, has := with.byRequiredTests(claim); has {
 			if own.Status == Pass {
-				own = with.lowered(without.noticedBy(claim.ID, with.tests.required.of(claim.ID)))
+				own = with.lowered(without.noticedBy(claim, with.tests.required.of(claim)))
 			}
-			verdict.setClaim(claim.ID, own)
+			verdict.setClaim(claim, own)
 		}
 	}
 	return verdict
@@ -58,7 +58,7 @@ func (r *run) noticed() Result {
 	if result, partial := r.partial(); partial {
 		return result
 	}
-	if r.report.Holds(report.Tests) && r.tests.executed() == 0 {
+	if r.Report.Holds(report.Tests) && r.tests.executed() == 0 {
 		return notRunReverted()
 	}
 	return Blocked(Fail, "the tests pass with or without the change", sharpenTest)
@@ -90,9 +90,9 @@ func (r *run) noticedBy(claim contracts.ClaimID, with []*requirement) Result {
 func (r *run) broke() (Result, bool) {
 	result := Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred}
 	switch {
-	case len(r.report.Problems) > 0:
+	case len(r.Report.Problems) > 0:
 		result.Reason = "without the change the tests do not build or load, which is weaker evidence than a failing test"
-	case r.outcome.Exit != 0 && r.outcome.Exit != r.report.NoTestsExit && r.tests.failing+len(r.tests.excused) == 0:
+	case r.Exit != 0 && r.Exit != r.Report.NoTestsExit && r.tests.failing+len(r.tests.excused) == 0:
 		result.Reason = "without the change the command fails, but no report names a failing test, as with a build error; that is weaker evidence"
 	default:
 		return Result{}, false

@@ -1,27 +1,36 @@
 package providers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"claude-foundation/contracts"
-	"claude-foundation/providers/report"
 )
 
-// run is one outcome with its reports read: all that a rule may look at.
+// run is one observation being judged for one job: all that a rule may look at.
 type run struct {
 	Job
-	outcome Outcome
-	report  report.Report
-	tests   *tally
-	// unwritten is true when the step names a report and the run wrote none.
-	unwritten bool
-	// unrecognised says which report is in no known format; damaged, which could not be read to its end.
-	unrecognised, damaged string
-	// build is what the log of Maven or Gradle adds to their reports, and nil for any other runner.
-	build *report.Build
+	Observation
+	tests *tally
 	// verdict collects the failures and notes that rules find.
 	verdict Verdict
+}
+
+func newRun(job Job, seen Observation) *run {
+	r := &run{Job: job, Observation: seen, tests: newTally(job)}
+	for c := range seen.Tests() {
+		r.tests.add(c)
+	}
+	r.tests.addUnnamed(seen.Report.Unnamed)
+	if seen.Report.Declared.IsZero() && (r.judgesBy(contracts.RuleScore) || r.judgesBy(contracts.RuleMutants)) {
+		r.Report.Declared = seen.Printed.Declared
+		r.Damaged = cmp.Or(seen.Printed.Damaged, seen.Damaged)
+		for c := range casesIn(seen.Printed.Groups) {
+			r.tests.add(c)
+		}
+	}
+	return r
 }
 
 func (r *run) judgesBy(rule contracts.Rule) bool {
@@ -30,18 +39,18 @@ func (r *run) judgesBy(rule contracts.Rule) bool {
 
 // expectsReport is true when the wiring says that there is more to read than an exit code.
 func (r *run) expectsReport() bool {
-	return r.outcome.Step.Report != "" || r.Provider.ReportFormat != "" || r.Provider.Adapter == contracts.PlaywrightAdapter
+	return r.ReportPath != "" || r.Provider.ReportFormat != "" || r.Provider.Adapter == contracts.PlaywrightAdapter
 }
 
 // failed is the result of a run that showed a failure, whatever the capability.
 func (r *run) failed() (Result, bool) {
-	exit := r.outcome.Exit
+	exit := r.Exit
 	switch {
 	case r.tests.failing > 0:
 		return Blocked(Fail, r.tests.describeFailures(), ""), true
-	case len(r.report.Problems) > 0:
-		return Blocked(Fail, "the run failed: "+label(r.report.Problems[0].Name), ""), true
-	case exit == 0, len(r.tests.excused) > 0, exit == r.report.NoTestsExit && r.tests.listed() == 0:
+	case len(r.Report.Problems) > 0:
+		return Blocked(Fail, "the run failed: "+label(r.Report.Problems[0].Name), ""), true
+	case exit == 0, len(r.tests.excused) > 0, exit == r.Report.NoTestsExit && r.tests.listed() == 0:
 		return Result{}, false
 	case r.tests.counts.Passed > 0:
 		return Blocked(Fail, fmt.Sprintf("the command exited with %d, though no test in its report failed", exit), ""), true
@@ -55,12 +64,12 @@ func (r *run) partial() (Result, bool) {
 		return result, true
 	}
 	switch {
-	case r.unwritten:
-		return Blocked(Inconclusive, "the run did not write "+r.outcome.Step.Report, "make the command write it, or correct report"), true
-	case r.damaged != "":
-		return Blocked(Inconclusive, label(r.damaged), ""), true
-	case r.report.Incomplete != "":
-		return Blocked(Inconclusive, label(r.report.Incomplete), ""), true
+	case r.Unwritten:
+		return Blocked(Inconclusive, "the run did not write "+r.ReportPath, "make the command write it, or correct report"), true
+	case r.Damaged != "":
+		return Blocked(Inconclusive, label(r.Damaged), ""), true
+	case r.Report.Incomplete != "":
+		return Blocked(Inconclusive, label(r.Report.Incomplete), ""), true
 	}
 	return Result{}, false
 }

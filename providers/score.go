@@ -10,9 +10,9 @@ import (
 // byScore is the rule for evaluations. The provider's threshold beats the script's own.
 func (r *run) byScore() Result {
 	const next = `end the output with {"protocol": "foundation-evaluation-v1", "score": 0.9}`
-	scores := r.report.Declared.Scores
+	scores := r.Report.Declared.Scores
 	if len(scores) == 0 {
-		if r.Provider.Threshold != nil || len(r.report.Measures) > 0 {
+		if r.Provider.Threshold != nil || len(r.Report.Measures) > 0 {
 			return r.lacking("the run gave no score", next)
 		}
 		return r.byExit("score", next)

@@ -13,9 +13,9 @@ const (
 )
 
 // failWithLog shows the end of the log, for a failure that no report explains.
-func (v *Verdict) failWithLog(outcome Outcome) {
-	if tail := tailOf(outcome.Log); tail != "" {
-		v.Failures = append(v.Failures, Failure{Name: "end of the log", Message: tail})
+func (v *Verdict) failWithLog(seen Observation) {
+	if seen.Tail != "" {
+		v.Failures = append(v.Failures, Failure{Name: "end of the log", Message: seen.Tail})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"claude-foundation/providers/report"
 )
@@ -50,7 +49,7 @@ func (t *tally) add(c report.Case) {
 		}
 	case report.Skipped:
 		count(&t.counts.Skipped)
-		if reason := skipReason(c.Message); len(t.skips) < maxSkipReasons || t.skips[reason] > 0 {
+		if reason := cmp.Or(c.Message, "no reason given"); len(t.skips) < maxSkipReasons || t.skips[reason] > 0 {
 			t.skips[reason]++
 		}
 	default:
@@ -70,7 +69,7 @@ func (t *tally) fail(c report.Case, required bool) {
 		c.Message = "passed only on a retry\n" + c.Message
 	}
 	if len(t.failures) < maxFailures {
-		t.failures = append(t.failures, Failure{Name: c.Name, Message: c.Message, Test: true})
+		t.failures = append(t.failures, Failure{Name: c.Name, Message: c.Message, Test: true, Place: c.Place})
 	}
 }
 
@@ -93,16 +92,6 @@ func (t *tally) describeFailures() string {
 		return label(t.failures[0].Name) + how
 	}
 	return Plural(t.failing, "test") + how
-}
-
-// skipReason is the last line of a skip's message, without the place that Go puts before it.
-func skipReason(message string) string {
-	message = strings.TrimSpace(message)
-	message = message[strings.LastIndexByte(message, '\n')+1:]
-	if place, reason, found := strings.Cut(message+" ", ": "); found && strings.Contains(place, ".go:") {
-		message = reason
-	}
-	return cmp.Or(label(message), "no reason given")
 }
 
 func (t *tally) commonSkips() (skips []Skip) {

@@ -64,6 +64,9 @@ func convert(m report.Measure, to string) (float64, bool) {
 	if m.Unit == "" && to != "" {
 		m.Unit = unitInName(m.Name)
 	}
+	if m.NotFinite {
+		m.Value = math.NaN()
+	}
 	from, target := parseUnit(m.Unit), parseUnit(to)
 	return m.Value * from.size / target.size, from.dimension == target.dimension
 }

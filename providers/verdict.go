@@ -11,6 +11,7 @@ type Verdict struct {
 	// Capabilities has a result for each capability that the provider answers.
 	Capabilities map[contracts.Capability]Result `json:"capabilities"`
 	// Claims refines those results, except discovery, for claims with checks of their own.
+	// The result under OtherClaims is for every claim that has none here.
 	Claims map[contracts.ClaimID]Result `json:"claims,omitempty"`
 	// Untied are the capabilities that a claim's own checks can block but not
 	// strengthen, since another rule judges them.
@@ -25,9 +26,10 @@ type Verdict struct {
 	Excused []string `json:"excused,omitempty"`
 	// Notes are facts worth showing beside a result, such as measured values.
 	Notes []string `json:"notes,omitempty"`
-	// Attachments are files that the report points to, as it spells them.
-	Attachments []string `json:"-"`
 }
+
+// OtherClaims stands for the claims whose only checks are those of all claims, such as criticalCases.
+const OtherClaims contracts.ClaimID = "*"
 
 // Result is the answer for one capability.
 type Result struct {
@@ -52,6 +54,8 @@ type Failure struct {
 	Message string `json:"message,omitempty"`
 	// Test is true for a named test, as against a build error or a finding.
 	Test bool `json:"test,omitempty"`
+	// Place is where the test is, or where it failed, as its report spells it.
+	Place contracts.Place `json:"place,omitzero"`
 }
 
 // Skip counts the tests that were skipped for one reason.
@@ -80,7 +84,11 @@ func (v Verdict) For(claim contracts.ClaimID, capability contracts.Capability) R
 	if !answered {
 		return Blocked(Inconclusive, "the run did not answer "+string(capability), "")
 	}
-	if own, refined := v.Claims[claim]; refined && capability != contracts.Discovery && !general.Status.Worse(own.Status) {
+	own, refined := v.Claims[claim]
+	if !refined {
+		own, refined = v.Claims[OtherClaims]
+	}
+	if refined && capability != contracts.Discovery && !general.Status.Worse(own.Status) {
 		if own.Status.Blocks() || !slices.Contains(v.Untied, capability) {
 			return own
 		}

@@ -21,15 +21,15 @@ var (
 // Build is what the log of Maven or Gradle says of the tests that its reports leave out.
 type Build struct {
 	// Replayed is a Gradle test task that did not run, with Gradle's word for why.
-	Replayed string
+	Replayed string `json:"replayed,omitzero"`
 	// Stopped says what went wrong besides a test, and so kept others from running.
-	Stopped string
+	Stopped string `json:"stopped,omitzero"`
 	// TestsFailed is a Gradle test task that failed. Gradle stops there, unless told to continue.
-	TestsFailed string
+	TestsFailed string `json:"testsFailed,omitzero"`
 	// Empty is true if some module had no test to run.
-	Empty bool
+	Empty bool `json:"empty,omitzero"`
 	// NamesTests is true if the log has a line for a Gradle test task, as a quiet one has not.
-	NamesTests bool
+	NamesTests bool `json:"namesTests,omitzero"`
 
 	inSummary bool
 }

@@ -9,11 +9,11 @@ import (
 // Declared is what a script says of its own run, in Change Loop's protocols.
 type Declared struct {
 	// MutationResults are the words of foundation-mutation-v1.
-	MutationResults []string
+	MutationResults []string `json:"mutationResults,omitempty"`
 	// Mutants are the rows of foundation-mutation-v2.
-	Mutants []DeclaredMutant
+	Mutants []DeclaredMutant `json:"mutants,omitempty"`
 	// Scores are the results of foundation-evaluation-v1.
-	Scores []Score
+	Scores []Score `json:"scores,omitempty"`
 }
 
 // IsZero reports whether nothing was declared.
@@ -21,14 +21,17 @@ func (d Declared) IsZero() bool { return len(d.MutationResults)+len(d.Mutants)+l
 
 // DeclaredMutant is a fault that a script planted.
 type DeclaredMutant struct {
-	ID, KilledBy              string
-	Applied, Compiled, Killed bool
+	ID       string `json:"id,omitzero"`
+	KilledBy string `json:"killedBy,omitzero"`
+	Applied  bool   `json:"applied,omitzero"`
+	Compiled bool   `json:"compiled,omitzero"`
+	Killed   bool   `json:"killed,omitzero"`
 }
 
 // Score is an evaluation's result, with the threshold that it proposes, if any.
 type Score struct {
-	Value     float64
-	Threshold *float64
+	Value     float64  `json:"value,omitzero"`
+	Threshold *float64 `json:"threshold,omitzero"`
 }
 
 func (r *Report) addDeclared(top object) {

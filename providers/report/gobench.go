@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -53,6 +54,10 @@ func (r *Report) addBenchmark(pkg string, result *benchfmt.Result) {
 		if v.OrigUnit != "" {
 			v.Value, v.Unit = v.OrigValue, v.OrigUnit
 		}
-		r.Measures = append(r.Measures, Measure{Scope: pkg, Name: "Benchmark" + name, Alias: "Benchmark" + result.Name.String(), Value: v.Value, Unit: v.Unit})
+		m := Measure{Scope: pkg, Name: "Benchmark" + name, Alias: "Benchmark" + result.Name.String(), Value: v.Value, Unit: v.Unit}
+		if math.IsNaN(m.Value) || math.IsInf(m.Value, 0) {
+			m.Value, m.NotFinite = 0, true
+		}
+		r.Measures = append(r.Measures, m)
 	}
 }

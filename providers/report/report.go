@@ -7,13 +7,17 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
+
+	"claude-foundation/contracts"
 )
 
 // Kind is what a report is about.
 type Kind int
 
-// The kinds. A [Report] merged from several files may hold several.
+// The kinds. A [Report] merged from several files may hold several. Their numbers are stored.
 const (
 	Tests Kind = 1 << iota
 	Findings
@@ -22,40 +26,44 @@ const (
 	Measures
 )
 
-// Report gathers what any number of files say.
+// Report gathers what any number of files say. Its JSON form is stored with each run.
 type Report struct {
-	// OnCase receives each test, since a run can have too many to keep.
-	OnCase func(Case)
+	// OnCase receives each test, which the report itself does not keep.
+	OnCase func(Case) `json:"-"`
 
 	// Kinds has a bit for each kind that was read.
-	Kinds Kind
+	Kinds Kind `json:"kinds,omitzero"`
 	// Problems are the first failures that are not tests: a build error, a hook, a crash.
-	Problems []Problem
+	Problems []Problem `json:"problems,omitempty"`
 	// Incomplete says why the report does not cover a whole run.
-	Incomplete string
+	Incomplete string `json:"incomplete,omitzero"`
 	// Cached is true if the runner replayed any result.
-	Cached bool
+	Cached bool `json:"cached,omitzero"`
 	// NoTestsExit is the exit code by which this runner says only that it found no test.
-	NoTestsExit int
+	NoTestsExit int `json:"noTestsExit,omitzero"`
 	// Unnamed counts the tests of a report that gives numbers alone.
-	Unnamed     Totals
-	Attachments []string
+	Unnamed     Totals   `json:"unnamed,omitzero"`
+	Attachments []string `json:"-"`
 
-	Findings []Finding
+	Findings []Finding `json:"findings,omitempty"`
 	// RulesChecked counts the axe rules that applied and were decided; Undecided has the others.
-	RulesChecked int
-	Undecided    []Finding
+	RulesChecked int       `json:"rulesChecked,omitzero"`
+	Undecided    []Finding `json:"undecided,omitempty"`
 
-	Mutants  []Mutant
-	Measures []Measure
-	Declared Declared
+	Mutants  []Mutant  `json:"mutants,omitempty"`
+	Measures []Measure `json:"measures,omitempty"`
+	Declared Declared  `json:"declared,omitzero"`
 }
 
 // Holds reports whether a file of this kind was read.
 func (r *Report) Holds(kind Kind) bool { return r.Kinds&kind != 0 }
 
 // Totals counts tests.
-type Totals struct{ Passed, Failed, Skipped int }
+type Totals struct {
+	Passed  int `json:"passed,omitzero"`
+	Failed  int `json:"failed,omitzero"`
+	Skipped int `json:"skipped,omitzero"`
+}
 
 func (t *Totals) add(other Totals) {
 	t.Passed += other.Passed
@@ -75,6 +83,21 @@ const (
 	Passed
 )
 
+var outcomeWords = []string{Failed: "fail", Flaky: "flaky", Skipped: "skip", Passed: "pass"}
+
+// MarshalText gives the word that is stored.
+func (o Outcome) MarshalText() ([]byte, error) { return []byte(outcomeWords[o]), nil }
+
+// UnmarshalText reads a stored word.
+func (o *Outcome) UnmarshalText(word []byte) error {
+	i := slices.Index(outcomeWords, string(word))
+	if i < 0 {
+		return fmt.Errorf("%q is no outcome of a test", word)
+	}
+	*o = Outcome(i) //nolint:gosec // There are four.
+	return nil
+}
+
 // Case is one test.
 type Case struct {
 	// Scope is the file, package or module.
@@ -86,6 +109,10 @@ type Case struct {
 	Outcome Outcome
 	// Message explains a failure or a skip.
 	Message string
+	// Place is where the test is, or else where it failed, if the report says.
+	Place contracts.Place
+	// Duration is zero if the report gives none.
+	Duration time.Duration
 	// Uncounted marks what has a name and a result but is no leaf test.
 	Uncounted bool
 	// Tags are the claims and critical cases that the test says it shows.
@@ -116,29 +143,38 @@ const (
 )
 
 // Problem is a failure that belongs to no one test.
-type Problem struct{ Name, Message string }
+type Problem struct {
+	Name    string `json:"name,omitzero"`
+	Message string `json:"message,omitzero"`
+}
 
 // Finding is one unsuppressed result of a scanner, or one axe rule.
 type Finding struct {
 	// Kind is Findings or Axe; each has its own levels.
-	Kind                        Kind
-	Rule, Level, Place, Message string
+	Kind    Kind   `json:"kind,omitzero"`
+	Rule    string `json:"rule,omitzero"`
+	Level   string `json:"level,omitzero"`
+	Place   string `json:"place,omitzero"`
+	Message string `json:"message,omitzero"`
 }
 
 // Measure is one sample of one named quantity.
 type Measure struct {
-	Scope, Name string
+	Scope string `json:"scope,omitzero"`
+	Name  string `json:"name,omitzero"`
 	// Alias is another name that it goes by.
-	Alias string
-	Value float64
-	Unit  string
+	Alias string  `json:"alias,omitzero"`
+	Value float64 `json:"value,omitzero"`
+	// NotFinite stands for NaN or an infinity, which JSON cannot hold. It meets no bound.
+	NotFinite bool   `json:"notFinite,omitzero"`
+	Unit      string `json:"unit,omitzero"`
 }
 
 const maxProblems = 100
 
 func (r *Report) problem(name, message string) {
 	if len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, Problem{name, Trim(message)})
+		r.Problems = append(r.Problems, Problem{Cut(name, maxMessage), Trim(message)})
 	}
 }
 

@@ -76,7 +76,7 @@ func readSARIF(r *Report, in source) error {
 		for _, result := range *run.Results {
 			if result.stands() {
 				rule, level := rules.rate(result)
-				r.Findings = append(r.Findings, Finding{Findings, rule, level, result.place(), result.Message.Text})
+				r.Findings = append(r.Findings, Finding{Findings, rule, level, result.place(), Trim(result.Message.Text)})
 			}
 		}
 	}

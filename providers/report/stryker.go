@@ -8,14 +8,15 @@ import (
 
 // Mutant is one deliberate fault that the tests had the chance to notice.
 type Mutant struct {
-	Name, Change string
-	Fate         Fate
+	Name   string `json:"name,omitzero"`
+	Change string `json:"change,omitzero"`
+	Fate   Fate   `json:"fate,omitzero"`
 }
 
 // Fate is what became of a mutant.
 type Fate int
 
-// The fates.
+// The fates. Their numbers are stored.
 const (
 	Survived Fate = iota
 	NotCovered
@@ -53,7 +54,7 @@ func readStryker(r *Report, in source) error {
 		for _, m := range document.Files[file].Mutants {
 			name := fmt.Sprintf("%s:%d %s", file, m.Location.Start.Line, m.Mutator)
 			if fate, tested := fates[m.Status]; tested {
-				r.Mutants = append(r.Mutants, Mutant{name, m.Replacement, fate})
+				r.Mutants = append(r.Mutants, Mutant{name, Trim(m.Replacement), fate})
 			} else if m.Status != "Ignored" && m.Status != "CompileError" && m.Status != "RuntimeError" {
 				r.incomplete("the mutant %s has the status %q", name, m.Status)
 			}

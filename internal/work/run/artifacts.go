@@ -8,7 +8,7 @@ import (
 // attachments are the files that the report points to, as far as they are the run's own.
 func (a *attempt) attachments() []output {
 	var found []output
-	for _, name := range a.made.Verdict.Attachments {
+	for _, name := range a.attached {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(a.last.root, a.job.Provider.Dir, name)
 		}

@@ -66,8 +66,9 @@ type attempt struct {
 	grounds grounds
 	turns   int
 	// last is the last command that ran on the subject, and outputs the files to keep.
-	last    *execution
-	outputs []output
+	last     *execution
+	outputs  []output
+	attached []string
 }
 
 // inSlot runs the job's commands, as one of those that may run at once.
@@ -120,13 +121,17 @@ func (a *attempt) round(ctx context.Context) error {
 	for _, claim := range a.job.Claims {
 		asked.Claims = append(asked.Claims, claim.Claim)
 	}
-	var outcomes []providers.Outcome
+	var outcomes []providers.Observation
 	for step, more := providers.Next(asked, nil); more; step, more = providers.Next(asked, outcomes) {
 		e, err := a.take(ctx, step, running.Variables)
 		if err != nil {
 			return err
 		}
-		outcomes = append(outcomes, e.Outcome)
+		seen := providers.Observe(p.Execution, e.Outcome)
+		if step.On == providers.OnSubject {
+			a.attached = seen.Attachments
+		}
+		outcomes = append(outcomes, seen)
 	}
 	a.made.Verdict = providers.Judge(asked, outcomes)
 
