@@ -40,7 +40,7 @@ test-git: export PATH := $(TOOLS)/newest-git/bin:$(PATH)
 test-git:
 	.ci/install newest-git
 	git --version && go test -count=1 ./internal/repo/git/... ./internal/repo/tree ./internal/repo/checkout
-	go test -count=1 ./internal/dev/e2e -run '^TestScript$$/^(push|hook-push|in-force|revert|workspace-git|wild-.*)$$'
+	go test -count=1 ./internal/dev/e2e -run '^TestScript$$/^(push|hook-.*|in-force|revert|workspace-git|wild-.*)$$'
 
 # The linter's cache names files by absolute path, so one shared with another checkout gives that one's findings.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)

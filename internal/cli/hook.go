@@ -80,6 +80,9 @@ func newPrePush() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(updates) == 0 {
+				return showPush(cmd, nil, hook.ConfirmEmptyPush(p.Repo))
+			}
 			judged, err := withProgress(cmd, runFlags{}, func(o prove.Options) ([]hook.Judged, error) {
 				return hook.PrePush(cmd.Context(), p, optional(args), updates, options, o.Report)
 			})
@@ -106,9 +109,11 @@ func showPush(cmd *cobra.Command, judged []hook.Judged, err error) error {
 	return nil
 }
 
-// warnOfLostHook is for the commands that people run before they push, since a lost hook cannot speak.
-func warnOfLostHook(cmd *cobra.Command, p *check.Project) {
-	render.New(cmd.ErrOrStderr()).Findings(hook.Lost(p.Repo))
+// mendHook is part of every command but those that install, remove or are the hook, since a lost hook cannot speak.
+func mendHook(cmd *cobra.Command, p *check.Project) {
+	if !strings.HasPrefix(cmd.CommandPath(), cmd.Root().Name()+" hook ") {
+		render.New(cmd.ErrOrStderr()).Findings(hook.Mend(p.Repo))
+	}
 }
 
 // newStop always exits 0: Claude Code takes exit 2 as a reason to go on, which could loop.

@@ -17,6 +17,7 @@ func inProject(act action) func(*cobra.Command, []string) error {
 			return err
 		}
 		defer p.Close()
+		mendHook(cmd, p)
 		return act(cmd, args, p)
 	}
 }
@@ -60,7 +61,6 @@ func (f *subjectFlags) onCase(act func(*cobra.Command, *check.Case) error) func(
 		if err != nil {
 			return err
 		}
-		warnOfLostHook(cmd, p)
 		return act(cmd, c)
 	})
 }

@@ -65,12 +65,7 @@ func audits(c *check.Case) []audit.Report {
 }
 
 func repository(p *check.Project, s check.Subject) contracts.Findings {
-	findings := contracts.Findings{}
-	if !hook.Installed(p.Repo) {
-		findings = append(findings, contracts.Finding{
-			Level: contracts.Notice, Code: "hook-not-installed", Message: "no hook checks what you push", Next: gate.Invocation("hook", "install"),
-		})
-	}
+	findings := hook.Findings(p.Repo)
 	if s.Target == "" && s.Head != "" {
 		findings = append(findings, contracts.Finding{
 			Level: contracts.Warning, Code: "no-target",

@@ -5,73 +5,113 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/gofrs/flock"
 
-	"claude-foundation/contracts"
-	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
-// installedSetting records that the user wants the gate, so that its loss can be told.
+// installedSetting records that the user wants the gate, so that it can be put back.
 const installedSetting = "claude-foundation.hookInstalled"
 
-// Install puts the gate into a repository's hooks, and says what it did. A bare
+// Install puts the gate before a repository's pushes, and says what it did. A bare
 // repository gets the server's hook, and any other the pre-push hook.
 func Install(repo *git.Repo, o Options) (string, error) {
 	for _, pattern := range o.Branches {
-		if !doublestar.ValidatePattern(pattern) {
+		if !doublestar.ValidatePattern(pattern) || strings.ContainsFunc(pattern, unicode.IsControl) {
 			return "", fmt.Errorf("--branch %q is not a valid pattern", pattern)
 		}
 	}
-	name := nameFor(repo)
-	if name == PreReceiveHook && o.Prove {
+	if nameFor(repo) == PreReceiveHook && o.Prove {
 		return "", errors.New("a server runs nothing from a push, so --prove has no meaning here")
 	}
-	if advice := managedAdvice(repo, o); advice != "" {
-		return advice, nil
-	}
-	tool, err := os.Executable()
+	c, err := newCall(repo, o.arguments(nameFor(repo)))
 	if err != nil {
 		return "", err
 	}
-	var done string
+	unlock, err := lock(repo)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	done, err := install(repo, c)
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(callers(repo), isOwnFile) && !runsConfigured(repo) {
+		done += lefthookAdvice(repo, c)
+	}
+	if usesJujutsu(repo) {
+		done += "\nwarning: " + jujutsuWarning + "\nnext: " + jujutsuNext
+	}
+	return done, nil
+}
+
+// lock has the commands that change a repository's hooks take turns.
+func lock(repo *git.Repo) (unlock func(), err error) {
+	if err := os.MkdirAll(repo.Home(), 0o755); err != nil {
+		return nil, err
+	}
+	file := flock.New(filepath.Join(repo.Home(), "hooks.lock"))
+	return func() { _ = file.Unlock() }, file.Lock()
+}
+
+func install(repo *git.Repo, c call) (string, error) {
+	if err := configure(repo, c); err != nil {
+		return "", err
+	}
+	if _, err := repo.Run("config", "--local", installedSetting, "true"); err != nil {
+		return "", err
+	}
+	done, err := installFile(repo, c)
+	switch {
+	case err != nil:
+		return "", err
+	case switchedOff(repo) != "":
+		return "", problem.Errorf("the hook is written, but git is told to skip it").
+			WithNext("git config %s true", switchedOff(repo))
+	case runsConfigured(repo):
+		return strings.TrimSpace(fmt.Sprintf("Installed %s in git's configuration\n%s", configuredSection, done)), nil
+	case !Installed(repo):
+		return "", errOutranked(repo)
+	}
+	return done, nil
+}
+
+// installFile gives the gate a hook file. A git that runs the configured hook needs none. It gets one only where no
+// other hook has to make way, for the older git that an editor may bring.
+func installFile(repo *git.Repo, c call) (string, error) {
 	dir := folder(repo)
-	if file := filepath.Join(dir, string(name)); !isOurs(dir) && isInside(repo.CommonDir, dir) && !readsOwnName(file) {
-		done, err = installInPlace(file, gateScript(name, tool, `hook="$0`+keptSuffix+`"`, o))
-	} else {
-		done, err = installForwarding(repo, name, tool, o)
+	file := inPlace(dir, c.name)
+	fitsInPlace := isInside(repo.CommonDir, dir) && !readsOwnName(file.path)
+	existing := callers(repo)
+	switch {
+	case isOurs(dir):
+		return installForwarding(repo, c)
+	case runsConfigured(repo):
+		if fitsInPlace && (!exists(file.path) || isOwnFile(file.path)) {
+			return file.write(c)
+		}
+		return "", nil
+	case !fitsInPlace || takesOverHooks(repo):
+		return installForwarding(repo, c)
+	case !c.hasOptions() && len(existing) > 0 && !isOwnFile(existing[0]) && getsWholeInput(existing[0]):
+		return existing[0] + " calls the gate already", nil
 	}
-	if err != nil {
-		return "", err
-	}
-	if !Installed(repo) {
-		return "", problem.Errorf("the hook is written, but git takes its hooks from %s", folder(repo)).
-			WithNext("find that setting with git config --show-origin %s, and remove it", hooksPathSetting)
-	}
-	_, err = repo.Run("config", "--local", installedSetting, "true")
-	return done, err
+	return file.write(c)
 }
 
-func nameFor(repo *git.Repo) Name {
-	if repo.WorkTree == "" {
-		return PreReceiveHook
-	}
-	return PrePushHook
-}
+func isOwnFile(file string) bool { return mentions(file, marker) }
 
-// folder is where git looks for this repository's hooks.
-func folder(repo *git.Repo) string {
-	dir, _ := repo.Ask("rev-parse", "--path-format=absolute", "--git-path", "hooks")
-	return dir
+func errOutranked(repo *git.Repo) error {
+	return problem.Errorf("git takes its hooks from %s, and so skips the gate", repo.Config(hooksPathSetting)).
+		WithNext("find that setting with git config --show-origin %s, and remove it", hooksPathSetting)
 }
-
-// defaultFolder is where git looks when no setting names a folder.
-func defaultFolder(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "hooks") }
 
 func isInside(parent, dir string) bool {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -79,75 +119,4 @@ func isInside(parent, dir string) bool {
 	}
 	relative, err := filepath.Rel(parent, dir)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-func mentions(file, text string) bool {
-	content, _ := os.ReadFile(file)
-	return strings.Contains(string(content), text)
-}
-
-// readsOwnName reports whether someone else's hook may choose what to do by
-// its file's name, as one script for many hooks does. Renamed, it would do nothing.
-func readsOwnName(file string) bool {
-	ways := []string{"$0", "${0", "BASH_SOURCE", "argv[", "__file__", "__FILE__", "__filename", "PROGRAM_NAME"}
-	return !mentions(file, marker) && slices.ContainsFunc(ways, func(way string) bool { return mentions(file, way) })
-}
-
-func writeScript(file, script string) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(file, []byte(script), 0o755), os.Chmod(file, 0o755))
-}
-
-func installInPlace(file, script string) (string, error) {
-	done := "Installed " + file
-	if _, err := os.Lstat(file); err == nil && !mentions(file, marker) {
-		if _, err := os.Lstat(file + keptSuffix); err == nil {
-			return "", problem.Errorf("both %s and %s hold a hook", file, file+keptSuffix).
-				WithNext("merge them into the first, and install again")
-		}
-		if err := os.Rename(file, file+keptSuffix); err != nil {
-			return "", err
-		}
-		done += "\nThe hook that was there runs first, as " + filepath.Base(file+keptSuffix)
-	}
-	return done, writeScript(file, script)
-}
-
-func absolute(repo *git.Repo, dir string) string {
-	if filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(repo.WorkTree, dir)
-}
-
-// Installed reports whether a push would meet the gate.
-func Installed(repo *git.Repo) bool {
-	if m, managed := managerOf(repo); managed {
-		return m.caller(repo) != "" && m.active(repo)
-	}
-	works := func(dir string) bool {
-		file := filepath.Join(dir, string(nameFor(repo)))
-		return mentions(file, marker) && runnable(file)
-	}
-	dir := folder(repo)
-	return works(dir) && (!isOurs(dir) || works(ownFolder(repo)))
-}
-
-// Lost warns if the gate was installed and git no longer runs it, as when another tool has taken over the hooks.
-func Lost(repo *git.Repo) contracts.Findings {
-	if repo.Config(installedSetting) == "" || Installed(repo) {
-		return nil
-	}
-	return contracts.Findings{{
-		Level: contracts.Warning, Code: "hook-lost", Next: gate.Invocation("hook", "install"),
-		Message: "git no longer runs the hook that was installed, so nothing checks what you push",
-	}}
-}
-
-// runnable reports whether git would run a hook file.
-func runnable(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
 }

@@ -2,11 +2,9 @@ package hook
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"claude-foundation/internal/repo/git"
@@ -14,37 +12,52 @@ import (
 
 // Uninstall takes the gate out, whether or not git still runs it, and puts back what was there.
 func Uninstall(repo *git.Repo) (string, error) {
-	name := string(nameFor(repo))
-	var done []string
-	if file := filepath.Join(ownFolder(repo), name); mentions(file, marker) {
-		done = append(done, "Removed "+file)
+	unlock, err := lock(repo)
+	if err != nil {
+		return "", err
 	}
-	if err := cmp.Or(removeForwarding(repo), unset(repo, installedSetting)); err != nil {
+	defer unlock()
+	if err := unset(repo, configFiles(repo)[0], installedSetting, "."); err != nil {
+		return "", err
+	}
+	wasConfigured, err := unconfigure(repo)
+	if err != nil {
+		return "", err
+	}
+	done, err := removeForwarding(repo)
+	if err != nil {
 		return "", err
 	}
 	for _, dir := range []string{folder(repo), defaultFolder(repo)} {
-		removed, err := removeInPlace(filepath.Join(dir, name))
+		removed, err := removeFrom(dir, nameFor(repo))
 		if err != nil {
 			return "", err
 		}
-		if removed != "" {
-			done = append(done, removed)
-		}
+		done = append(done, removed...)
 	}
-	if m, managed := managerOf(repo); managed && m.caller(repo) != "" {
-		done = append(done, fmt.Sprintf("%s still calls the gate. Remove the claude-foundation lines from %s.", m.name, m.caller(repo)))
+	if wasConfigured {
+		done = append(done, "Removed "+configuredSection+" from git's configuration")
 	}
+	for _, file := range callers(repo) {
+		done = append(done, file+" still calls the gate. Remove the claude-foundation lines from it.")
+	}
+	done = slices.DeleteFunc(done, func(line string) bool { return line == "" })
 	return cmp.Or(strings.Join(done, "\n"), "The hook is not installed"), nil
 }
 
-// removeInPlace says what it did, which is nothing unless the file is the gate.
-func removeInPlace(file string) (string, error) {
-	if !mentions(file, marker) {
-		return "", nil
+// removeFrom takes the gate out of a hooks folder, also where a manager has renamed its file.
+func removeFrom(dir string, name Name) (done []string, err error) {
+	file := inPlace(dir, name)
+	for _, suffix := range []string{"", preCommitSuffix, lefthookSuffix} {
+		file.path = filepath.Join(dir, string(name)+suffix)
+		removed, err := file.remove()
+		if err != nil {
+			return nil, err
+		}
+		done = append(done, removed)
 	}
-	err := os.Rename(file+keptSuffix, file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "Removed " + file, os.Remove(file)
+	if !isOwnFile(file.gateFile()) {
+		return done, nil
 	}
-	return "Put back the earlier " + file, err
+	return done, os.Remove(file.gateFile())
 }

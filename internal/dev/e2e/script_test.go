@@ -27,6 +27,7 @@ func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(projectRoot, "testdata", folder),
 		RequireExplicitExec: true,
+		Condition:           condition,
 		Setup: func(env *testscript.Env) error {
 			variables, err := userEnvironment(filepath.Join(env.WorkDir, "home"))
 			env.Vars = append(env.Vars, variables...)
@@ -225,4 +226,12 @@ func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	edited := strings.Replace(ts.ReadFile(args[0]), args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(edited), 0o644))
+}
+
+func condition(name string) (bool, error) {
+	if name != "configured-hooks" {
+		return false, fmt.Errorf("there is no condition %q", name)
+	}
+	usage, _ := exec.Command("git", "hook", "-h").CombinedOutput()
+	return strings.Contains(string(usage), "git hook list"), nil
 }
