@@ -35,6 +35,7 @@ type TestDetails struct {
 	// Path is given where no separator splits the name into it.
 	Path    []string     `json:"path,omitempty"`
 	Message string       `json:"message,omitempty"`
+	Rerun   string       `json:"rerun,omitempty"`
 	Tags    []report.Tag `json:"tags,omitempty"`
 }
 
@@ -53,6 +54,9 @@ func (g *grouper) add(c report.Case) {
 		last = g.groups[len(g.groups)-1]
 	}
 	details := TestDetails{Message: g.messageOf(c), Tags: c.Tags}
+	if c.Outcome < report.Skipped && g.failures <= maxFailureMessages {
+		details.Rerun = c.Rerun
+	}
 	separator, splits := separatorOf(c, last.Separator)
 	if !splits {
 		details.Path = c.Path
@@ -67,7 +71,7 @@ func (g *grouper) add(c report.Case) {
 		Line:         int32(c.Place.Line), //nolint:gosec // No file has that many lines.
 		Microseconds: c.Duration.Microseconds(),
 	}
-	if details.Message != "" || len(details.Path)+len(details.Tags) > 0 {
+	if details.Message != "" || details.Rerun != "" || len(details.Path)+len(details.Tags) > 0 {
 		test.Details = new(details)
 	}
 	group := &g.groups[len(g.groups)-1]
@@ -131,6 +135,7 @@ func (g TestGroup) caseOf(test Test) report.Case {
 	}
 	if details := test.Details; details != nil {
 		c.Path, c.Message, c.Tags = details.Path, details.Message, details.Tags
+		c.Rerun = details.Rerun
 	}
 	if len(c.Path) == 0 {
 		c.Path = strings.Split(c.Name, g.Separator)

@@ -61,6 +61,8 @@ type Outcome struct {
 	Reports []File
 	// Met are the files of the runners that were met inside the command.
 	Met []File
+	// Root is the absolute folder of the repository that the step ran in.
+	Root string
 	// Earlier names the files that were there before it ran.
 	Earlier []string
 }

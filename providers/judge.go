@@ -146,7 +146,7 @@ func (r *run) describe() {
 		v.Tests = new(r.tests.counts)
 	}
 	for _, problem := range r.Report.Problems[:min(len(r.Report.Problems), maxFailures/2)] {
-		v.addFailure(Failure{Name: problem.Name, Message: problem.Message})
+		v.addFailure(Failure{Name: problem.Name, Message: problem.Message, Rerun: problem.Rerun})
 	}
 	for _, failure := range r.tests.failures {
 		v.addFailure(failure)

@@ -29,6 +29,12 @@ type Observation struct {
 
 	// Groups has the tests that the reports name; [Observation.Tests] lists them.
 	Groups []TestGroup `json:"groups,omitempty"`
+	// Source says where they were read.
+	Source Source `json:"source,omitempty"`
+	// Runners were met inside the command, whether or not the tests are theirs.
+	Runners []report.Runner `json:"runners,omitempty"`
+	// Replay is a task that a task runner did not run.
+	Replay report.Replay `json:"replay,omitzero"`
 	// Report has all else that the reports say.
 	Report report.Report `json:"report,omitzero"`
 	// Printed is what a script declared amid other output. Only mutation and evaluation look at it.

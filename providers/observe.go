@@ -26,7 +26,9 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	if o.Stdout.Open != nil && !seen.Unwritten {
 		seen.readStdout(File{"stdout", o.Stdout.Open}, e)
 	}
+	seen.readMet(e, o, &tests)
 	seen.readBuildLog(o)
+	seen.readReplay(o.Log)
 
 	seen.Groups = tests.groups
 	seen.Attachments = slices.Compact(slices.Sorted(slices.Values(seen.Report.Attachments)))

@@ -19,6 +19,10 @@ type run struct {
 
 func newRun(job Job, seen Observation) *run {
 	r := &run{Job: job, Observation: seen, tests: newTally(job)}
+	if !r.judgesBy(contracts.RuleCases) && job.Provider.Adapter != contracts.RevertAdapter {
+		seen = seen.withoutMetTests()
+		r.Observation = seen
+	}
 	for c := range seen.Tests() {
 		r.tests.add(c)
 	}
@@ -64,12 +68,14 @@ func (r *run) partial() (Result, bool) {
 		return result, true
 	}
 	switch {
+	case r.Replay.Why != "":
+		return Blocked(Inconclusive, label(r.Replay.Why), r.Replay.Next), true
 	case r.Unwritten:
 		return Blocked(Inconclusive, "the run did not write "+r.ReportPath, "make the command write it, or correct report"), true
 	case r.Damaged != "":
 		return Blocked(Inconclusive, label(r.Damaged), ""), true
 	case r.Report.Incomplete != "":
-		return Blocked(Inconclusive, label(r.Report.Incomplete), ""), true
+		return Blocked(Inconclusive, label(r.Report.Incomplete), r.Report.Next), true
 	}
 	return Result{}, false
 }

@@ -69,7 +69,7 @@ func (t *tally) fail(c report.Case, required bool) {
 		c.Message = "passed only on a retry\n" + c.Message
 	}
 	if len(t.failures) < maxFailures {
-		t.failures = append(t.failures, Failure{Name: c.Name, Message: c.Message, Test: true, Place: c.Place})
+		t.failures = append(t.failures, Failure{Name: c.Name, Message: c.Message, Test: true, Place: c.Place, Rerun: c.Rerun})
 	}
 }
 

@@ -56,6 +56,8 @@ type Failure struct {
 	Test bool `json:"test,omitempty"`
 	// Place is where the test is, or where it failed, as its report spells it.
 	Place contracts.Place `json:"place,omitzero"`
+	// Rerun is a command that runs just this test, when typed in the root.
+	Rerun string `json:"rerun,omitempty"`
 }
 
 // Skip counts the tests that were skipped for one reason.

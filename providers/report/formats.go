@@ -77,6 +77,12 @@ func (r *Report) Read(open Opener, name contracts.ReportFormat) error {
 	return withText(open, func(text io.Reader) error { return f.read(r, source{text, f.name == name, start}) })
 }
 
+// FormatOf names the format that a file is plainly in, or is empty.
+func FormatOf(open Opener) contracts.ReportFormat {
+	found, _ := recognise(open, "", spent(open))
+	return found.name
+}
+
 func recognise(open Opener, name contracts.ReportFormat, spent int) (found format, err error) {
 	err = withText(open, func(text io.Reader) error {
 		return withBuffer(text, func(buffered *bufio.Reader) error {

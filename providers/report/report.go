@@ -37,6 +37,8 @@ type Report struct {
 	Problems []Problem `json:"problems,omitempty"`
 	// Incomplete says why the report does not cover a whole run.
 	Incomplete string `json:"incomplete,omitzero"`
+	// Next is the edit that would make it whole, if one is known.
+	Next string `json:"next,omitzero"`
 	// Cached is true if the runner replayed any result.
 	Cached bool `json:"cached,omitzero"`
 	// NoTestsExit is the exit code by which this runner says only that it found no test.
@@ -111,6 +113,8 @@ type Case struct {
 	Message string
 	// Place is where the test is, or else where it failed, if the report says.
 	Place contracts.Place
+	// Rerun is a command that runs just this test, when typed in the root.
+	Rerun string
 	// Duration is zero if the report gives none.
 	Duration time.Duration
 	// Uncounted marks what has a name and a result but is no leaf test.
@@ -146,6 +150,7 @@ const (
 type Problem struct {
 	Name    string `json:"name,omitzero"`
 	Message string `json:"message,omitzero"`
+	Rerun   string `json:"rerun,omitzero"`
 }
 
 // Finding is one unsuppressed result of a scanner, or one axe rule.
@@ -174,7 +179,7 @@ const maxProblems = 100
 
 func (r *Report) problem(name, message string) {
 	if len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, Problem{Cut(name, maxMessage), Trim(message)})
+		r.Problems = append(r.Problems, Problem{Name: Cut(name, maxMessage), Message: Trim(message)})
 	}
 }
 

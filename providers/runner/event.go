@@ -11,6 +11,8 @@ const (
 	Reached Kind = "reached"
 	// Test is one result: File, Path, Outcome, and optionally Name, Source, Line, Message, Ms, Rerun, Uncounted.
 	Test Kind = "test"
+	// Unnamed counts tests whose names the runner does not tell: Outcome, Count.
+	Unnamed Kind = "unnamed"
 	// Problem is a failure that belongs to no one test: Name, Message, and optionally Rerun.
 	Problem Kind = "problem"
 	// Incomplete says that tests which were due did not run: Why, and optionally Next.
@@ -54,6 +56,7 @@ type Event struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	Message string  `json:"message,omitempty"`
 	Ms      float64 `json:"ms,omitempty"`
+	Count   int     `json:"count,omitempty"`
 	// Uncounted marks a parent: it has a name and a result, but is no leaf test.
 	Uncounted bool `json:"uncounted,omitempty"`
 	// Rerun is a shell command that runs just this test, when typed in Dir.

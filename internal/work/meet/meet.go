@@ -6,10 +6,12 @@
 package meet
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 
+	"claude-foundation/internal/host/proc"
 	"claude-foundation/providers"
 	"claude-foundation/providers/runner"
 )
@@ -43,16 +45,31 @@ func Prepare(scratch string, env []string) (Meeting, error) {
 	return Meeting{variables.List(), folder}, nil
 }
 
-// Reports are the files that the runners wrote, once the command has ended.
-func (m Meeting) Reports() []providers.File {
+// Reports are the files that the runners wrote, once the command has ended. They read with the secrets masked.
+func (m Meeting) Reports(secrets ...string) []providers.File {
 	entries, _ := os.ReadDir(m.folder)
 	var files []providers.File
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".jsonl" {
 			continue
 		}
-		open := func() (io.ReadCloser, error) { return os.Open(filepath.Join(m.folder, entry.Name())) }
+		open := func() (io.ReadCloser, error) { return openMasked(filepath.Join(m.folder, entry.Name()), secrets) }
 		files = append(files, providers.File{Name: entry.Name(), Open: open})
 	}
 	return files
+}
+
+func openMasked(path string, secrets []string) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	masked, pipe := io.Pipe()
+	go func() {
+		defer file.Close()
+		mask := proc.Mask(pipe, secrets)
+		_, err := io.Copy(mask, file)
+		pipe.CloseWithError(errors.Join(err, mask.Close()))
+	}()
+	return masked, nil
 }

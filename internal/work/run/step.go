@@ -98,7 +98,8 @@ func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step
 	}
 	e.Outcome = providers.Outcome{
 		Step: step, Exit: ended.Exit, Aborted: ended.Aborted, Duration: ended.Duration,
-		Stdout: output{"stdout", spec.Stdout}.file(), Log: e.log.file(), Met: meeting.Reports(),
+		Stdout: output{"stdout", spec.Stdout}.file(), Log: e.log.file(),
+		Met: meeting.Reports(e.secrets...), Root: e.root,
 	}
 	return e, r.collect(e, reports, archive, artifacts)
 }

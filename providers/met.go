@@ -1,0 +1,122 @@
+package providers
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"claude-foundation/contracts"
+	"claude-foundation/providers/report"
+)
+
+// Source says where an observation's tests were read.
+type Source string
+
+// The sources. The zero value is the step's report, or its stdout.
+const (
+	// FromRunners is the runners that were met inside the command.
+	FromRunners Source = "runners"
+	// FromRunnersAndStdout is the same, where stdout was their report too.
+	FromRunnersAndStdout Source = "runners and stdout"
+)
+
+// readMet records the runners that were met. Where the contract names no report, their tests replace those of stdout.
+func (o *Observation) readMet(e contracts.Execution, outcome Outcome, tests *grouper) {
+	if len(outcome.Met) == 0 {
+		return
+	}
+	var metTests grouper
+	met, damaged := report.Report{OnCase: metTests.add}, ""
+	for _, file := range outcome.Met {
+		ran, err := met.ReadMet(file.Open, spellingsOf(outcome.Root)...)
+		if err != nil {
+			damaged = cmp.Or(damaged, label("the result of "+ran.Name+" "+err.Error()))
+		}
+		o.addRunner(ran)
+	}
+	if o.hasOwnReport(e, outcome.Stdout) {
+		return
+	}
+	o.Source = FromRunners
+	if o.Report.Holds(report.Tests) {
+		o.Source = FromRunnersAndStdout
+	}
+	*tests = metTests
+	o.Unrecognised, o.Damaged = "", damaged
+	o.Report.Kinds |= report.Tests
+	o.Report.Problems, o.Report.Unnamed, o.Report.NoTestsExit = met.Problems, met.Unnamed, met.NoTestsExit
+	o.Report.Incomplete, o.Report.Next = met.Incomplete, met.Next
+}
+
+// spellingsOf gives a folder's real path too, which is the one that most runners report.
+func spellingsOf(root string) []string {
+	if root == "" {
+		return nil
+	}
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil || resolved == root {
+		return []string{root}
+	}
+	return []string{resolved, root}
+}
+
+// addRunner merges the starts of one runner in one folder.
+func (o *Observation) addRunner(ran report.Runner) {
+	i := slices.IndexFunc(o.Runners, func(r report.Runner) bool { return r.Name == ran.Name && r.Dir == ran.Dir })
+	if i < 0 {
+		o.Runners = append(o.Runners, ran)
+		return
+	}
+	reached := slices.Concat(o.Runners[i].Reached, ran.Reached)
+	slices.Sort(reached)
+	o.Runners[i].Reached = slices.Compact(reached)
+}
+
+// hasOwnReport is true if the contract names a report, or if stdout is one that no
+// met runner wrote. Then a script is the suite, and the runners are its subjects.
+func (o *Observation) hasOwnReport(e contracts.Execution, stdout File) bool {
+	switch {
+	case o.ReportPath != "" || e.ReportFormat != "" || e.Adapter == contracts.PlaywrightAdapter:
+		return true
+	case o.Report.Holds(report.Mutants) || !o.Report.Declared.IsZero():
+		return true
+	case !o.Report.Holds(report.Tests):
+		return false
+	}
+	format := report.FormatOf(stdout.Open)
+	return !slices.ContainsFunc(o.Runners, func(r report.Runner) bool { return mayPrint(r.Name, format) })
+}
+
+func mayPrint(runner string, format contracts.ReportFormat) bool {
+	switch runner {
+	case "go":
+		return format == contracts.FormatGoTest
+	case "pytest", "cargo":
+		return false
+	}
+	return format != contracts.FormatGoTest && format != contracts.FormatPlaywright
+}
+
+// withoutMetTests is the observation for a provider that judges no tests. What it
+// runs on its way, as a mutation tool runs failing tests, is no result of its own.
+func (o Observation) withoutMetTests() Observation {
+	if o.Source != FromRunners {
+		return o
+	}
+	o.Groups, o.Damaged = nil, ""
+	o.Report.Kinds &^= report.Tests
+	o.Report.Problems, o.Report.Unnamed, o.Report.Incomplete = nil, report.Totals{}, ""
+	return o
+}
+
+// readReplay looks in the log for a task that a task runner did not run. Gradle's reports have a rule of their own.
+func (o *Observation) readReplay(log File) {
+	if log.Open == nil || o.Build != nil {
+		return
+	}
+	replay, err := report.ReadReplay(log.Open)
+	if err != nil {
+		o.Damaged = cmp.Or(o.Damaged, "the log "+err.Error())
+	}
+	o.Replay = replay
+}
