@@ -59,7 +59,7 @@ type Mode struct {
 	Clean bool
 	// AnyEnvironment is for a server, which has no toolchain to compare with.
 	AnyEnvironment bool
-	// BareEnvironment takes an absent tool or variable as recorded, for a hook.
+	// BareEnvironment takes an absent tool or variable, and a pinned tool, as recorded, for a hook.
 	BareEnvironment bool
 	// AllowPending lets work through that lacks only what this machine cannot produce.
 	AllowPending bool

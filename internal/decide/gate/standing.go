@@ -68,7 +68,7 @@ func (f *file) driftFrom(r *receipt.Receipt) []receipt.Change {
 	}
 	var drift []receipt.Change
 	for _, d := range environment.Diff(recorded, f.Environments[r.Location]) {
-		if !d.Absent || !f.facts.Mode.BareEnvironment {
+		if !d.Absent && !d.Pinned || !f.facts.Mode.BareEnvironment {
 			drift = append(drift, receipt.Change{What: d.Kind, Name: d.Name, Text: d.String()})
 		}
 	}

@@ -25,6 +25,10 @@ type Environment struct {
 	LocalInputs map[string]string `json:"localInputs,omitempty"`
 	// Uncloned has the submodules that are empty folders. The workspace hash is the same with their files.
 	Uncloned map[string]string `json:"uncloned,omitempty"`
+
+	// pins are the versions that the subject asks for, by folder and tool; the provider's own folder is "".
+	// They are no part of a record, since the content speaks for them.
+	pins map[string]map[string]string
 }
 
 // inProject ends the version of a tool that is installed inside the work tree.
@@ -48,6 +52,8 @@ type Difference struct {
 	// which a bare environment would explain. It cannot explain a missing file,
 	// so a local input is never Absent.
 	Absent bool
+	// Pinned marks a tool that was recorded as the project pins it. An editor's PATH would explain that it differs.
+	Pinned bool
 }
 
 func (d Difference) String() string {
@@ -82,7 +88,9 @@ func Diff(recorded, now Environment) []Difference {
 		if wasOwn && !isOwn || was == "" && isOwn {
 			continue
 		}
-		all = append(all, Difference{Kind: KindTool, Name: name, Was: was, Now: is, Absent: is == ""})
+		all = append(all, Difference{
+			Kind: KindTool, Name: name, Was: was, Now: is, Absent: is == "", Pinned: wasPinned(name, recorded, now),
+		})
 	}
 	for _, name := range changed(recorded.Variables, now.Variables) {
 		all = append(all, Difference{Kind: KindVariable, Name: name, Absent: now.Variables[name] == ""})

@@ -117,7 +117,7 @@ func (h *Host) describe(ctx context.Context, r Request) (Environment, error) {
 	}
 	return Environment{
 		OS: runtime.GOOS, Arch: runtime.GOARCH,
-		Tools: tools, Variables: h.boundVariables(r), LocalInputs: localInputs,
+		Tools: tools, Variables: h.boundVariables(r), LocalInputs: localInputs, pins: s.pinsFor(tools),
 	}, nil
 }
 

@@ -38,6 +38,8 @@ type view struct {
 	// toolsets spare a provider being traced again for each one that depends on it.
 	toolsets  map[toolsetKey]map[string]string
 	outerPins func() []string
+	// pinned has the versions that apply in each folder.
+	pinned map[string]map[string]string
 }
 
 type toolsetKey struct {
@@ -70,7 +72,7 @@ func (h *Host) survey(r Request) *survey {
 		h.memory = memory{finished: now, views: map[viewKey]*view{}}
 	}
 	s.view = &view{
-		texts: map[string]string{}, identities: map[string]string{},
+		texts: map[string]string{}, identities: map[string]string{}, pinned: map[string]map[string]string{},
 		toolsets: map[toolsetKey]map[string]string{}, outerPins: sync.OnceValue(s.findOuterPins),
 	}
 	if reflect.ValueOf(s.Files).Comparable() {
