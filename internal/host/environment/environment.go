@@ -20,7 +20,7 @@ type Environment struct {
 	Arch string `json:"arch"`
 	// Tools maps a program's name to its version or the digest of its content.
 	Tools map[string]string `json:"tools,omitempty"`
-	// Variables and LocalInputs map a name to a salted digest.
+	// Variables and LocalInputs map a name to a digest. Those of envFrom and of files need the user's key.
 	Variables   map[string]string `json:"variables,omitempty"`
 	LocalInputs map[string]string `json:"localInputs,omitempty"`
 	// Uncloned has the submodules that are empty folders. The workspace hash is the same with their files.
@@ -54,6 +54,8 @@ type Difference struct {
 	Absent bool
 	// Pinned marks a tool that was recorded as the project pins it. An editor's PATH would explain that it differs.
 	Pinned bool
+	// OtherKey marks a value that may be the same, but was hidden with another key.
+	OtherKey bool
 }
 
 func (d Difference) String() string {
@@ -62,6 +64,8 @@ func (d Difference) String() string {
 		return fmt.Sprintf("platform %s -> %s", d.Was, d.Now)
 	case d.Kind == KindVariable && d.Absent:
 		return fmt.Sprintf("variable %s is no longer set", d.Name)
+	case d.OtherKey:
+		return fmt.Sprintf("%s %s was recorded with another key, and cannot be compared", d.Kind, d.Name)
 	case d.Kind == KindSubmodule:
 		return fmt.Sprintf("submodule %s was not cloned then, and is now", d.Name)
 	case d.Kind != KindTool:
@@ -93,10 +97,12 @@ func Diff(recorded, now Environment) []Difference {
 		})
 	}
 	for _, name := range changed(recorded.Variables, now.Variables) {
-		all = append(all, Difference{Kind: KindVariable, Name: name, Absent: now.Variables[name] == ""})
+		was, is := recorded.Variables[name], now.Variables[name]
+		all = append(all, Difference{Kind: KindVariable, Name: name, Absent: is == "", OtherKey: keysDiffer(was, is)})
 	}
 	for _, name := range changed(recorded.LocalInputs, now.LocalInputs) {
-		all = append(all, Difference{Kind: KindLocalInput, Name: name})
+		was, is := recorded.LocalInputs[name], now.LocalInputs[name]
+		all = append(all, Difference{Kind: KindLocalInput, Name: name, OtherKey: keysDiffer(was, is)})
 	}
 	for _, name := range changed(recorded.Uncloned, now.Uncloned) {
 		// A run that had the files stands for a clone that lacks them.

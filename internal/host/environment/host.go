@@ -30,6 +30,8 @@ type Host struct {
 	inheritedClean func() variables
 	resultChanging func() []string
 	goSettings     func() map[string]string
+	digestKey      func() (string, error)
+	tracked        trackedWords
 
 	mu     sync.Mutex
 	memory memory
@@ -44,6 +46,7 @@ func NewHost(environ []string, workTree, cacheDir string) *Host {
 	h.inheritedClean = sync.OnceValue(h.withoutWorkTree)
 	h.resultChanging = sync.OnceValue(h.inherited.resultChanging)
 	h.goSettings = sync.OnceValue(func() map[string]string { return readGoSettings(goSettingsFile(h.inherited)) })
+	h.digestKey = sync.OnceValues(h.loadDigestKey)
 	return h
 }
 
@@ -115,9 +118,13 @@ func (h *Host) describe(ctx context.Context, r Request) (Environment, error) {
 	if err != nil {
 		return Environment{}, err
 	}
+	bound, err := h.boundVariables(r)
+	if err != nil {
+		return Environment{}, err
+	}
 	return Environment{
 		OS: runtime.GOOS, Arch: runtime.GOARCH,
-		Tools: tools, Variables: h.boundVariables(r), LocalInputs: localInputs, pins: s.pinsFor(tools),
+		Tools: tools, Variables: bound, LocalInputs: localInputs, pins: s.pinsFor(tools),
 	}, nil
 }
 

@@ -39,12 +39,7 @@ func (h *Host) LocalFiles(p *contracts.Provider) ([]string, error) {
 // IsPrivate reports whether a file of the work tree must be kept out of commits:
 // a .env, or one of these providers' localInputs.
 func IsPrivate(file string, providers ...*contracts.Provider) bool {
-	name := path.Base(file)
-	template := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
-	if path.Ext(name) == ".env" || strings.HasPrefix(name, ".env.") && !template {
-		return true
-	}
-	return slices.ContainsFunc(providers, func(p *contracts.Provider) bool {
+	return isEnvFile(file) || slices.ContainsFunc(providers, func(p *contracts.Provider) bool {
 		return slices.ContainsFunc(p.LocalInputs, func(pattern string) bool { return covers(pattern, file) })
 	})
 }
@@ -79,7 +74,10 @@ func (h *Host) localInputs(r Request) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("localInputs of provider %s: %w", r.Provider.Name, err)
 		}
-		digests[name] = salted(r.Salt, name, content)
+		digests[name], err = h.privateDigest(r.Salt, name, content)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return digests, nil
 }

@@ -59,8 +59,13 @@ func (s *survey) askDeclared(ctx context.Context, n need) (string, error) {
 }
 
 func (s *survey) ask(ctx context.Context, n need, dir string, probe contracts.Command) (string, proc.Result, error) {
+	// A program's own version holds no setting, but a declared probe may print one.
+	secrets := s.declaredSecrets(n.declared)
+	if !n.probe.IsZero() {
+		secrets = s.Secrets(n.declared, s.Provider)
+	}
 	answer, result := s.probes.Ask(ctx, proc.Spec{
-		Command: probe, Dir: dir, Timeout: probeTimeout, Secrets: s.Secrets(n.declared),
+		Command: probe, Dir: dir, Timeout: probeTimeout, Secrets: secrets,
 		Env: append(s.variables(n).list(), strings.Fields(offline)...),
 	})
 	if result.Aborted != "" && result.Exit != proc.ExitCannotRun {

@@ -2,7 +2,6 @@ package environment
 
 import (
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -159,46 +158,39 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Secrets lists the values to mask: the declared secrets, the signing key, and
-// the passwords in proxy and registry addresses.
-func (h *Host) Secrets(v contracts.Variables) []string {
-	values := []string{h.inherited[SigningKeyVariable]}
-	for _, name := range v.Secrets {
-		values = append(values, h.inherited[canonical(name)])
-	}
-	for name := range strings.FieldsSeq(addresses) {
-		for address := range strings.SplitSeq(h.inherited[name], ",") {
-			// A short one is a placeholder, and masking it would garble reports.
-			if u, err := url.Parse(address); err == nil {
-				if password, _ := u.User.Password(); len(password) >= 12 {
-					values = append(values, password)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
-}
-
 // boundVariables digests what the provider and its services inherit and may
 // depend on. The values in env are part of the definition, and bound there.
-func (h *Host) boundVariables(r Request) map[string]string {
+func (h *Host) boundVariables(r Request) (map[string]string, error) {
 	declared := []contracts.Variables{r.Provider.Variables}
 	for _, s := range service.Of(r.Provider) {
 		declared = append(declared, s.Variables)
 	}
 	digests := map[string]string{}
+	private := map[string]string{}
 	for _, v := range declared {
 		for _, name := range slices.Concat(h.resultChanging(), v.EnvFrom) {
 			value, set := h.source(r.Clean)[canonical(name)]
-			if _, replaced := v.Env[name]; set && !replaced && name != SigningKeyVariable && !slices.Contains(v.Secrets, name) {
+			_, replaced := v.Env[name]
+			switch {
+			case !set || replaced || name == SigningKeyVariable || slices.Contains(v.Secrets, name):
+			case slices.Contains(v.EnvFrom, name):
+				private[name] = value
+			default:
 				digests[name] = salted(r.Salt, name, value)
 			}
 		}
+	}
+	for name, value := range private {
+		digest, err := h.privateDigest(r.Salt, name, value)
+		if err != nil {
+			return nil, err
+		}
+		digests[name] = digest
 	}
 	for name, value := range h.goSettings() {
 		if treatments()[name] == bound {
 			digests["go env "+name] = salted(r.Salt, name, value)
 		}
 	}
-	return digests
+	return digests, nil
 }

@@ -19,7 +19,7 @@ func TestEnvironHoldsOnlyWhatIsGranted(t *testing.T) {
 	m.write("repo/node_modules/.bin/tool", "")
 	maps.Copy(m.vars, variables{
 		"TZ": "UTC", "LC_ALL": "tr_TR", "CI": "no", "STRAY": "1", "GIT_DIR": ".git", "MISE_GITHUB_TOKEN": "t",
-		"WANTED": "", "TOKEN": "hunter2", SigningKeyVariable: "key",
+		"WANTED": "", "TOKEN": "hunter2", SigningKeyVariable: "the-key",
 	})
 	v := contracts.Variables{
 		Env:     map[string]string{"OUT": "$FOUNDATION_SCRATCH/$HOME", "LANG": "C"},
@@ -30,7 +30,7 @@ func TestEnvironHoldsOnlyWhatIsGranted(t *testing.T) {
 		"PATH": m.path("repo/node_modules/.bin") + ":" + m.path("bin"),
 		"TZ":   "UTC", "WANTED": "", "TOKEN": "hunter2", "OUT": "/s/$HOME", "FOUNDATION_SCRATCH": "/s",
 	}.list(), m.host().Environ(v, m.path("repo"), m.path("repo/web"), false, map[string]string{"FOUNDATION_SCRATCH": "/s"}))
-	assert.Subset(t, m.host().Secrets(v), []string{"hunter2", "key"})
+	assert.Subset(t, m.host().Secrets(v), []string{"hunter2", "the-key"})
 }
 
 func TestSDKLocationsArePassedOnAndNotBound(t *testing.T) {

@@ -25,6 +25,7 @@ func TestMask(t *testing.T) {
 	assert.Equal(t, "a *** b hun", masked(t, []string{"hunter2", ""}, "a hun", "ter2 b hun"))
 	assert.Equal(t, "<***>", masked(t, []string{"abcd", "cdef"}, "<abcdef>"))
 	assert.Equal(t, "*** *** *** ***", masked(t, []string{`p"&ss`}, `p\"\u0026ss p\"&ss p&#34;&amp;ss p%22%26ss`))
+	assert.Equal(t, "*** *** ***", masked(t, []string{"ä /x"}, `\u00e4 /x ä \/x %C3%A4%20%2Fx`))
 	assert.Equal(t, "{ key: ***", masked(t, []string{"{\r\nsecond-line\r\n}"}, "{ key: second-line"))
 }
 

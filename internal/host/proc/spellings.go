@@ -3,9 +3,12 @@ package proc
 import (
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"html"
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 )
 
 // minSecretLine spares lines such as "{" in a secret that has several.
@@ -29,7 +32,11 @@ func spellings(secret string) []string {
 	}
 	var inXML strings.Builder
 	_ = xml.EscapeText(&inXML, []byte(secret)) // a Builder cannot fail
-	all := []string{secret, inJSON(secret, true), inJSON(secret, false), inXML.String(), url.QueryEscape(secret)}
+	all := []string{
+		secret, inJSON(secret, true), inJSON(secret, false), inXML.String(),
+		url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String(),
+		inASCII(inJSON(secret, false)), strings.ReplaceAll(inJSON(secret, false), "/", `\/`),
+	}
 	for line := range strings.Lines(secret) {
 		if line = strings.TrimSpace(line); len(line) >= minSecretLine {
 			all = append(all, line)
@@ -44,4 +51,17 @@ func inJSON(text string, escapeHTML bool) string {
 	encoder.SetEscapeHTML(escapeHTML)
 	_ = encoder.Encode(text) // nor can a string
 	return quoted.String()[1 : quoted.Len()-len("\"\n")]
+}
+
+// inASCII escapes all other characters, as Python and PHP do in JSON.
+func inASCII(text string) string {
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit <= unicode.MaxASCII {
+			escaped.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
 }
