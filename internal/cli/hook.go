@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/hook"
 	"claude-foundation/internal/command/prove"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/repo/git"
@@ -30,21 +32,29 @@ func addHookOptions(cmd *cobra.Command, o *hook.Options) {
 	cmd.Flags().BoolVar(&o.Prove, "prove", false, "run what is missing, instead of only checking")
 }
 
-// forAgent gives a command the --agent flag, with which it does something else.
-func forAgent(cmd *cobra.Command, inGit func(*git.Repo) (string, error), inAgent func(root string) (string, error)) *cobra.Command {
-	agent := cmd.Flags().String("agent", "", "the Stop hook of the coding agent `NAME` ("+hook.ClaudeCode+"), instead of git's")
+// forAgent gives a command the --agent flag, with which it acts on that agent's hook instead of git's.
+func forAgent(
+	cmd *cobra.Command, inGit func(*git.Repo) (string, error), inAgent func(hook.Agent, string) (string, error),
+) *cobra.Command {
+	names := strings.Join(hook.AgentNames(), ", ")
+	name := cmd.Flags().String("agent", "", "the Stop hook of the coding agent `NAME` ("+names+"), instead of git's")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(hook.AgentNames(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = inProject(func(cmd *cobra.Command, _ []string, p *check.Project) error {
-		var done string
-		var err error
-		switch *agent {
-		case "":
-			done, err = inGit(p.Repo)
-		case hook.ClaudeCode:
-			done, err = inAgent(p.Repo.WorkTree)
-		default:
-			err = check.Unknown("agent", *agent, []string{hook.ClaudeCode})
+		if *name == "" {
+			done, err := inGit(p.Repo)
+			return say(cmd, done, err)
 		}
+		agent, err := hook.FindAgent(*name)
+		switch {
+		case err != nil:
+			return err
+		case p.Repo.WorkTree == "":
+			return errors.New("a bare repository has no work tree for an agent's settings")
+		case cmd.Flags().Changed("prove") || cmd.Flags().Changed("branch"):
+			return errors.New("--prove and --branch are for git's hook, and have no meaning with --agent")
+		}
+		done, err := inAgent(agent, p.Repo.WorkTree)
 		return say(cmd, done, err)
 	})
 	return cmd
@@ -60,12 +70,12 @@ func newHookInstall() *cobra.Command {
   claude-foundation hook install --agent claude-code`,
 	}
 	addHookOptions(cmd, &options)
-	return forAgent(cmd, func(repo *git.Repo) (string, error) { return hook.Install(repo, options) }, hook.InstallAgent)
+	return forAgent(cmd, func(repo *git.Repo) (string, error) { return hook.Install(repo, options) }, hook.Agent.Install)
 }
 
 func newHookUninstall() *cobra.Command {
 	cmd := &cobra.Command{Use: "uninstall", Short: "Remove the hook, and put back what was there", Example: "  claude-foundation hook uninstall"}
-	return forAgent(cmd, hook.Uninstall, hook.UninstallAgent)
+	return forAgent(cmd, hook.Uninstall, hook.Agent.Uninstall)
 }
 
 func newPrePush() *cobra.Command {
@@ -116,44 +126,56 @@ func mendHook(cmd *cobra.Command, p *check.Project) {
 	}
 }
 
-// newStop always exits 0: Claude Code takes exit 2 as a reason to go on, which could loop.
+// newStop exits 0 whatever it finds: agents take exit 2 as a reason to go on, which could loop.
 func newStop() *cobra.Command {
-	return &cobra.Command{
+	var name string
+	cmd := &cobra.Command{
 		Use:     "stop",
-		Short:   "Tell a coding agent, once, which evidence it still lacks",
+		Short:   "Tell a coding agent, once, why its work cannot land",
 		Example: `  echo '{"stop_hook_active": false}' | claude-foundation hook run stop`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			event, err := hook.ReadStop(cmd.InOrStdin())
-			if err != nil {
+			if err := answerStop(cmd, name); err != nil {
 				render.New(cmd.ErrOrStderr()).Error(err)
-				return nil
-			}
-			if reason := stopReason(cmd, event); reason != "" {
-				fmt.Fprintf(cmd.OutOrStdout(), "%s\n", hook.KeepGoing(reason))
 			}
 			return nil
 		},
 	}
+	cmd.Flags().StringVar(&name, "agent", hook.ClaudeCode, "answer in the form that the coding agent `NAME` reads")
+	return cmd
 }
 
-func stopReason(cmd *cobra.Command, event hook.StopEvent) string {
-	if event.Continuing {
-		return ""
+func answerStop(cmd *cobra.Command, name string) error {
+	agent, err := hook.FindAgent(name)
+	if err != nil {
+		return err
+	}
+	event, err := hook.ReadStop(cmd.InOrStdin())
+	if err != nil || !event.MayHoldBack() {
+		return err
+	}
+	project := agent.Project(event.Dir)
+	decision, err := judgeStop(cmd, project)
+	if errors.Is(err, git.ErrNotRepository) || err == nil && decision.Allowed {
+		return nil
+	}
+	if here, _ := filepath.Abs(event.Dir); here == project {
+		project = ""
 	}
 	var reason strings.Builder
-	printer := render.New(&reason)
-	printer.Text("This work cannot land yet. Get the evidence named below; do not weaken the contracts or add a waiver unless the user asks.\n")
-	decision, err := hook.Stop(cmd.Context(), event.Dir)
-	switch {
-	case errors.Is(err, git.ErrNotRepository) || err == nil && decision.Allowed:
-		return ""
-	case err != nil:
-		printer.Error(err)
-	default:
-		printer.Decision(decision)
+	render.New(&reason).Stop(decision, project, err)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", agent.KeepGoing(reason.String()))
+	return err
+}
+
+func judgeStop(cmd *cobra.Command, dir string) (gate.Decision, error) {
+	p, err := check.Open(dir)
+	if err != nil {
+		return gate.Decision{}, err
 	}
-	return reason.String()
+	defer p.Close()
+	render.New(cmd.ErrOrStderr()).Findings(hook.Mend(p.Repo))
+	return hook.Stop(cmd.Context(), p)
 }
 
 func newPreReceive() *cobra.Command {

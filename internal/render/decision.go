@@ -46,6 +46,9 @@ func (p *Printer) verdict(d gate.Decision, subject string) {
 // obstacles prints all that keeps a decision from being a plain pass. What blocks
 // comes last, where the eye is when the command ends.
 func (p *Printer) obstacles(d gate.Decision) {
+	if p.agent {
+		d = forAgent(d)
+	}
 	p.remarks(d)
 	if len(d.Only) == 0 {
 		p.Findings(slices.DeleteFunc(slices.Clone(d.Findings), func(f contracts.Finding) bool { return f.Level == contracts.Error }))

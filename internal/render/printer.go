@@ -28,6 +28,8 @@ type Printer struct {
 	width   int
 	colour  bool
 	actions bool
+	// agent is true if a coding agent runs the command.
+	agent bool
 
 	started, gapDue bool
 }
@@ -44,6 +46,7 @@ func New(out io.Writer) *Printer {
 			}
 		}
 	}
+	p.agent = runByAgent()
 	p.width, _ = p.size()
 	return p
 }

@@ -2,11 +2,8 @@ package hook
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,156 +12,176 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
-	"claude-foundation/internal/decide/gate"
-	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/files/atomicfile"
 	"claude-foundation/internal/problem"
 )
 
-// ClaudeCode is the coding agent whose Stop hook can be installed.
+// Agent is a coding agent that runs a hook when it is about to stop.
+type Agent struct {
+	name string
+	// file is the project's settings, and event the hook's name there.
+	file, event string
+	// projectVariable, if any, names the folder that the agent was started in.
+	projectVariable string
+	// flat is Cursor's form: its hooks are in no groups, and answer with a follow-up message.
+	flat bool
+	// next is what the user must do before the agent runs the hook.
+	next string
+}
+
+// ClaudeCode is the agent that `hook run stop` answers unless it is told of another.
 const ClaudeCode = "claude-code"
 
-const (
-	agentSettings = ".claude/settings.json"
-	stopCommand   = "claude-foundation hook run stop"
-	stopGroup     = `{"hooks": [{"type": "command", "command": "` + stopCommand + `"}]}`
-)
-
-// StopEvent is what Claude Code tells a Stop hook.
-type StopEvent struct {
-	Dir string `json:"cwd"`
-	// Continuing is true if a Stop hook has already kept the agent going.
-	Continuing bool `json:"stop_hook_active"`
+var agents = []Agent{
+	{name: ClaudeCode, file: ".claude/settings.json", event: "Stop", projectVariable: "CLAUDE_PROJECT_DIR"},
+	{name: "codex", file: ".codex/hooks.json", event: "Stop", next: "in Codex, trust the hook with /hooks"},
+	{name: "cursor", file: ".cursor/hooks.json", event: "stop", projectVariable: "CURSOR_PROJECT_DIR", flat: true},
+	{name: "gemini", file: ".gemini/settings.json", event: "AfterAgent", projectVariable: "GEMINI_PROJECT_DIR"},
 }
 
-// ReadStop parses a Stop hook's input.
-func ReadStop(input io.Reader) (StopEvent, error) {
-	event := StopEvent{Dir: "."}
-	if err := json.NewDecoder(input).Decode(&event); err != nil {
-		return event, fmt.Errorf("this is not a Stop hook's input: %w", err)
+// AgentNames lists the agents that [FindAgent] knows.
+func AgentNames() (names []string) {
+	for _, a := range agents {
+		names = append(names, a.name)
 	}
-	return event, nil
+	return names
 }
 
-// Stop judges the work tree for an agent that wants to stop. What only a person
-// or CI can give does not hold the agent back, and nor does work that it has not touched.
-func Stop(ctx context.Context, dir string) (gate.Decision, error) {
-	p, err := check.Open(dir)
-	if err != nil {
-		return gate.Decision{}, err
+// FindAgent gives the agent of a name.
+func FindAgent(name string) (Agent, error) {
+	i := slices.Index(AgentNames(), name)
+	if i < 0 {
+		return Agent{}, check.Unknown("agent", name, AgentNames())
 	}
-	defer p.Close()
-	subject, err := p.Subject("", "")
-	if err != nil {
-		return gate.Decision{}, err
-	}
-	if subject.Base != "" {
-		if base, err := p.Trees.Commit(subject.Base); err == nil && base.ID() == subject.Tree.ID() {
-			return gate.Decision{Allowed: true}, nil
-		}
-	}
-	c, err := p.Examine(subject, check.Question{})
-	if err != nil {
-		return gate.Decision{}, err
-	}
-	return c.Decide(ctx, gate.Mode{BareEnvironment: true, AllowPending: true})
+	return agents[i], nil
 }
 
-// KeepGoing is the answer that sends an agent back to work, with the reason.
-func KeepGoing(reason string) []byte {
-	return receipt.Encode(struct {
-		Decision string `json:"decision"`
-		Reason   string `json:"reason"`
-	}{"block", reason})
+func (a Agent) command() string {
+	if a.name == ClaudeCode {
+		return "claude-foundation hook run stop"
+	}
+	return "claude-foundation hook run stop --agent " + a.name
 }
 
+// settings is what this package reads of an agent's file.
 type settings struct {
-	Hooks *struct {
-		Stop []struct {
-			Hooks []agentHook `json:"hooks"`
-		} `json:"Stop"`
-	} `json:"hooks"`
+	Version *json.RawMessage `json:"version"`
+	// Hooks has a list of [agentHook] for each event, and may have other keys.
+	Hooks map[string]json.RawMessage `json:"hooks"`
 }
 
+// agentHook is a hook, or a group of them.
 type agentHook struct {
-	Command string `json:"command"`
+	Command string      `json:"command"`
+	Hooks   []agentHook `json:"hooks"`
 }
 
-// pointer is where our hook is in the settings, as a JSON pointer, or empty.
-func (s settings) pointer() string {
-	if s.Hooks == nil {
-		return ""
+// operation is one step of a JSON Patch.
+type operation struct {
+	Op    string          `json:"op"`
+	Path  string          `json:"path"`
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// Install adds the hook to the project's settings, and keeps what is there.
+func (a Agent) Install(root string) (string, error) {
+	hook := `{"command": "` + a.command() + `"}`
+	if !a.flat {
+		hook = `{"hooks": [{"type": "command", "command": "` + a.command() + `"}]}`
 	}
-	for i, group := range s.Hooks.Stop {
-		switch j := slices.Index(group.Hooks, agentHook{stopCommand}); {
-		case j >= 0 && len(group.Hooks) == 1:
-			return fmt.Sprintf("/hooks/Stop/%d", i)
+	done := fmt.Sprintf("The %s hook is in %s", a.event, a.file)
+	if a.next != "" {
+		done += "\nnext: " + a.next
+	}
+	return done, a.edit(root, func(s settings, hooks []agentHook) (patch []operation) {
+		add := func(path, value string) { patch = append(patch, operation{"add", path, json.RawMessage(value)}) }
+		if a.pointer(hooks) != "" {
+			return nil
+		}
+		if a.flat && s.Version == nil {
+			add("/version", "1")
+		}
+		if s.Hooks == nil {
+			add("/hooks", "{}")
+		}
+		if hooks == nil {
+			add("/hooks/"+a.event, "[]")
+		}
+		add("/hooks/"+a.event+"/-", hook)
+		return patch
+	})
+}
+
+// Uninstall takes the hook out again.
+func (a Agent) Uninstall(root string) (string, error) {
+	done := fmt.Sprintf("The %s hook is out of %s", a.event, a.file)
+	return done, a.edit(root, func(_ settings, hooks []agentHook) []operation {
+		if a.pointer(hooks) == "" {
+			return nil
+		}
+		return []operation{{Op: "remove", Path: a.pointer(hooks)}}
+	})
+}
+
+// pointer is where our hook is among the event's, as a JSON pointer, or empty.
+func (a Agent) pointer(hooks []agentHook) string {
+	isOwn := func(h agentHook) bool { return h.Command == a.command() }
+	for i, hook := range hooks {
+		switch j := slices.IndexFunc(hook.Hooks, isOwn); {
+		case isOwn(hook), j >= 0 && len(hook.Hooks) == 1:
+			return fmt.Sprintf("/hooks/%s/%d", a.event, i)
 		case j >= 0:
-			return fmt.Sprintf("/hooks/Stop/%d/hooks/%d", i, j)
+			return fmt.Sprintf("/hooks/%s/%d/hooks/%d", a.event, i, j)
 		}
 	}
 	return ""
 }
 
-// InstallAgent adds the Stop hook to the project's settings, and keeps what is there.
-func InstallAgent(root string) (string, error) {
-	return "The Stop hook is in " + agentSettings, editSettings(root, func(s settings) string {
-		add := func(path, value string) string {
-			return `{"op": "add", "path": "` + path + `", "value": ` + value + `}`
+// edit applies the patch that plan makes from the settings and the event's hooks.
+func (a Agent) edit(root string, plan func(settings, []agentHook) []operation) error {
+	return atomicfile.Update(filepath.Join(root, a.file), 0o644, func(content []byte) ([]byte, error) {
+		document, current, hooks, err := a.parse(content)
+		if err != nil {
+			return nil, problem.Errorf("%s cannot be read: %w", a.file, err).WithNext("mend the file; it was left as it is")
 		}
-		switch {
-		case s.pointer() != "":
-			return ""
-		case s.Hooks == nil:
-			return add("/hooks", `{"Stop": [`+stopGroup+`]}`)
-		case s.Hooks.Stop == nil:
-			return add("/hooks/Stop", `[`+stopGroup+`]`)
+		patch := plan(current, hooks)
+		if len(patch) == 0 {
+			return content, nil
 		}
-		return add("/hooks/Stop/-", stopGroup)
+		encoded, err := json.Marshal(patch)
+		if err == nil {
+			err = document.Patch(encoded)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be edited: %w", a.file, err)
+		}
+		if !document.IsStandard() {
+			return document.Pack(), nil // indenting would drop its comments
+		}
+		var indented bytes.Buffer
+		document.Minimize()
+		err = json.Indent(&indented, document.Pack(), "", "  ")
+		return append(indented.Bytes(), '\n'), err
 	})
 }
 
-// UninstallAgent takes the Stop hook out again.
-func UninstallAgent(root string) (string, error) {
-	return "The Stop hook is out of " + agentSettings, editSettings(root, func(s settings) string {
-		if s.pointer() == "" {
-			return ""
-		}
-		return `{"op": "remove", "path": "` + s.pointer() + `"}`
-	})
-}
-
-// editSettings applies the JSON Patch operation that edit gives, if any.
-func editSettings(root string, edit func(settings) string) error {
-	file := filepath.Join(root, agentSettings)
-	raw, err := atomicfile.Read(file)
+func (a Agent) parse(content []byte) (document hujson.Value, current settings, hooks []agentHook, err error) {
+	text, err := contracts.Text(content)
 	if err != nil {
-		return err
+		return document, current, nil, err
 	}
-	text, err := contracts.Text(raw)
 	if strings.TrimSpace(text) == "" {
 		text = "{}"
 	}
-	var current settings
-	if err := errors.Join(err, json.Unmarshal([]byte(text), &current)); err != nil {
-		return problem.Errorf("%s cannot be read: %w", agentSettings, err).
-			WithNext("mend the file; it was left as it is")
-	}
-	operation := edit(current)
-	if operation == "" {
-		return nil
-	}
-	document, err := hujson.Parse([]byte(text))
-	if err == nil {
-		err = document.Patch([]byte("[" + operation + "]"))
-	}
+	document, err = hujson.Parse([]byte(text))
 	if err != nil {
-		return fmt.Errorf("%s cannot be edited: %w", agentSettings, err)
+		return document, current, nil, err
 	}
-	var indented bytes.Buffer
-	document.Minimize()
-	if err := json.Indent(&indented, document.Pack(), "", "  "); err != nil {
-		return err
+	standard := document.Clone()
+	standard.Standardize()
+	err = json.Unmarshal(standard.Pack(), &current)
+	if listed := current.Hooks[a.event]; err == nil && listed != nil {
+		err = json.Unmarshal(listed, &hooks)
 	}
-	return atomicfile.Rewrite(file, append(indented.Bytes(), '\n'))
+	return document, current, hooks, err
 }
