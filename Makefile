@@ -26,7 +26,7 @@ test:
 RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cmd contracts internal providers)
 RUNNER_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(RUNNER_FILES) | paste -sd '|' -)
 test-runners: .tools/node_modules/.package-lock.json
-	.ci/install chromium pytest golangci-lint actionlint
+	.ci/install chromium pytest pre-commit golangci-lint actionlint
 	$(WITH_TOOLS) go test -count=1 -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
 
 .tools/node_modules/.package-lock.json: testdata/runners/tools/package.json testdata/runners/tools/package-lock.json
