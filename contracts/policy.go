@@ -79,3 +79,9 @@ type Waiver struct {
 
 	Place Place `json:"-"`
 }
+
+// Equal reports whether two waivers say the same, wherever each is written.
+func (w Waiver) Equal(other Waiver) bool {
+	other.Place = w.Place
+	return w == other
+}

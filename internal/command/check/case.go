@@ -146,6 +146,9 @@ func (r *Reading) finish(c *Case, mistakes contracts.Findings) (_ *Case, err err
 	if c.edits, err = r.edits(); err != nil {
 		return nil, err
 	}
+	if err := c.findLandedWaivers(); err != nil {
+		return nil, err
+	}
 	c.Findings = append(c.Findings, c.edits.findings...)
 	c.inspect()
 	return c, invalid(c.Plan.Findings)

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,6 +10,8 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/packet"
+	"claude-foundation/internal/repo/tree"
 )
 
 // editsSearched is how many of the latest edits to evidence.yaml are searched for waivers that have landed.
@@ -31,12 +35,60 @@ func (c *Case) editsSinceBase() (e edits, err error) {
 	for _, floor := range e.floors {
 		e.findings = append(e.findings, floor.Finding)
 	}
-	// The search walks the history, so it waits until there is a waiver to doubt.
-	if slices.ContainsFunc(c.Root.Waivers, e.concerns) {
-		e.landed, err = c.formerWaivers()
+	e.landed = was.Waivers
+	return e, nil
+}
+
+// findLandedWaivers searches the base's history for the waivers that would excuse an edit
+// now. The search is slow, so it waits until a judged contract has such a waiver.
+func (c *Case) findLandedWaivers() error {
+	var digests []string
+	for _, contract := range c.Contracts() {
+		for _, w := range contract.Waivers {
+			if c.edits.concerns(w) {
+				digests = append(digests, regexp.QuoteMeta(w.Digest))
+			}
+		}
 	}
-	e.landed = append(e.landed, was.Waivers...)
-	return e, err
+	if len(digests) == 0 {
+		return nil
+	}
+	standing, err := c.formerWaivers()
+	if err != nil {
+		return err
+	}
+	inPackets, err := c.packetWaivers(digests)
+	c.edits.landed = slices.Concat(c.edits.landed, standing, inPackets)
+	return err
+}
+
+// packetWaivers are those of the base's packets: of the judged ones, and of any that ever had one of these digests.
+func (c *Case) packetWaivers(digests []string) (waivers []contracts.Waiver, err error) {
+	add := func(t *tree.Tree, dir string) {
+		contract, _ := contracts.Load(t, dir, path.Base(dir), c.Root)
+		waivers = append(waivers, contract.Waivers...)
+	}
+	for _, p := range c.Packets {
+		add(c.base, p.Dir)
+		add(c.base, path.Join(packet.Folder, p.ID))
+	}
+	edits, err := c.Repo.Ask("log", "--first-parent", "--root", "--no-renames", "--no-show-signature", "--text",
+		"-G"+strings.Join(digests, "|"), "--format=%x01%H", "--name-only", "-z",
+		c.Subject.Base, "--", packet.Folder+"/*/"+contracts.EvidenceFile)
+	if err != nil {
+		return nil, err
+	}
+	for _, edit := range strings.Split(edits, "\x01")[1:] {
+		fields := strings.FieldsFunc(edit, func(r rune) bool { return r == 0 || r == '\n' })
+		t, err := c.treeOf(fields[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range fields[1:] {
+			add(t, path.Dir(file))
+		}
+	}
+	return waivers, nil
 }
 
 func (e edits) concerns(w contracts.Waiver) bool {
@@ -46,10 +98,7 @@ func (e edits) concerns(w contracts.Waiver) bool {
 // isSpent reports whether a waiver has landed with an edit to the contracts.
 // It was given for that once, and must not undo a later tightening.
 func (e edits) isSpent(w contracts.Waiver) bool {
-	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(e.landed, func(old contracts.Waiver) bool {
-		old.Place = w.Place
-		return old == w
-	})
+	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(e.landed, w.Equal)
 }
 
 // formerWaivers are those in the base's history. A revert or a forced push brings back one that was removed.

@@ -4,24 +4,64 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
 )
 
-// landed lists the judged packets that are finished, and that the base has
+// landed lists the judged packets that are finished, and that the target has
 // among its active ones. They may have been archived since, but not edited.
 func (c *Case) landed() (found []*contracts.Contract) {
 	for _, p := range c.Packets {
-		if c.base == nil || len(p.Open()) > 0 {
-			continue
-		}
-		if was := contentsOf(c.base, path.Join(packet.Folder, p.ID)); len(was) > 0 && maps.Equal(was, contentsOf(c.Subject.Tree, p.Dir)) {
+		if c.hasLanded(p) {
 			found = append(found, p.Contract)
 		}
 	}
 	return found
+}
+
+// hasLanded reports whether a packet is finished, and as the target has it.
+func (c *Case) hasLanded(p *packet.Packet) bool {
+	switch {
+	case len(p.Open()) > 0:
+		return false
+	case c.base != nil:
+		return c.holds(c.base, p)
+	}
+	return c.cameByMerge(p)
+}
+
+// holds reports whether a tree has the packet among its active ones, as the subject has it.
+func (c *Case) holds(t *tree.Tree, p *packet.Packet) bool {
+	was := contentsOf(t, path.Join(packet.Folder, p.ID))
+	return len(was) > 0 && maps.Equal(was, contentsOf(c.Subject.Tree, p.Dir))
+}
+
+// cameByMerge is for work on a target with no remote, and so with no base. There, only the
+// reflog tells a packet that has landed from one that was committed straight to the target.
+func (c *Case) cameByMerge(p *packet.Packet) bool {
+	needsPerson := slices.ContainsFunc(p.Contract.Claims, func(claim contracts.Claim) bool {
+		needs := c.Policy.Needs(claim)
+		return slices.Contains(needs, contracts.Review) || slices.Contains(needs, contracts.Acceptance)
+	})
+	if c.Subject.Target == "" || c.Subject.Tip == "" || !needsPerson {
+		return false
+	}
+	// Without a reflog nothing counts as landed, which only asks for a review.
+	log, _ := c.Repo.Ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/heads/"+c.Subject.Target, "--")
+	arrival := ""
+	for entry := range strings.Lines(log) {
+		commit, action, _ := strings.Cut(entry, " ")
+		t, err := c.treeOf(commit)
+		if err != nil || !c.holds(t, p) {
+			break
+		}
+		arrival = action
+	}
+	return strings.HasPrefix(arrival, "claude-foundation land") || strings.HasPrefix(arrival, "merge ")
 }
 
 // contentsOf identifies what a packet's folder holds, apart from the page that archiving adds. It is nil if unreadable.

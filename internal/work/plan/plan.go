@@ -153,7 +153,7 @@ func New(r Request) (*Plan, error) {
 	if len(r.Landed) > 0 {
 		if changed, err := p.Changed(); err != nil {
 			return nil, err
-		} else if len(changed) == 0 {
+		} else if len(changed) == 0 || r.Base == nil {
 			p.Closed = r.Landed
 		}
 	}
