@@ -1,8 +1,16 @@
 package check
 
 import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/repo/packet"
+	"claude-foundation/internal/repo/tree"
 )
 
 // commitLines lists the distinct lines that a format gives for the subject's
@@ -26,16 +34,78 @@ func (p *Project) Trailers(s Subject) ([]string, error) {
 	return p.commitLines(s, "%(trailers:key=Change,valueonly,unfold)")
 }
 
-// Authors lists who made the change. Merging it makes nobody an author; having
-// uncommitted edits does.
+// Authors lists who made the change. Merging it or waiving something makes
+// nobody an author; having other uncommitted edits does.
 func (p *Project) Authors(s Subject) ([]string, error) {
-	authors, err := p.commitLines(s, "%an <%ae>%n%aN <%aE>%n%(trailers:key=Co-authored-by,valueonly,unfold)", "--no-merges")
-	if err != nil || s.Work == nil {
-		return authors, err
+	waiving, err := p.waivingCommits(s)
+	if err != nil {
+		return nil, err
+	}
+	const format = "%H%x00%an <%ae>%x00%aN <%aE>%x00%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x00)"
+	commits, err := p.commitLines(s, format, "--no-merges")
+	if err != nil {
+		return nil, err
+	}
+	var authors []string
+	for _, commit := range commits {
+		fields := strings.FieldsFunc(commit, func(r rune) bool { return r == 0 })
+		if !waiving[fields[0]] {
+			authors = append(authors, fields[1:]...)
+		}
+	}
+	slices.Sort(authors)
+	authors = slices.Compact(authors)
+	if s.Work == nil {
+		return authors, nil
 	}
 	committed, err := p.treeOf(s.Head)
-	if err == nil && (committed == nil || committed.ID() != s.Tree.ID()) {
+	if err == nil && (committed == nil || !differInWaiversAtMost(committed, s.Tree)) {
 		authors = append(authors, p.User())
 	}
 	return authors, err
+}
+
+// waivingCommits are those since the base that edit waivers, and nothing else.
+func (p *Project) waivingCommits(s Subject) (map[string]bool, error) {
+	if s.Base == "" || s.Head == "" || s.Head == s.Base {
+		return nil, nil
+	}
+	out, err := p.Repo.Ask("rev-list", "--no-commit-header", "--format=%H %P", "--min-parents=1", "--no-merges",
+		"--full-history", s.Head, "^"+s.Base, "--", "*"+contracts.EvidenceFile)
+	if err != nil {
+		return nil, err
+	}
+	waiving := map[string]bool{}
+	for line := range strings.Lines(out) {
+		commit, parent, _ := strings.Cut(strings.TrimSpace(line), " ")
+		before, errBefore := p.treeOf(parent)
+		after, errAfter := p.treeOf(commit)
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return nil, err
+		}
+		waiving[commit] = differInWaiversAtMost(before, after)
+	}
+	return waiving, nil
+}
+
+func differInWaiversAtMost(before, after *tree.Tree) bool {
+	changes, err := tree.Diff(before, after)
+	return err == nil && !slices.ContainsFunc(changes, func(change tree.Change) bool {
+		isContract := change.Path == contracts.EvidenceFile ||
+			strings.HasPrefix(change.Path, packet.Folder+"/") && path.Base(change.Path) == contracts.EvidenceFile
+		if !isContract {
+			return true
+		}
+		was, errBefore := withoutWaivers(before, change.Path)
+		is, errAfter := withoutWaivers(after, change.Path)
+		return errBefore != nil || errAfter != nil || !bytes.Equal(was, is)
+	})
+}
+
+func withoutWaivers(t *tree.Tree, name string) ([]byte, error) {
+	file, err := fs.ReadFile(t, name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return contracts.SetWaivers(file, nil)
 }
