@@ -92,8 +92,12 @@ func (j *judge) claim(claim *Claim) ClaimState {
 func (j *judge) row(claim *Claim, need Need, ask question) Row {
 	row := Row{Capability: need.Capability}
 	if need.Provider == nil {
+		wanted := need.Capability
+		if wanted == contracts.Discovery {
+			wanted = contracts.Test // A test provider answers for discovery too.
+		}
 		row.Result = providers.Blocked(providers.Missing, "no provider offers "+string(need.Capability),
-			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", need.Capability))
+			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", wanted))
 		row.Assessment = j.waiveCapability(row.Assessment, claim, need.Capability)
 		return row
 	}
