@@ -125,8 +125,13 @@ func (d *draft) spells(provider *yaml.Node) bool {
 
 // SetWaivers replaces the waivers; with none, it removes the key.
 func SetWaivers(file []byte, ws []Waiver) ([]byte, error) {
-	return evidenceEditor().edit(file, func(top *yaml.Node, _ evidenceFile) (*yaml.Node, error) {
-		waivers, err := written(waiversShape(), ws)
+	return EditWaivers(file, func([]Waiver) []Waiver { return ws })
+}
+
+// EditWaivers replaces the waivers with what change makes of those that the file has.
+func EditWaivers(file []byte, change func([]Waiver) []Waiver) ([]byte, error) {
+	return evidenceEditor().edit(file, func(top *yaml.Node, now evidenceFile) (*yaml.Node, error) {
+		waivers, err := written(waiversShape(), change(now.waivers))
 		return with(top, "waivers", waivers), err
 	})
 }

@@ -55,13 +55,9 @@ func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
 			return done, err
 		}
 	}
-	spent, renewed := spentIn(c, now), map[string]bool{}
-	for _, w := range done.Added {
-		renewed[receipt.Label(w.Change, w.Digest)] = true
-	}
-	edits := map[*contracts.Contract][]contracts.Waiver{}
+	removed := map[string][]contracts.Waiver{}
+	spent := spentIn(c, now)
 	for _, contract := range c.Contracts() {
-		var kept []contracts.Waiver
 		for _, w := range contract.Waivers {
 			stored := gate.Waiver{Waiver: w, Change: contract.Change}
 			switch {
@@ -69,29 +65,45 @@ func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
 				done.Revoked = append(done.Revoked, stored)
 			case spent(w):
 				done.Pruned = append(done.Pruned, stored)
-			case !renewed[receipt.Label(stored.Change, w.Digest)]:
-				kept = append(kept, w)
+			default:
+				continue
 			}
-		}
-		changed := len(kept) != len(contract.Waivers)
-		for _, added := range done.Added {
-			if added.Change == contract.Change {
-				kept, changed = append(kept, added.Waiver), true
-			}
-		}
-		if changed {
-			edits[contract] = kept
+			removed[contract.Change] = append(removed[contract.Change], w)
 		}
 	}
 	if e.Revoke && len(done.Revoked) == 0 {
 		return done, errors.New("there is no such waiver to revoke")
 	}
-	for contract, waivers := range edits {
-		if err := editEvidence(c.Repo.WorkTree, contract.Dir, func(file []byte) ([]byte, error) { return contracts.SetWaivers(file, waivers) }); err != nil {
+	for _, contract := range c.Contracts() {
+		edit := waiverEdit{remove: removed[contract.Change]}
+		for _, w := range done.Added {
+			if w.Change == contract.Change {
+				edit.add = append(edit.add, w.Waiver)
+			}
+		}
+		if len(edit.add)+len(edit.remove) == 0 {
+			continue
+		}
+		err := editEvidence(c.Repo.WorkTree, contract.Dir, func(file []byte) ([]byte, error) {
+			return contracts.EditWaivers(file, edit.apply)
+		})
+		if err != nil {
 			return done, err
 		}
 	}
 	return done, nil
+}
+
+// waiverEdit is applied to the file as it is when written. Others may have added to it since it was judged.
+type waiverEdit struct{ add, remove []contracts.Waiver }
+
+// apply also drops a waiver that a new one renews.
+func (e waiverEdit) apply(waivers []contracts.Waiver) []contracts.Waiver {
+	kept := slices.DeleteFunc(waivers, func(w contracts.Waiver) bool {
+		renews := func(added contracts.Waiver) bool { return added.Digest == w.Digest }
+		return slices.ContainsFunc(e.remove, w.Equal) || slices.ContainsFunc(e.add, renews)
+	})
+	return append(kept, e.add...)
 }
 
 func count(conditions ...bool) int {
@@ -141,12 +153,11 @@ func spentIn(c *check.Case, now time.Time) func(contracts.Waiver) bool {
 // editEvidence rewrites the evidence.yaml in a folder of the work tree, which need not exist yet.
 func editEvidence(root, dir string, edit func([]byte) ([]byte, error)) error {
 	name := path.Join(dir, contracts.EvidenceFile)
-	file, err := atomicfile.Read(filepath.Join(root, name))
-	if err != nil {
-		return err
-	}
-	if file, err = edit(file); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return atomicfile.Rewrite(filepath.Join(root, name), file)
+	return atomicfile.Update(filepath.Join(root, name), 0o644, func(file []byte) ([]byte, error) {
+		edited, err := edit(file)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return edited, nil
+	})
 }

@@ -73,21 +73,11 @@ func named(c *check.Case) *packet.Packet {
 func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepClaims bool) (err error) {
 	a.Dir = named(after).Dir
 	a.Record = path.Join(a.Dir, packet.RecordFile)
-	files := map[string][]byte{a.Record: record(a.Decision)}
-	var kept promotion
-	if keepClaims {
-		if kept, err = promote(after); err != nil {
-			return err
-		}
-		a.Kept, a.Notes = kept.ids, kept.notes
-		files[contracts.ExecutionFile], files[contracts.EvidenceFile] = kept.execution, kept.evidence
+	if err := atomicfile.Rewrite(filepath.Join(after.Repo.WorkTree, a.Record), record(a.Decision)); err != nil {
+		return err
 	}
-	// The claims come last, so that none is ever without its provider.
-	for _, name := range []string{a.Record, contracts.ExecutionFile, contracts.EvidenceFile} {
-		if len(files[name]) == 0 {
-			continue
-		}
-		if err := atomicfile.Rewrite(filepath.Join(after.Repo.WorkTree, name), files[name]); err != nil {
+	if keepClaims {
+		if err := a.keepClaims(after); err != nil {
 			return err
 		}
 	}
@@ -95,6 +85,27 @@ func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepCl
 		return err
 	}
 	return a.noteWhatIsDue(ctx, before, after)
+}
+
+// keepClaims reads and writes the standing contract in one turn, so that it undoes no other command's edit.
+func (a *Archived) keepClaims(c *check.Case) error {
+	root := c.Repo.WorkTree
+	return atomicfile.Update(filepath.Join(root, contracts.EvidenceFile), 0o644, func([]byte) ([]byte, error) {
+		current, err := c.Again()
+		if err != nil {
+			return nil, err
+		}
+		kept, err := promote(current)
+		if err != nil {
+			return nil, err
+		}
+		a.Kept, a.Notes = kept.ids, kept.notes
+		// The claims are written last, so that none is ever without its provider.
+		if len(kept.execution) > 0 {
+			err = atomicfile.Rewrite(filepath.Join(root, contracts.ExecutionFile), kept.execution)
+		}
+		return kept.evidence, err
+	})
 }
 
 func (a *Archived) noteWhatIsDue(ctx context.Context, before, after *check.Case) error {

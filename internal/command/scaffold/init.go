@@ -17,7 +17,7 @@ import (
 // Init writes standing contracts for the ecosystems that it finds in files, the
 // work tree less what is ignored. Then trial, unless it is nil, proves them, and
 // they are settled by its verdicts, which are by provider name. After an error,
-// neither file remains.
+// neither file remains, unless it has been edited.
 func Init(root string, files fs.FS, trial func() (map[string]providers.Verdict, error)) (w Written, err error) {
 	pair := []string{contracts.EvidenceFile, contracts.ExecutionFile}
 	for _, name := range pair {
@@ -33,15 +33,15 @@ func Init(root string, files fs.FS, trial func() (map[string]providers.Verdict, 
 		return w, fmt.Errorf("found no tests or checks for Go, JavaScript, Python, Cargo, Maven or Gradle; write %s and %s by hand, as docs/recipes.md shows", pair[0], pair[1])
 	}
 	s := newStanding(project)
+	first := s.files()
 	defer func() {
 		if err != nil {
 			for _, name := range w.Files {
-				os.Remove(onDisk(root, name))
+				removeUnedited(onDisk(root, name), first[name])
 			}
 			w = Written{}
 		}
 	}()
-	first := s.files()
 	for _, name := range pair {
 		if err := create(onDisk(root, name), first[name]); err != nil {
 			return w, err

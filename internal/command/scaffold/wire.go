@@ -2,12 +2,15 @@ package scaffold
 
 import (
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
 )
 
@@ -16,40 +19,20 @@ const derivedPrefix = "task-"
 
 // Wire stores in the packet's evidence.yaml a provider for each distinct
 // verification command of its tasks. It leaves other providers alone, and keeps
-// the keys added to one of its own for as long as the command is the same.
+// the keys that were added to its own.
 func Wire(root string, p *packet.Packet) (Written, error) {
 	var w Written
-	derived := derive(root, p, &w)
-	var others, obsolete []*contracts.Provider
-	current := map[string]*contracts.Provider{}
-	for _, provider := range derived {
-		current[provider.Name] = provider
-	}
-	for _, old := range p.Contract.Providers {
-		switch now := current[old.Name]; {
-		case path.Base(old.Place.Path) != contracts.EvidenceFile:
-			if now != nil {
-				w.note("%s overrides provider %s", old.Place, old.Name)
-			}
-		case !strings.HasPrefix(old.Name, derivedPrefix):
-			others = append(others, old)
-		case now == nil:
-			obsolete = append(obsolete, old)
-			w.note("removed provider %s: no task asks for it", old.Name)
-		case now.Capability == old.Capability && now.Repository == old.Repository && now.Command.String() == old.Command.String():
-			*now = serving(*old, now.Claims)
-		default:
-			w.note("replaced provider %s, which ran: %s", old.Name, old.Command)
-		}
-	}
+	var derived []*contracts.Provider
 	err := editEvidence(root, p, &w, func(file []byte) ([]byte, error) {
-		switch {
-		case len(obsolete) > 0:
-			return contracts.SetProviders(file, append(others, derived...))
-		case len(derived) > 0:
-			return contracts.AddProviders(file, derived)
+		// Another command may have written the file since the packet was read.
+		contract, findings := contracts.Load(os.DirFS(root), p.Dir, p.ID, p.Contract.Root)
+		if err := errorOf(findings); err != nil {
+			return nil, err
 		}
-		return file, nil
+		current := *p
+		current.Contract = contract
+		derived = derive(root, &current, &w)
+		return storeDerived(file, contract, derived, &w)
 	})
 	if err != nil {
 		return Written{}, err
@@ -64,10 +47,112 @@ func Wire(root string, p *packet.Packet) (Written, error) {
 	return w, nil
 }
 
-// serving is the provider for other claims.
-func serving(p contracts.Provider, claims []contracts.ClaimID) contracts.Provider {
-	p.Claims, p.Cases = claims, maps.Clone(p.Cases)
-	maps.DeleteFunc(p.Cases, func(id contracts.ClaimID, _ []string) bool { return !slices.Contains(claims, id) })
+// storeDerived puts the derived providers in the place of those that were derived earlier.
+func storeDerived(file []byte, c *contracts.Contract, derived []*contracts.Provider, w *Written) ([]byte, error) {
+	var earlier, others []*contracts.Provider
+	for _, p := range c.Providers {
+		switch {
+		case path.Base(p.Place.Path) != contracts.EvidenceFile:
+			if slices.ContainsFunc(derived, hasName(p.Name)) {
+				w.note("%s overrides provider %s", p.Place, p.Name)
+			}
+		case strings.HasPrefix(p.Name, derivedPrefix):
+			earlier = append(earlier, p)
+		default:
+			others = append(others, p)
+		}
+	}
+	successors := successorsOf(earlier, derived)
+	removes := false
+	for _, old := range earlier {
+		now := successors[old]
+		if lost := lostCriteria(c, old, now); lost != "" {
+			return nil, problem.Refusef("%s: provider %s would lose its %s, as no task asks for that run now", old.Place, old.Name, lost).
+				WithNext("move that to the provider that takes over, or delete it; then run %s", gate.Invocation("change", "wire", c.Change))
+		}
+		removes = removes || !slices.ContainsFunc(derived, hasName(old.Name))
+		switch {
+		case now == nil:
+			w.note("removed provider %s, which ran: %s", old.Name, old.Command)
+			continue
+		case now.Name != old.Name:
+			w.note("provider %s is now %s", old.Name, now.Name)
+		case now.Command.String() != old.Command.String():
+			w.note("replaced the command of provider %s, which was: %s", old.Name, old.Command)
+		}
+		*now = updated(*old, now)
+	}
+	switch {
+	case removes:
+		return contracts.SetProviders(file, append(others, derived...))
+	case len(derived) > 0:
+		return contracts.AddProviders(file, derived)
+	}
+	return file, nil
+}
+
+func hasName(name string) func(*contracts.Provider) bool {
+	return func(p *contracts.Provider) bool { return p.Name == name }
+}
+
+// successorsOf finds each earlier provider among the derived ones: by its
+// command if its task was renumbered, or else by its name.
+func successorsOf(earlier, derived []*contracts.Provider) map[*contracts.Provider]*contracts.Provider {
+	successors := map[*contracts.Provider]*contracts.Provider{}
+	taken := map[*contracts.Provider]bool{}
+	sameCommand := func(a, b *contracts.Provider) bool {
+		return a.Command.String() == b.Command.String() && a.Repository == b.Repository
+	}
+	sameName := func(a, b *contracts.Provider) bool { return a.Name == b.Name }
+	for _, matches := range []func(a, b *contracts.Provider) bool{sameCommand, sameName} {
+		for _, old := range earlier {
+			for _, now := range derived {
+				if successors[old] == nil && !taken[now] && now.Capability == old.Capability && matches(old, now) {
+					successors[old], taken[now] = now, true
+				}
+			}
+		}
+	}
+	return successors
+}
+
+// lostCriteria names what old requires of the contract's claims, and its successor could not. That may be nil.
+func lostCriteria(c *contracts.Contract, old, successor *contracts.Provider) string {
+	exists := func(id contracts.ClaimID) bool {
+		_, found := c.Claim(id)
+		return found
+	}
+	for _, id := range slices.Sorted(maps.Keys(old.Cases)) {
+		if exists(id) && (successor == nil || !slices.Contains(successor.Claims, id)) {
+			return "cases for claim " + string(id)
+		}
+	}
+	switch {
+	case successor != nil || !slices.ContainsFunc(old.Claims, exists):
+		return ""
+	case old.Minimum > 0:
+		return "minimum"
+	case len(old.Budgets) > 0:
+		return "budgets"
+	}
+	return ""
+}
+
+// updated is an earlier provider, with what follows from its task as that now reads.
+func updated(p contracts.Provider, now *contracts.Provider) contracts.Provider {
+	if p.Command.String() != now.Command.String() {
+		wasInCommand := p.Report != "" && strings.Contains(p.Command.String(), p.Report)
+		if now.Report != "" || now.ReportFormat != "" || wasInCommand && !strings.Contains(now.Command.String(), p.Report) {
+			p.Report, p.ReportFormat = now.Report, now.ReportFormat
+		}
+		env := map[string]string{}
+		maps.Copy(env, now.Env)
+		maps.Copy(env, p.Env)
+		p.Command, p.Env = now.Command, env
+	}
+	p.Name, p.Repository, p.Claims = now.Name, now.Repository, now.Claims
+	p.Cases = maps.Clone(p.Cases)
+	maps.DeleteFunc(p.Cases, func(id contracts.ClaimID, _ []string) bool { return !slices.Contains(now.Claims, id) })
 	return p
 }
 

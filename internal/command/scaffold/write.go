@@ -46,16 +46,35 @@ func create(name string, content []byte) error {
 	return err
 }
 
-// rewrite swaps a file's content from before to after, if check accepts the
-// work tree as it would then be, and nobody has saved the file in the meantime.
+// rewrite swaps a file's content from before to after, unless somebody has saved it in the meantime.
 func rewrite(root, name string, before, after []byte, check func(fs.FS) error) error {
-	if err := check(overlaid{os.DirFS(root), fstest.MapFS{name: {Data: after}}}); err != nil {
-		return fmt.Errorf("%s is unchanged, as the result would not be valid: %w", name, err)
+	return update(root, name, check, func(now []byte) ([]byte, error) {
+		if !bytes.Equal(now, before) {
+			return nil, fmt.Errorf("%s was edited in the meantime and is left as it is", name)
+		}
+		return after, nil
+	})
+}
+
+// update edits a file, if check accepts the work tree as it would then be.
+func update(root, name string, check func(fs.FS) error, edit func([]byte) ([]byte, error)) error {
+	return atomicfile.Update(onDisk(root, name), 0o644, func(before []byte) ([]byte, error) {
+		after, err := edit(before)
+		if err != nil || bytes.Equal(before, after) {
+			return after, err
+		}
+		if err := check(overlaid{os.DirFS(root), fstest.MapFS{name: {Data: after}}}); err != nil {
+			return nil, fmt.Errorf("%s is unchanged, as the result would not be valid: %w", name, err)
+		}
+		return after, nil
+	})
+}
+
+// removeUnedited takes back a file that this package wrote, unless somebody has saved it since.
+func removeUnedited(name string, written []byte) {
+	if now, err := os.ReadFile(name); err == nil && bytes.Equal(now, written) {
+		os.Remove(name)
 	}
-	if now, _ := os.ReadFile(onDisk(root, name)); !bytes.Equal(now, before) {
-		return fmt.Errorf("%s was edited in the meantime and is left as it is; run the command again", name)
-	}
-	return atomicfile.Rewrite(onDisk(root, name), after)
 }
 
 // overlaid reads some files from memory.
@@ -74,22 +93,17 @@ func (o overlaid) Open(name string) (fs.File, error) {
 // editEvidence applies an edit to a packet's evidence.yaml, which may not exist yet.
 func editEvidence(root string, p *packet.Packet, w *Written, edit func([]byte) ([]byte, error)) error {
 	name := path.Join(p.Dir, contracts.EvidenceFile)
-	before, err := atomicfile.Read(onDisk(root, name))
-	if err != nil {
-		return err
-	}
-	after, err := edit(before)
-	if err != nil || bytes.Equal(before, after) {
-		return err
-	}
-	err = rewrite(root, name, before, after, func(fsys fs.FS) error {
+	loads := func(fsys fs.FS) error {
 		_, findings := contracts.Load(fsys, p.Dir, p.ID, p.Contract.Root)
 		return errorOf(findings)
-	})
-	if err == nil {
-		w.Files = append(w.Files, name)
 	}
-	return err
+	return update(root, name, loads, func(before []byte) ([]byte, error) {
+		after, err := edit(before)
+		if err == nil && !bytes.Equal(before, after) {
+			w.Files = append(w.Files, name)
+		}
+		return after, err
+	})
 }
 
 func errorOf(findings contracts.Findings) error {
