@@ -38,7 +38,8 @@ func forAgent(
 ) *cobra.Command {
 	names := strings.Join(hook.AgentNames(), ", ")
 	name := cmd.Flags().String("agent", "", "the Stop hook of the coding agent `NAME` ("+names+"), instead of git's")
-	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(hook.AgentNames(), cobra.ShellCompDirectiveNoFileComp))
+	complete := cobra.FixedCompletions(hook.AgentNames(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("agent", complete)
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = inProject(func(cmd *cobra.Command, _ []string, p *check.Project) error {
 		if *name == "" {
@@ -74,7 +75,11 @@ func newHookInstall() *cobra.Command {
 }
 
 func newHookUninstall() *cobra.Command {
-	cmd := &cobra.Command{Use: "uninstall", Short: "Remove the hook, and put back what was there", Example: "  claude-foundation hook uninstall"}
+	cmd := &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Remove the hook, and put back what was there",
+		Example: "  claude-foundation hook uninstall",
+	}
 	return forAgent(cmd, hook.Uninstall, hook.Agent.Uninstall)
 }
 

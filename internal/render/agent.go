@@ -56,7 +56,7 @@ func forAgent(d gate.Decision) gate.Decision {
 func findingsForAgent(findings contracts.Findings) contracts.Findings {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		findings[i].Detail = slices.DeleteFunc(slices.Clone(f.Detail), func(line string) bool { return strings.Contains(line, "waive") })
+		findings[i].Detail = slices.DeleteFunc(slices.Clone(f.Detail), speaksOfWaivers)
 		switch {
 		case f.Level != contracts.Error:
 			findings[i].Next = ""
@@ -68,6 +68,8 @@ func findingsForAgent(findings contracts.Findings) contracts.Findings {
 	}
 	return findings
 }
+
+func speaksOfWaivers(line string) bool { return strings.Contains(line, "waive") }
 
 // How much an agent is told when it stops. Running the proof shows the rest.
 const (

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,8 @@ import (
 // also called from a place that is sure to get git's input, where any refs are judged.
 func ConfirmEmptyPush(repo *git.Repo) error {
 	files := callers(repo)
-	if slices.ContainsFunc(files, getsWholeInput) || runsConfigured(repo) {
+	calledByGit := os.Getenv("GIT_EXEC_PATH") != ""
+	if slices.ContainsFunc(files, getsWholeInput) || calledByGit && runsConfigured(repo) {
 		return nil
 	}
 	const cause = "the gate was given no refs: either there is nothing to push, or %s"

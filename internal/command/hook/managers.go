@@ -111,9 +111,8 @@ func takesOverHooks(repo *git.Repo) bool {
 	for _, extension := range []string{".cjs", ".js", ".mjs", ".json"} {
 		names = append(names, "simple-git-hooks"+extension, ".simple-git-hooks"+extension)
 	}
-	return len(present(repo, names)) > 0 || slices.ContainsFunc(present(repo, []string{"package.json"}), func(file string) bool {
-		return mentions(file, `"husky"`) || mentions(file, `"simple-git-hooks"`)
-	})
+	namesOne := func(file string) bool { return mentions(file, `"husky"`) || mentions(file, `"simple-git-hooks"`) }
+	return len(present(repo, names)) > 0 || slices.ContainsFunc(present(repo, []string{"package.json"}), namesOne)
 }
 
 // present gives the paths of those names in the work tree that exist.

@@ -110,7 +110,8 @@ if [ -x "$hook" ]; then
 	replay_refs | "$hook" "$@" || exit
 fi
 # A git that runs hooks from its configuration has called the gate already.
-case " $(printf '%%s ' $(git hook list %[2]s 2>/dev/null))" in
+# The git on PATH may not be what runs this file, as in an editor with a git library of its own.
+case " $(printf '%%s ' $("${GIT_EXEC_PATH-}/git" hook list %[2]s 2>/dev/null))" in
 *" %[5]s "*) ;;
 *) replay_refs | claude_foundation "$@" || exit ;;
 esac

@@ -64,7 +64,7 @@ func (s *survey) pinnedVersions(dir string) map[string]string {
 	return pins
 }
 
-// readPins maps each tool that one folder's files pin to its version. It leaves a malformed file to the version manager.
+// readPins maps each tool that one folder's files pin to its version. A malformed file pins nothing.
 func readPins(read func(name string) string) map[string]string {
 	pins := map[string]string{}
 	add := func(tool, version string) {
