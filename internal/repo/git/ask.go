@@ -25,7 +25,10 @@ type answer struct {
 // Ask is Run for a read-only question whose answer depends only on refs,
 // configuration and objects. The answer is reused until one of the first two
 // changes. Of failures, only a silent exit status 1 is: ask with --quiet.
-func (r *Repo) Ask(args ...string) (string, error) {
+func (r *Repo) Ask(args ...string) (string, error) { return r.remember(r.Run, args) }
+
+// remember returns the known answer to a question, or else gets it from run.
+func (r *Repo) remember(run func(...string) (string, error), args []string) (string, error) {
 	question := strings.Join(args, "\x00")
 	r.mu.Lock()
 	answers := r.currentAnswers()
@@ -38,7 +41,7 @@ func (r *Repo) Ask(args ...string) (string, error) {
 		return known.out, nil
 	}
 
-	out, err := r.Run(args...)
+	out, err := run(args...)
 	if answers != nil && len(out) <= maxAnswerSize && isLasting(args, err) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -86,7 +89,7 @@ func (r *Repo) currentAnswers() map[string]answer {
 
 // isLasting reports whether an outcome stands for as long as refs and configuration do.
 func isLasting(args []string, err error) bool {
-	if slices.ContainsFunc(args, readsUnwatched) {
+	if slices.ContainsFunc(args, readsUnwatched) || slices.ContainsFunc(args, mayAbbreviate) {
 		return false
 	}
 	if err == nil {
@@ -107,16 +110,33 @@ func readsUnwatched(arg string) bool {
 	for _, fromConfig := range []string{"@{upstream}", "@{u}", "@{push}"} {
 		arg = strings.ReplaceAll(arg, fromConfig, "")
 	}
-	return strings.HasPrefix(arg, ":") || slices.ContainsFunc(
-		[]string{"@{", "_HEAD", "AUTO_MERGE", "worktrees/", "main-worktree/"},
+	return strings.HasPrefix(arg, ":") || namesRootFile(arg) || slices.ContainsFunc(
+		[]string{"@{", "worktrees/", "main-worktree/"},
 		func(mark string) bool { return strings.Contains(arg, mark) })
 }
 
-func mayNameObject(arg string) bool {
-	words := strings.FieldsFunc(strings.ReplaceAll(arg, "-g", "."), func(c rune) bool { return strings.ContainsRune("^~:.", c) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return len(word) >= 4 && strings.Trim(word, "0123456789abcdefABCDEF") == ""
+// namesRootFile spots a name in capitals, other than HEAD, which git looks for in its own folder.
+func namesRootFile(arg string) bool {
+	return slices.ContainsFunc(revisionWords(arg), func(word string) bool {
+		return word != "HEAD" && strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
 	})
+}
+
+// mayAbbreviate spots a short id, which any new object can make ambiguous.
+func mayAbbreviate(arg string) bool {
+	return slices.ContainsFunc(revisionWords(arg), func(word string) bool { return isHex(word) && len(word) < 40 })
+}
+
+func mayNameObject(arg string) bool { return slices.ContainsFunc(revisionWords(arg), isHex) }
+
+func isHex(word string) bool {
+	return len(word) >= 4 && strings.Trim(word, "0123456789abcdefABCDEF") == ""
+}
+
+// revisionWords splits a revision at its operators, and before the id in what git describe prints.
+func revisionWords(arg string) []string {
+	isOperator := func(c rune) bool { return strings.ContainsRune("^~:.", c) }
+	return strings.FieldsFunc(strings.ReplaceAll(arg, "-g", "."), isOperator)
 }
 
 // Resolve returns the id of the commit that a user's revision names.

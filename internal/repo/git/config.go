@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,11 +70,20 @@ func (r *Repo) UserFile(name, setting string) string {
 	return filepath.Join(cmp.Or(getenv(r.env, "XDG_CONFIG_HOME"), r.expand("", "~/.config")), "git", name)
 }
 
+// expand finds the file that a path in a setting names. It leaves ".." for the system
+// to follow, since the folder before it may be a symbolic link.
 func (r *Repo) expand(dir, path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(cmp.Or(getenv(r.env, "HOME"), getenv(r.env, "USERPROFILE")), rest)
+		dir, path = cmp.Or(getenv(r.env, "HOME"), getenv(r.env, "USERPROFILE")), rest
+	} else if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "%(prefix)/") {
+		// Only git knows another user's home, and where it is installed.
+		expanded, _ := r.Run("-c", "expand.path="+path, "config", "--type=path", "expand.path")
+		path = cmp.Or(expanded, path)
 	}
-	return resolve(dir, path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + filepath.FromSlash(path)
 }
 
 // config is git's listing of its configuration, with the files that decide it.
@@ -126,15 +136,22 @@ func (r *Repo) configFiles(listing string) []string {
 		cmp.Or(getenv(r.env, "GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
 		cmp.Or(getenv(r.env, "GIT_CONFIG_GLOBAL"), r.expand("", "~/.gitconfig")),
 		r.UserFile("config", ""),
+		filepath.Join(r.GitDir, "commondir"),
+	}
+	// A git that is not installed in /usr has its system file beside it.
+	if program, err := exec.LookPath("git"); err == nil {
+		files = append(files, filepath.Join(program, "..", "..", "etc", "gitconfig"))
 	}
 	settings, origins := parseConfig(listing)
 	for i, setting := range settings {
 		origin, isFile := strings.CutPrefix(origins[i], "file:")
-		if origin = resolve(r.root(), origin); isFile {
+		origin = r.expand(r.root(), origin)
+		if isFile {
 			files = append(files, origin)
 		}
 		if strings.HasPrefix(setting.Key, "include") && strings.HasSuffix(setting.Key, ".path") {
-			files = append(files, r.expand(filepath.Dir(origin), setting.Value))
+			folder, _ := filepath.Split(origin)
+			files = append(files, r.expand(folder, setting.Value))
 		}
 		if strings.HasPrefix(setting.Key, "includeif.onbranch:") {
 			files = append(files, filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "reftable", "tables.list"))

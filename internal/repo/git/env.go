@@ -1,12 +1,21 @@
 package git
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// NoReplacements is the variable that keeps a replacement ref from putting other content behind an id.
-const NoReplacements = "GIT_NO_REPLACE_OBJECTS=1"
+// withTrueHistory keeps replace refs and grafts from putting other content or parents behind an id.
+// The setting is there because, before git 2.42, core.useReplaceRefs overrules the variable.
+func withTrueHistory(environ []string, gitDir string) []string {
+	settings := getenv(environ, "GIT_CONFIG_PARAMETERS") + " 'core.useReplaceRefs=false'"
+	return append(environ,
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_CONFIG_PARAMETERS="+strings.TrimSpace(settings),
+		"GIT_GRAFT_FILE="+filepath.Join(gitDir, homeName, "no-grafts"), // git warns of one that exists, even if empty
+	)
+}
 
 // WithoutLocation drops the variables that aim git at one repository, which a
 // hook inherits and must not hand on.

@@ -24,7 +24,7 @@ type memo struct {
 func memoPath(gitDir, dir string, env []string) string {
 	key := slices.DeleteFunc(slices.Clone(env), func(variable string) bool { return !shapesAnswers(variable) })
 	slices.Sort(key)
-	sum := sha256.Sum256([]byte(strings.Join(append(key, "memo/1", gitDir, dir), "\x00")))
+	sum := sha256.Sum256([]byte(strings.Join(append(key, "memo/2", gitDir, dir), "\x00")))
 	return filepath.Join(cacheDir(gitDir), "git-"+hex.EncodeToString(sum[:16]))
 }
 

@@ -18,16 +18,23 @@ func Tracking(remote, branch string) string { return "refs/remotes/" + remote + 
 // Ref is what a ref points to: an object and, if it is symbolic, the ref between.
 type Ref struct{ ID, Via string }
 
-// Refs looks up refs by their full names, in one question. One that does not exist is left out.
+// Refs looks up refs by their full names. One that does not exist is left out.
 func (r *Repo) Refs(names ...string) (map[string]Ref, error) {
-	out, err := r.Ask(append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, names...)...)
+	const perCommand = 200
 	refs := map[string]Ref{}
-	for line := range strings.Lines(out) {
-		if fields := append(strings.Fields(line), ""); len(fields) >= 3 {
-			refs[fields[0]] = Ref{fields[1], fields[2]}
+	for some := range slices.Chunk(names, perCommand) {
+		out, err := r.Ask(append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, some...)...)
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.SplitSeq(out, "\n") {
+			// Only a plain space parts the fields: a ref's name may hold any other.
+			if fields := strings.Split(line, " "); len(fields) == 3 {
+				refs[fields[0]] = Ref{fields[1], fields[2]}
+			}
 		}
 	}
-	return refs, err
+	return refs, nil
 }
 
 // Remotes lists the remotes by name, sorted.

@@ -11,38 +11,41 @@ import (
 	"claude-foundation/internal/files/stamp"
 )
 
-// maxLooseRefs bounds the ref files that are watched one by one. Git replaces a
-// ref by renaming, which its folder shows; this also catches a script that
-// overwrites one in place.
-const maxLooseRefs = 32
-
-// watch is the state of the files and folders that hold refs.
+// watch is the state of the files and folders behind the remembered answers.
 type watch struct {
 	paths  []string
-	digest string // "" vouches for nothing
+	digest string // "" is never current
 }
 
 func (w watch) current() bool { return w.digest != "" && w.digest == digestStamps(w.paths, time.Now()) }
 
+// watchRefs lists the files behind what git says of refs, history and authors.
 func (r *Repo) watchRefs() watch {
 	// Judging age from before the listing exposes a folder made during it.
 	start := time.Now()
-	paths := []string{filepath.Join(r.GitDir, "HEAD")}
-	for _, name := range []string{"packed-refs", "shallow", "info/grafts"} {
-		paths = append(paths, filepath.Join(r.CommonDir, name))
+	paths := []string{
+		filepath.Join(r.GitDir, "HEAD"),
+		filepath.Join(r.CommonDir, "packed-refs"),
+		filepath.Join(r.root(), ".mailmap"),
+		r.shallowFile(),
+	}
+	settings, _ := parseConfig(r.memo.config.listing)
+	if mailmap := settings.Get("mailmap.file"); mailmap != "" {
+		paths = append(paths, r.expand(r.root(), mailmap))
 	}
 	var folders []string
 	for _, dir := range slices.Compact([]string{r.CommonDir, r.GitDir}) {
 		paths = append(paths, filepath.Join(dir, "reftable", "tables.list"))
 		folders = append(folders, filepath.Join(dir, "refs"))
 	}
-	loose := 0
+	// Git replaces a ref by renaming, which its folder shows. A script may overwrite one in place.
 	for i := 0; i < len(folders); i++ {
 		entries, _ := os.ReadDir(folders[i])
 		for _, entry := range entries {
-			if path := filepath.Join(folders[i], entry.Name()); entry.IsDir() {
+			path := filepath.Join(folders[i], entry.Name())
+			if entry.IsDir() {
 				folders = append(folders, path)
-			} else if loose++; loose <= maxLooseRefs {
+			} else {
 				paths = append(paths, path)
 			}
 		}
@@ -51,7 +54,7 @@ func (r *Repo) watchRefs() watch {
 	return watch{paths, digestStamps(paths, start)}
 }
 
-// digestStamps returns "" if any of the paths had not settled by now.
+// digestStamps returns "" if any of the paths changed too recently for a further change to show.
 func digestStamps(paths []string, now time.Time) string {
 	var stamps []byte
 	for _, path := range paths {

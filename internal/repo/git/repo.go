@@ -66,7 +66,7 @@ func open(dir string, env []string) (*Repo, error) {
 			r.memoPath = ""
 		}
 	}
-	r.env = pinLocation(env, dir, r)
+	r.env = withTrueHistory(pinLocation(env, dir, r), r.GitDir)
 	if r.memo.config.digest == "" {
 		err = r.refreshConfig()
 	}

@@ -30,6 +30,14 @@ func (r *Repo) Command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// CommandIn is Command for another work tree or repository, which git finds from its folder.
+func (r *Repo) CommandIn(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command("git", args...)
+	cmd.Dir = dir
+	cmd.Env = withTrueHistory(WithoutLocation(r.env), r.GitDir)
+	return cmd
+}
+
 func (r *Repo) root() string { return cmp.Or(r.WorkTree, r.GitDir) }
 
 // Run runs git and returns its output, less the final newline.

@@ -36,7 +36,7 @@ type Loader struct {
 func NewLoader(repo *git.Repo) *Loader {
 	return &Loader{
 		repo:    repo,
-		catFile: repo.Batch([]string{git.NoReplacements}, "cat-file", "--batch"),
+		catFile: repo.Batch(nil, "cat-file", "--batch"),
 		cached:  &packCache{dir: filepath.Join(repo.Home(), "cache", "objects")},
 		kept:    &packCache{dir: filepath.Join(repo.Home(), "trees")},
 	}

@@ -35,7 +35,7 @@ func (d draft) commit(repo *git.Repo, now time.Time) (string, error) {
 	fmt.Fprintf(&script, "\nget-mark :1\nreset %s\n\n", scratch)
 
 	cmd := repo.Command("fast-import", "--quiet")
-	cmd.Env, cmd.Stdin = append(cmd.Env, git.NoReplacements), &script
+	cmd.Stdin = &script
 	out, err := git.Output(cmd)
 	return strings.TrimSpace(string(out)), err
 }

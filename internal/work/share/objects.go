@@ -41,7 +41,6 @@ func compare(repo *git.Repo, from, to string, folders ...string) (d difference, 
 		return d, err
 	}
 	cmd := repo.Command(append([]string{"diff-tree", "-r", "-t", "-z", "--no-renames", cmp.Or(from, nothing), cmp.Or(to, nothing), "--"}, folders...)...)
-	cmd.Env = append(cmd.Env, git.NoReplacements)
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -139,7 +138,7 @@ func catFile(repo *git.Repo, mode string, names []string, found func(object, io.
 	if len(names) == 0 {
 		return nil
 	}
-	batch := repo.Batch([]string{git.NoReplacements}, "cat-file", mode)
+	batch := repo.Batch(nil, "cat-file", mode)
 	defer batch.Close()
 	var failure error
 	err := batch.Exchange(strings.Join(names, "\n")+"\n", func(replies *bufio.Reader) error {
