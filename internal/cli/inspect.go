@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,10 @@ func newHash() *cobra.Command {
 				provider = args[1]
 			}
 			s, err := subject.subject(p)
+			if err != nil && provider == "" && subject.base == "" {
+				// The workspace has its hash even in a clone that lacks the target.
+				s, err = p.Subject(subject.commit, cmp.Or(subject.commit, "HEAD"))
+			}
 			if err != nil {
 				return err
 			}

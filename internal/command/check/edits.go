@@ -14,9 +14,6 @@ import (
 	"claude-foundation/internal/repo/tree"
 )
 
-// editsSearched is how many of the latest edits to evidence.yaml are searched for waivers that have landed.
-const editsSearched = "100"
-
 // edits is what the ratchet makes of the standing contracts, against the base's.
 type edits struct {
 	// findings has one for each of floors as well.
@@ -42,28 +39,35 @@ func (c *Case) editsSinceBase() (e edits, err error) {
 // findLandedWaivers searches the base's history for the waivers that would excuse an edit
 // now. The search is slow, so it waits until a judged contract has such a waiver.
 func (c *Case) findLandedWaivers() error {
-	var digests []string
+	// Waivers that were given on the same commit share a search.
+	digestsByCommit := map[string][]string{}
 	for _, contract := range c.Contracts() {
 		for _, w := range contract.Waivers {
-			if c.edits.concerns(w) {
-				digests = append(digests, regexp.QuoteMeta(w.Digest))
+			if c.edits.concerns(w) && !c.edits.isSpent(w) {
+				digestsByCommit[w.Base] = append(digestsByCommit[w.Base], regexp.QuoteMeta(w.Digest))
 			}
 		}
 	}
-	if len(digests) == 0 {
-		return nil
+	for givenOn, digests := range digestsByCommit {
+		span, err := c.historySince(givenOn)
+		if err != nil {
+			return err
+		}
+		standing, err := c.formerWaivers(span)
+		if err != nil {
+			return err
+		}
+		inPackets, err := c.packetWaivers(span, digests)
+		if err != nil {
+			return err
+		}
+		c.edits.landed = slices.Concat(c.edits.landed, standing, inPackets)
 	}
-	standing, err := c.formerWaivers()
-	if err != nil {
-		return err
-	}
-	inPackets, err := c.packetWaivers(digests)
-	c.edits.landed = slices.Concat(c.edits.landed, standing, inPackets)
-	return err
+	return nil
 }
 
 // packetWaivers are those of the base's packets: of the judged ones, and of any that ever had one of these digests.
-func (c *Case) packetWaivers(digests []string) (waivers []contracts.Waiver, err error) {
+func (c *Case) packetWaivers(span, digests []string) (waivers []contracts.Waiver, err error) {
 	add := func(t *tree.Tree, dir string) {
 		contract, _ := contracts.Load(t, dir, path.Base(dir), c.Root)
 		waivers = append(waivers, contract.Waivers...)
@@ -72,9 +76,11 @@ func (c *Case) packetWaivers(digests []string) (waivers []contracts.Waiver, err 
 		add(c.base, p.Dir)
 		add(c.base, path.Join(packet.Folder, p.ID))
 	}
-	edits, err := c.Repo.Ask("log", "--first-parent", "--root", "--no-renames", "--no-show-signature", "--text",
-		"-G"+strings.Join(digests, "|"), "--format=%x01%H", "--name-only", "-z",
-		c.Subject.Base, "--", packet.Folder+"/*/"+contracts.EvidenceFile)
+	search := []string{
+		"log", "--first-parent", "--root", "--no-renames", "--no-show-signature", "--text",
+		"-G" + strings.Join(digests, "|"), "--format=%x01%H", "--name-only", "-z",
+	}
+	edits, err := c.Repo.Ask(slices.Concat(search, span, []string{"--", packet.Folder + "/*/" + contracts.EvidenceFile})...)
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +107,9 @@ func (e edits) isSpent(w contracts.Waiver) bool {
 	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(e.landed, w.Equal)
 }
 
-// formerWaivers are those in the base's history. A revert or a forced push brings back one that was removed.
-func (c *Case) formerWaivers() (waivers []contracts.Waiver, err error) {
-	commits, err := c.Repo.Ask("rev-list", "--max-count="+editsSearched, c.Subject.Base, "--", contracts.EvidenceFile)
+// formerWaivers are those in a span of the base's history. A revert or a forced push brings back one that was removed.
+func (c *Case) formerWaivers(span []string) (waivers []contracts.Waiver, err error) {
+	commits, err := c.Repo.Ask(slices.Concat([]string{"rev-list"}, span, []string{"--", contracts.EvidenceFile})...)
 	if err != nil {
 		return nil, err
 	}

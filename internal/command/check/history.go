@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -108,4 +110,26 @@ func withoutWaivers(t *tree.Tree, name string) ([]byte, error) {
 		return nil, err
 	}
 	return contracts.SetWaivers(file, nil)
+}
+
+// historySince is the part of the base's history that could hold a waiver, as a range for git. A waiver
+// has the start of the id of the commit that it was given on, so it is in none of that commit's history.
+func (c *Case) historySince(givenOn string) (span []string, err error) {
+	const shortID = 12
+	span = []string{c.Subject.Base}
+	if len(givenOn) >= shortID {
+		commit := c.Subject.Base
+		if !strings.HasPrefix(commit, givenOn) {
+			commit, _ = c.Repo.Resolve(givenOn) // without it, the whole history is searched
+		}
+		if strings.HasPrefix(commit, givenOn) {
+			span = append(span, "^"+commit)
+		}
+	}
+	cut, err := c.Repo.IsCut(span...)
+	if cut {
+		return nil, problem.Errorf("this shallow clone lacks the history that shows whether a waiver has served before").
+			WithNext("%s", target.Unshallow(c.Repo, ""))
+	}
+	return span, err
 }

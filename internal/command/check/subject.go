@@ -36,7 +36,11 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	return p.CommitSubject(commit, onto.CommitBaseline(p.Repo, commit))
+	baseline, err := onto.ForCommit(p.Repo, commit)
+	if err != nil {
+		return Subject{}, err
+	}
+	return p.CommitSubject(commit, baseline)
 }
 
 // CommitSubject builds a commit as a subject, on a baseline of the caller's choice.
@@ -56,12 +60,22 @@ func (p *Project) workSubject(base string) (Subject, error) {
 		files, err = p.Refresh(files)
 		return err
 	})
-	onto, err := target.Find(p.Repo, base)
-	head, headErr := p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
-	branch := target.CurrentBranch(p.Repo)
-	baseline := onto.Baseline(p.Repo, head, branch == onto.Name || branch == "" && target.Contains(p.Repo, onto.Local, head))
-	err = cmp.Or(reading.Wait(), err, headErr)
+	head, baseline, err := p.workBaseline(base)
+	err = cmp.Or(reading.Wait(), err)
 	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline}, err
+}
+
+func (p *Project) workBaseline(base string) (head string, baseline target.Baseline, err error) {
+	onto, err := target.Find(p.Repo, base)
+	if err != nil {
+		return "", baseline, err
+	}
+	head, err = p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
+	if err != nil {
+		return "", baseline, err
+	}
+	baseline, err = onto.ForWorkTree(p.Repo, head)
+	return head, baseline, err
 }
 
 // Refresh reads the work tree again, on the same baseline.

@@ -59,42 +59,96 @@ func (o Options) Concerns(u Update) bool {
 	if isNone(u.New) || u.New == u.Old {
 		return false
 	}
-	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
-	if len(o.Branches) == 0 {
-		return isBranch || strings.HasPrefix(u.Ref, git.Tags)
+	to, deliversWork := target.DestinationOf(u.Ref)
+	if !deliversWork || len(o.Branches) == 0 {
+		return deliversWork
 	}
-	return isBranch && slices.ContainsFunc(o.Branches, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branch) })
+	return to.Branch != "" && slices.ContainsFunc(o.Branches, func(pattern string) bool {
+		// A push for review may have a topic after the branch.
+		return doublestar.MatchUnvalidated(pattern, to.Branch) || !to.Moves && doublestar.MatchUnvalidated(pattern+"/**", to.Branch)
+	})
 }
 
 func isNone(id string) bool { return strings.Trim(id, "0") == "" }
 
-// PrePush judges the tip of each pushed branch and tag, by its own tree.
+// PrePush judges each pushed commit by its own tree.
 func PrePush(ctx context.Context, p *check.Project, remote string, updates []Update, o Options, report func(run.Event)) ([]Judged, error) {
-	updates = slices.DeleteFunc(updates, func(u Update) bool { return !o.Concerns(u) })
-	if len(updates) == 0 {
-		return nil, nil
+	updates, err := o.toJudge(p.Repo, updates)
+	if err != nil || len(updates) == 0 {
+		return nil, err
 	}
 	onto, err := target.Find(p.Repo, "")
 	if err != nil {
 		return nil, err
 	}
+	s := sending{project: p, remote: remote, onto: onto, proves: o.Prove, report: report}
 	var all []Judged
 	for _, u := range updates {
-		judged := Judged{Ref: u.Ref}
-		push, err := examine(p, onto, remote, u)
-		if err == nil {
-			judged.Decision, err = push.decide(func() (gate.Decision, error) {
-				mode := gate.Mode{BareEnvironment: true, AllowPending: !push.onTarget}
-				if o.Prove {
-					return prove.Prove(ctx, push.Case, prove.Options{Mode: mode, Report: report})
-				}
-				return push.Decide(ctx, mode)
-			})
-		}
+		decision, err := s.judge(ctx, u)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", u.Ref, err)
 		}
-		all = append(all, judged)
+		all = append(all, Judged{u.Ref, decision})
 	}
 	return all, nil
+}
+
+// sending is one push from this clone.
+type sending struct {
+	project *check.Project
+	remote  string
+	onto    target.Target
+	proves  bool
+	report  func(run.Event)
+}
+
+// judge decides on one update. More is asked of the target than of another branch, and only the remote knows
+// for sure which is its default. A question takes a connection, so it is asked only where the answer decides.
+func (s *sending) judge(ctx context.Context, u Update) (gate.Decision, error) {
+	decision, err := s.decide(ctx, u)
+	if err != nil || !decision.Allowed || !s.mayMoveTarget(u) || s.suitsTarget(ctx, u) {
+		return decision, err
+	}
+	now, moves, err := s.onto.Confirm(s.project.Repo, u.Ref)
+	if err != nil || !moves && now.Name == s.onto.Name {
+		return decision, err
+	}
+	s.onto = now
+	if moves {
+		u.Ref = now.LocalRef()
+	}
+	return s.decide(ctx, u)
+}
+
+func (s *sending) decide(ctx context.Context, u Update) (gate.Decision, error) {
+	push, err := examine(s.project, s.onto, s.remote, u)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	return push.decide(func() (gate.Decision, error) {
+		mode := gate.Mode{BareEnvironment: true, AllowPending: !push.onTarget}
+		if s.proves {
+			return prove.Prove(ctx, push.Case, prove.Options{Mode: mode, Report: s.report})
+		}
+		return push.Decide(ctx, mode)
+	})
+}
+
+// mayMoveTarget reports whether an update goes to another branch that the target's remote
+// may have already. That could be the target under a new name, or a symbolic ref to it.
+func (s *sending) mayMoveTarget(u Update) bool {
+	to, _ := target.DestinationOf(u.Ref)
+	isNew := isNone(u.Old) && u.Old != target.Untold
+	return !isNew && strings.HasPrefix(u.Ref, git.Branches) && !s.onto.MovedBy(to) && s.onto.IsAt(s.project.Repo, s.remote)
+}
+
+// suitsTarget reports whether an update would be allowed even if its branch were the target. It runs nothing.
+func (s *sending) suitsTarget(ctx context.Context, u Update) bool {
+	if u.Old == target.Untold {
+		return false
+	}
+	asTarget := sending{project: s.project, remote: s.remote, onto: s.onto}
+	u.Ref = s.onto.LocalRef()
+	decision, err := asTarget.decide(ctx, u)
+	return err == nil && decision.Allowed
 }

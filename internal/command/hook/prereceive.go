@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -38,30 +39,53 @@ func ReadReceive(input io.Reader) ([]Update, error) {
 
 // PreReceive judges a push on the server, by the shared receipts as the push would leave them.
 func PreReceive(ctx context.Context, p *check.Project, updates []Update, o Options) ([]Judged, error) {
+	updates, err := followAliases(p.Repo, updates)
+	if err != nil {
+		return nil, err
+	}
 	shared, err := sharedAfter(p, updates)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", share.Ref, err)
 	}
-	onto, err := target.Find(p.Repo, "")
+	p.Records = store.Records{FS: shared}
+	onto, err := target.OnServer(p.Repo)
 	if err != nil {
 		return nil, err
 	}
-	// The server's own branch is the target, whatever remotes it has.
-	p.Records, onto.Upstream = store.Records{FS: shared}, onto.Local
-
-	var all []Judged
 	for _, u := range updates {
-		err := keepsTarget(p, onto, u)
-		if err == nil && o.Concerns(u) {
-			judged := Judged{Ref: u.Ref}
-			judged.Decision, err = receive(ctx, p, onto, u)
-			all = append(all, judged)
-		}
-		if err != nil {
+		if err := keepsTarget(p.Repo, onto, u); err != nil {
 			return nil, fmt.Errorf("%s: %w", u.Ref, err)
 		}
 	}
+	updates, err = o.toJudge(p.Repo, updates)
+	if err != nil {
+		return nil, err
+	}
+	var all []Judged
+	for _, u := range updates {
+		decision, err := receive(ctx, p, onto, u)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", u.Ref, err)
+		}
+		all = append(all, Judged{u.Ref, decision})
+	}
 	return all, nil
+}
+
+// followAliases names each update by the ref that it really moves, since a push to a symbolic ref moves
+// the one that it leads to. The old id is that ref's too: the one in the update is only what the sender says.
+func followAliases(repo *git.Repo, updates []Update) ([]Update, error) {
+	var names []string
+	for _, u := range updates {
+		names = append(names, u.Ref)
+	}
+	refs, err := repo.Refs(names...)
+	var followed []Update
+	for _, u := range updates {
+		ref := refs[u.Ref]
+		followed = append(followed, Update{Ref: cmp.Or(ref.Via, u.Ref), Old: cmp.Or(ref.ID, u.Old), New: u.New})
+	}
+	return followed, err
 }
 
 func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
@@ -84,7 +108,7 @@ func sharedAfter(p *check.Project, updates []Update) (*tree.Tree, error) {
 }
 
 // keepsTarget refuses an update that would take the policy from the target.
-func keepsTarget(p *check.Project, onto target.Target, u Update) error {
+func keepsTarget(repo *git.Repo, onto target.Target, u Update) error {
 	const next = "to change the target, run git config " + target.Setting + " BRANCH on the server"
 	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
 	switch {
@@ -92,10 +116,10 @@ func keepsTarget(p *check.Project, onto target.Target, u Update) error {
 	case branch == onto.Name && isNone(u.New):
 		return problem.Refusef("it is the target, and holds the policy, so it cannot be deleted").
 			WithNext("%s", next)
-	case branch == onto.Name && !isNone(u.Old) && !target.Contains(p.Repo, u.New, u.Old):
+	case branch == onto.Name && !isNone(u.Old) && !target.Contains(repo, u.New, u.Old):
 		return problem.Refusef("it is the target, and this push would drop commits from it, with any tightening of the contracts that they made").
 			WithNext("undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server")
-	case target.Displaces(p.Repo, branch, onto):
+	case onto.DisplacedBy(repo, branch):
 		return problem.Refusef("it would take the place of %s as the target", onto.Name).
 			WithNext("%s", next)
 	}

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"strings"
 
 	"claude-foundation/contracts"
@@ -20,49 +19,51 @@ type pushed struct {
 	onTarget bool
 }
 
+// toJudge keeps the updates that the gate has a say in. A tag on a file or a folder is no work that could land.
+func (o Options) toJudge(repo *git.Repo, updates []Update) (kept []Update, err error) {
+	defer repo.Steady()()
+	for _, u := range updates {
+		if !o.Concerns(u) {
+			continue
+		}
+		commit, err := repo.ResolveIfAny(u.New)
+		if err != nil {
+			return nil, err
+		}
+		if commit != "" {
+			kept = append(kept, Update{Ref: u.Ref, Old: u.Old, New: commit})
+			continue
+		}
+		kind, err := repo.Run("cat-file", "-t", "--end-of-options", u.New+"^{}")
+		if err != nil || kind == "commit" {
+			return nil, problem.Refusef("%s: git cannot read %s", u.Ref, u.New).WithNext("git fsck")
+		}
+		if !strings.HasPrefix(u.Ref, git.Tags) {
+			return nil, problem.Refusef("%s: %s is a %s, and only a commit can be judged", u.Ref, u.New, kind).
+				WithNext("push a commit there, or push this as a tag")
+		}
+	}
+	return kept, nil
+}
+
+// examine places an update that [Options.toJudge] has kept.
 func examine(p *check.Project, onto target.Target, remote string, u Update) (push pushed, err error) {
 	defer p.Repo.Steady()()
-	commit, err := p.Repo.Resolve(u.New)
+	to, _ := target.DestinationOf(u.Ref)
+	push.onTarget = onto.MovedBy(to)
+	baseline, err := onto.ForPush(p.Repo, remote, to, u.Old, u.New)
 	if err != nil {
 		return push, err
 	}
-	// Where no target is known, any branch may be the one that matters.
-	branch, isBranch := strings.CutPrefix(u.Ref, git.Branches)
-	push.onTarget = isBranch && cmp.Or(onto.Name, branch) == branch
-
-	var baseline target.Baseline
-	if push.onTarget {
-		tip, err := replacedTip(p.Repo, onto, remote, branch, u.Old)
-		if err != nil {
-			return push, err
-		}
-		baseline = target.Baseline{Target: branch, Tip: tip, Base: tip}
-	} else {
-		baseline = onto.CommitBaseline(p.Repo, commit)
-	}
-	subject, err := p.CommitSubject(commit, baseline)
+	subject, err := p.CommitSubject(u.New, baseline)
 	if err != nil {
 		return push, err
 	}
-	if push.Case, err = p.Examine(subject, check.Question{}); err == nil && push.onTarget {
+	push.Case, err = p.Examine(subject, check.Question{})
+	if err == nil && push.onTarget {
 		push.RequireTasks()
 	}
 	return push, err
-}
-
-// replacedTip is what the remote's branch holds, even where a forced push would drop it.
-// Where git names nothing, it is the last that this clone saw of the target.
-func replacedTip(repo *git.Repo, onto target.Target, remote, branch, old string) (string, error) {
-	if isNone(old) {
-		tip, err := repo.ResolveIfAny(git.Tracking(remote, branch))
-		return cmp.Or(tip, onto.Upstream), err
-	}
-	tip, err := repo.ResolveIfAny(old)
-	if tip == "" && err == nil {
-		err = problem.Refusef("the remote has commits there that this clone lacks, and they may have tightened the contracts").
-			WithNext("%s", quote("git", "fetch", remote, branch))
-	}
-	return tip, err
 }
 
 // decide asks the gate, unless the commit is one that no claim could be added to.

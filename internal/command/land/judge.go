@@ -7,13 +7,16 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/prove"
 	"claude-foundation/internal/decide/gate"
-	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/share"
 )
 
 // judge proves a commit as the hooks will see it when it arrives on the target.
 func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decision, err error) {
-	subject, err := l.CommitSubject(commit, target.Baseline{Target: l.target.Name, Tip: onto, Base: onto})
+	baseline, err := l.target.ForUpdate(l.Repo, onto, commit)
+	if err != nil {
+		return d, err
+	}
+	subject, err := l.CommitSubject(commit, baseline)
 	if err != nil {
 		return d, err
 	}

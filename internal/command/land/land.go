@@ -57,6 +57,11 @@ type Result struct {
 // errMoved means that the target is no longer where an attempt found it.
 var errMoved = errors.New("the target moved")
 
+// obstacle is something other than the gate's decision that blocks a landing.
+type obstacle struct{ code, message, next string }
+
+func (o *obstacle) Error() string { return o.message }
+
 // landing is one call of Land.
 type landing struct {
 	*check.Project
@@ -74,6 +79,10 @@ func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		result, err := l.attempt(ctx)
+		if stop, is := errors.AsType[*obstacle](err); is {
+			result.refuse(stop.code, stop.message, stop.next)
+			err = nil
+		}
 		if errors.Is(err, errMoved) {
 			if attempt < maxAttempts {
 				continue
@@ -82,7 +91,8 @@ func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
 		} else if err != nil {
 			return Result{}, err
 		}
-		if result.Attempts = attempt; o.Push {
+		result.Attempts = attempt
+		if o.Push {
 			result.Remote = l.target.Remote
 		}
 		result.Findings = append(result.Findings, l.leftBehind()...)
@@ -99,13 +109,13 @@ func (l *landing) attempt(ctx context.Context) (Result, error) {
 		Scope:  gate.Scope{Target: l.target.Name, Base: at.onto},
 		Claims: []gate.ClaimState{}, Providers: []gate.ProviderState{}, Findings: contracts.Findings{},
 	}}
+	if err := l.requireFinished(); err != nil {
+		return result, err
+	}
 	merged, err := l.merge(at.onto)
 	switch {
 	case err != nil:
 		return result, err
-	case merged.obstacle != nil:
-		result.Findings = append(result.Findings, *merged.obstacle)
-		return result, nil
 	case merged.commit == at.onto:
 		result.Allowed, result.Outcome = true, Contained
 		if l.Push && !l.DryRun {
@@ -114,6 +124,9 @@ func (l *landing) attempt(ctx context.Context) (Result, error) {
 		return result, nil
 	}
 	result.Strategy = merged.strategy
+	if err := checkSubmodules(l.Repo, at.onto, merged.commit); err != nil {
+		return result, err
+	}
 	if result.Decision, err = l.judge(ctx, merged.commit, at.onto); err != nil || !result.Allowed {
 		return result, err
 	}
@@ -129,14 +142,11 @@ func (l *landing) attempt(ctx context.Context) (Result, error) {
 	} else {
 		err = l.moveLocal(ctx, at.local, merged.commit)
 	}
-	if stuck, is := errors.AsType[*workTreeError](err); is {
-		result.refuse("target-checked-out", stuck.Error(), "commit or stash the edits there, and land again; the proof is kept")
-		return result, nil
-	}
 	if err != nil {
 		return result, err
 	}
-	if result.Outcome = Landed; l.Push {
+	result.Outcome = Landed
+	if l.Push {
 		result.Findings = append(result.Findings, l.follow(ctx, merged.commit)...)
 	}
 	return result, nil

@@ -24,11 +24,10 @@ const (
 	Squash      Strategy = "squash"
 )
 
-// merged is the commit that the target would move to, or why there is none.
+// merged is the commit that the target would move to.
 type merged struct {
 	commit   string
 	strategy Strategy
-	obstacle *contracts.Finding
 }
 
 // merge only writes objects. Its commit is onto itself if the work adds nothing to that.
@@ -36,25 +35,27 @@ func (l *landing) merge(onto string) (merged, error) {
 	if target.Contains(l.Repo, onto, l.head) {
 		return merged{commit: onto}, nil
 	}
+	if err := l.target.RequireHistory(l.Repo, onto, l.head); err != nil {
+		return merged{}, err
+	}
 	if cmp.Or(l.Strategy, FastForward) == FastForward && target.Contains(l.Repo, l.head, onto) {
 		return merged{commit: l.head, strategy: FastForward}, nil
 	}
 	out, err := l.Repo.Run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, l.head)
 	// After a squash or a rebase, the target has the work under other commits.
-	if err == nil && (l.Strategy == Squash || !target.Contains(l.Repo, l.head, onto)) {
-		if before, err := l.Repo.Run("rev-parse", onto+"^{tree}"); err != nil || before == nulFields(out)[0] {
-			return merged{commit: onto}, err
-		}
+	addsNothing := err == nil && nulFields(out)[0] == l.treeOf(onto)
+	if addsNothing && (l.Strategy == Squash || !target.Contains(l.Repo, l.head, onto)) {
+		return merged{commit: onto}, nil
 	}
 	if l.Strategy == FastForward {
-		return l.obstacle("not-fast-forward", l.target.Name+" has commits that this branch lacks", "rebase", onto), nil
+		return merged{}, l.diverged("not-fast-forward", l.target.Name+" has commits that this branch lacks", "rebase", onto)
 	}
 	if failure, is := errors.AsType[*git.Error](err); is && failure.Exit == 1 && out != "" {
-		return l.obstacle("merge-conflict", "this branch conflicts with "+l.target.Name+": "+gate.Few(nulFields(out)[1:], 10), "merge", onto), nil
+		return merged{}, l.diverged("merge-conflict", "this branch conflicts with "+l.target.Name+": "+gate.Few(nulFields(out)[1:], 10), "merge", onto)
 	}
 	if err != nil {
 		return merged{}, problem.Errorf("cannot merge with %s: %w", l.target.Name, err).
-			WithNext("check that git is 2.38 or later, and that the clone is not shallow")
+			WithNext("check that git is 2.38 or later, and that the two have a commit in common")
 	}
 	tree := nulFields(out)[0]
 	if l.Strategy == Squash {
@@ -65,14 +66,17 @@ func (l *landing) merge(onto string) (merged, error) {
 	return merged{commit: commit, strategy: Merge}, err
 }
 
-func (l *landing) obstacle(code, message, remedy, onto string) merged {
+// diverged is an obstacle that a git command on the target, the remedy, removes.
+func (l *landing) diverged(code, message, remedy, onto string) error {
 	name := l.target.Name
-	if l.tip(l.localRef()) != onto {
+	if l.tip(l.target.LocalRef()) != onto {
 		name = l.target.Remote + "/" + name
 	}
-	next := contracts.Command{Argv: []string{"git", remedy, name}}.String() + ", and land again"
-	return merged{obstacle: &contracts.Finding{Level: contracts.Error, Code: code, Message: message, Next: next}}
+	next := command("git", remedy, name) + ", and land again"
+	return &obstacle{code, message, next}
 }
+
+func command(words ...string) string { return contracts.Command{Argv: words}.String() }
 
 func (l *landing) commit(tree, message string, env []string, parents ...string) (string, error) {
 	settings, err := l.Repo.Settings()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"claude-foundation/contracts"
@@ -17,8 +16,8 @@ import (
 // moveRemote moves the remote's branch, if it is still at from. The commit
 // descends from that, so the lease forces nothing.
 func (l *landing) moveRemote(ctx context.Context, from, commit string) error {
-	_, refusal := l.Repo.Run("push", "--quiet", "--no-follow-tags", "--force-with-lease="+l.localRef()+":"+from,
-		"--", l.target.Remote, commit+":"+l.localRef())
+	_, refusal := l.Repo.Run("push", "--quiet", "--no-follow-tags", "--force-with-lease="+l.target.LocalRef()+":"+from,
+		"--", l.target.Remote, commit+":"+l.target.LocalRef())
 	if refusal == nil {
 		return nil
 	}
@@ -46,62 +45,44 @@ func (l *landing) moveLocal(ctx context.Context, from, commit string) error {
 		return err
 	}
 	defer release()
-	dir, err := l.checkedOutIn()
+	dir, err := l.targetWorktree()
 	switch {
 	case err != nil:
 		return err
-	case l.tip(l.localRef()) != from:
+	case l.tip(l.target.LocalRef()) != from:
 		return errMoved
 	case dir == "":
-		_, err = l.Repo.Run("update-ref", "-m", "claude-foundation land", l.localRef(), commit, from)
+		_, err = l.Repo.Run("update-ref", "-m", "claude-foundation land", l.target.LocalRef(), commit, from)
 	default:
 		err = l.fastForward(dir, commit)
 	}
-	if err != nil && l.tip(l.localRef()) != from {
+	if err != nil && l.tip(l.target.LocalRef()) != from {
 		return errMoved
 	}
 	return err
 }
 
-// checkedOutIn is the work tree that has the target checked out, or empty.
-func (l *landing) checkedOutIn() (string, error) {
-	listing, err := l.Repo.Run("worktree", "list", "--porcelain", "-z")
-	var dir string
-	for _, line := range nulFields(listing) {
-		if path, starts := strings.CutPrefix(line, "worktree "); starts {
-			dir = path
-		} else if line == "branch "+l.localRef() {
-			if _, err := os.Stat(dir); err == nil {
-				return dir, nil
-			}
-		}
-	}
-	return "", err
-}
-
-// workTreeError is git's refusal to bring a checked-out target up to date.
-type workTreeError struct{ branch, dir, why string }
-
-func (e *workTreeError) Error() string {
-	return fmt.Sprintf("%s is checked out in %s, which cannot be brought up to date: %s", e.branch, e.dir, strings.Join(strings.Fields(e.why), " "))
-}
-
 // fastForward leaves files, index and branch to one git process, which finishes
 // even if this one is killed. It refuses before it would overwrite anything.
 func (l *landing) fastForward(dir, commit string) error {
-	cmd := l.Repo.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
-	cmd.Dir, cmd.SysProcAttr = dir, ownGroup()
-	cmd.Env = append(git.WithoutLocation(cmd.Env), "GIT_REFLOG_ACTION=claude-foundation land")
+	cmd := l.Repo.CommandIn(dir, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Env = append(cmd.Env, "GIT_REFLOG_ACTION=claude-foundation land")
 	_, err := git.Output(cmd)
 	if failure, is := errors.AsType[*git.Error](err); is {
-		return &workTreeError{l.target.Name, dir, failure.Stderr}
+		why := strings.Join(strings.Fields(failure.Stderr), " ")
+		return &obstacle{
+			code:    "target-checked-out",
+			message: fmt.Sprintf("%s is checked out in %s, which cannot be brought up to date: %s", l.target.Name, dir, why),
+			next:    "commit or stash the edits there, and land again; the proof is kept",
+		}
 	}
 	return err
 }
 
 // follow brings the local branch up to the remote's. The landing stands whether or not it can.
 func (l *landing) follow(ctx context.Context, commit string) contracts.Findings {
-	local := l.tip(l.localRef())
+	local := l.tip(l.target.LocalRef())
 	if local == "" || local == commit {
 		return contracts.Findings{}
 	}

@@ -9,23 +9,26 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/problem"
-	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/target"
 )
 
 // locate finds what is to land, and on which branch.
 func (l *landing) locate() (err error) {
-	if l.head, err = l.Repo.Resolve("HEAD"); err != nil {
+	l.head, err = l.Repo.Resolve("HEAD")
+	if err != nil {
 		return problem.Errorf("there is no commit to land").WithNext("commit your work")
 	}
-	if l.target, err = target.Find(l.Repo, l.Base); err != nil {
-		return err
+	l.target, err = target.Find(l.Repo, l.Base)
+	if err == nil && l.Push {
+		l.target, _, err = l.target.Confirm(l.Repo, "HEAD")
 	}
 	switch name := l.target.Name; {
+	case err != nil:
+		return err
 	case name == "":
 		return problem.Errorf("there is no target branch").
 			WithNext("name one with --base BRANCH, or with git config %s BRANCH", target.Setting)
-	case name == "HEAD" || l.tip(l.localRef()) == "" && l.tip(l.trackingRef()) == "":
+	case !l.target.IsBranch:
 		return problem.Errorf("%s is not a branch, so nothing can land on it", name).
 			WithNext("name one with --base BRANCH")
 	case l.Push && l.target.Remote == "":
@@ -36,12 +39,6 @@ func (l *landing) locate() (err error) {
 			WithNext("switch to the branch that is to land, or send these commits with %s", gate.Invocation("land", "--push"))
 	}
 	return nil
-}
-
-func (l *landing) localRef() string { return git.Branches + l.target.Name }
-
-func (l *landing) trackingRef() string {
-	return git.Tracking(l.target.Remote, l.target.Name)
 }
 
 // tip is where a ref is now, or empty if there is no such ref.
@@ -61,7 +58,7 @@ func (l *landing) position() (position, error) {
 		onto, err := l.fetchTarget()
 		return position{onto: onto}, err
 	}
-	local, upstream := l.tip(l.localRef()), l.tip(l.trackingRef())
+	local, upstream := l.tip(l.target.LocalRef()), l.tip(l.target.TrackingRef())
 	if local != "" && upstream != "" && target.Contains(l.Repo, upstream, local) {
 		// A local branch that lags would give an outdated policy, and a merge that cannot be pushed.
 		return position{upstream, local}, nil
@@ -71,12 +68,12 @@ func (l *landing) position() (position, error) {
 
 func (l *landing) fetchTarget() (string, error) {
 	_, err := l.Repo.Run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
-		"--", l.target.Remote, "+"+l.localRef()+":"+l.trackingRef())
+		"--", l.target.Remote, "+"+l.target.LocalRef()+":"+l.target.TrackingRef())
 	if err != nil {
 		return "", problem.Errorf("cannot fetch %s from %s: %w", l.target.Name, l.target.Remote, err).
 			WithNext("check that the remote can be reached, and has that branch")
 	}
-	return l.tip(l.trackingRef()), nil
+	return l.tip(l.target.TrackingRef()), nil
 }
 
 // leftBehind tells of the edits that a user might take to be part of the landing.

@@ -26,6 +26,7 @@ func (r *Repo) watchRefs() watch {
 	paths := []string{
 		filepath.Join(r.GitDir, "HEAD"),
 		filepath.Join(r.CommonDir, "packed-refs"),
+		filepath.Join(r.CommonDir, "logs", "refs", "heads"), // an expiry of the reflogs moves no ref
 		filepath.Join(r.root(), ".mailmap"),
 		r.shallowFile(),
 	}

@@ -1,0 +1,32 @@
+package target
+
+import (
+	"slices"
+
+	"claude-foundation/internal/repo/git"
+)
+
+// OnServer is [Find] for a repository that receives a push. Its own branch is the target, whatever remotes it has.
+func OnServer(repo *git.Repo) (Target, error) {
+	t, err := Find(repo, "")
+	t.Remote = ""
+	t.Fetched = t.Local
+	return t, err
+}
+
+// serverNames are the branches that a server takes for its target, the most preferred first.
+func serverNames(repo *git.Repo) []string {
+	return append([]string{CurrentBranch(repo)}, usualNames...)
+}
+
+// DisplacedBy reports whether a new branch of this name would become a server's target instead of t.
+func (t Target) DisplacedBy(repo *git.Repo, branch string) bool {
+	names := serverNames(repo)
+	rank := slices.Index(names, branch)
+	if t.source != byDefault || t.Name == "" || rank < 0 {
+		return false
+	}
+	// The target may have been reached through a symbolic ref, so its own name need not be among these.
+	preferred, err := firstBranch(repo, "", names[:rank+1]...)
+	return err != nil || preferred.Name == ""
+}
