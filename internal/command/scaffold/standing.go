@@ -68,7 +68,7 @@ func (s *standing) execution() string {
 	var text strings.Builder
 	text.WriteString("# How the claims in evidence.yaml are shown. Run them with: claude-foundation prove\nversion: 1\n")
 	if len(s.setup) > 0 {
-		text.WriteString("# Runs once, and again when a lockfile changes.\n" + field("setup", strings.Join(s.setup, "\n"), ""))
+		text.WriteString("# Runs in the clean checkout, and again when a file that it read changes.\n" + field("setup", strings.Join(s.setup, "\n"), ""))
 	}
 	text.WriteString("providers:\n")
 	for _, e := range s.entries {

@@ -61,7 +61,7 @@ func TestScriptsKeepTheirFlags(t *testing.T) {
 }
 
 func TestDetect(t *testing.T) {
-	const junit, install = " --junitxml=@report.xml", "npm install --no-save --no-audit --no-fund"
+	const junit, install = " --junitxml=@report.xml", "npm install --no-package-lock --no-audit --no-fund"
 	type commands = map[string]string
 	for name, c := range map[string]struct {
 		files fstest.MapFS
@@ -87,22 +87,19 @@ func TestDetect(t *testing.T) {
 		"pytest": {tree("tests/test_a.py", ""), commands{"pytest": "pytest" + junit}},
 		"uv": {
 			tree("uv.lock", "", "test_a.py", "", "pyproject.toml", "[project.optional-dependencies]\ndocs = []\nqa = [\n  \"pytest>=8\",\n]"),
-			commands{"setup": "uv sync --locked --inexact --extra qa", "pytest": "uv run --no-sync python -m pytest" + junit},
+			commands{"setup": "uv sync --locked --extra qa", "pytest": "uv run --no-sync python -m pytest" + junit},
 		},
 		"poetry": {tree("poetry.lock", "", "test_a.py", ""), commands{"setup": "poetry install --no-interaction", "pytest": "poetry run python -m pytest" + junit}},
 		"venv": {
-			tree(".venv/pyvenv.cfg", "", "requirements.txt", "", "test_a.py", ""),
+			tree("requirements.txt", "", "test_a.py", ""),
 			commands{
-				"setup":  "if [ ! -d .venv ]; then python3 -m venv .venv; .venv/bin/python -m pip install --quiet pytest -r requirements.txt; fi",
+				"setup":  "python3 -m venv .venv\n.venv/bin/python -m pip install --quiet pytest -r requirements.txt",
 				"pytest": ".venv/bin/python -m pytest" + junit,
 			},
 		},
-		"venv on Windows": {
-			tree(".venv/pyvenv.cfg", "", ".venv/Scripts/python.exe", "", "test_a.py", ""),
-			commands{
-				"setup":  "if [ ! -d .venv ]; then python -m venv .venv; .venv/Scripts/python -m pip install --quiet pytest; fi",
-				"pytest": ".venv/Scripts/python -m pytest" + junit,
-			},
+		"npm with a lockfile": {
+			tree("package.json", `{"scripts": {"test": "sh t"}, "dependencies": {"a": "1"}}`, "package-lock.json", "{}"),
+			commands{"setup": "npm ci --no-audit --no-fund", "test": "npm --silent run test"},
 		},
 		"android": {
 			tree("settings.gradle", "", "app/src/main/AndroidManifest.xml", ""),

@@ -62,7 +62,7 @@ func (d *detector) memberPatterns(dir string, m manifest) ([]string, error) {
 	return listed.Packages, nil
 }
 
-// packageManager returns its name, and the install command that leaves the lockfile alone.
+// packageManager returns its name, and the command that installs what the lockfile says, or fails.
 func (d *detector) packageManager(dir string, m manifest) (name, install string) {
 	declared, _, _ := strings.Cut(m.PackageManager, "@")
 	switch {
@@ -74,7 +74,8 @@ func (d *detector) packageManager(dir string, m manifest) (name, install string)
 		return "yarn", "yarn install --immutable"
 	case d.has(dir, "yarn.lock") && declared != "npm":
 		return "yarn", "yarn install --frozen-lockfile"
+	case d.has(dir, "package-lock.json", "npm-shrinkwrap.json"):
+		return "npm", "npm ci --no-audit --no-fund"
 	}
-	// Not npm ci, which would first delete the user's node_modules.
-	return "npm", "npm install --no-save --no-audit --no-fund"
+	return "npm", "npm install --no-package-lock --no-audit --no-fund"
 }

@@ -2,6 +2,7 @@ package ecosystem
 
 import (
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -41,45 +42,42 @@ func (d *detector) pytest(dir string) (command string, installs bool) {
 	switch {
 	case d.has(dir, "uv.lock"):
 		option := map[string]string{"project.optional-dependencies": " --extra " + key, "dependency-groups": " --group " + key}
-		d.setup(dir, "uv sync --locked --inexact"+option[table])
+		d.setup(dir, "uv sync --locked"+option[table])
 		return "uv run --no-sync python -m pytest", true
 	case d.has(dir, "poetry.lock"):
 		option := map[string]string{"project.optional-dependencies": " --extras " + key}
 		d.setup(dir, "poetry install --no-interaction"+option[table])
 		return "poetry run python -m pytest", true
 	}
-	for _, venv := range []string{".venv", "venv", "env"} {
-		if len(matching(d.Disk, path.Join(dir, venv), "pyvenv.cfg")) > 0 {
-			programs, maker := venv+"/bin", "python3"
-			if len(matching(d.Disk, path.Join(dir, venv, "Scripts"), "python.exe")) > 0 {
-				programs, maker = venv+"/Scripts", "python" // as on Windows
-			}
-			d.venvSetup(dir, programs, maker)
-			return programs + "/python -m pytest", false
-		}
+	requirements := matching(d.Files, dir,
+		"requirements.txt", "requirements?dev.txt", "requirements?test*.txt", "dev?requirements.txt", "test?requirements.txt")
+	hasVenv := slices.ContainsFunc([]string{".venv", "venv", "env"}, func(venv string) bool {
+		return len(matching(d.Disk, path.Join(dir, venv), "pyvenv.cfg")) > 0
+	})
+	if len(requirements) > 0 || hasVenv {
+		return d.venvSetup(dir, requirements) + " -m pytest", false
 	}
 	candidates := []string{"python3 -m pytest", "python -m pytest", "pytest", "pytest-3"}
 	found := slices.IndexFunc(candidates, func(c string) bool { return d.Works(append(strings.Fields(c), "--version")...) })
 	return candidates[max(found, 0)], false
 }
 
-// venvSetup rebuilds the environment in a clean checkout, and keeps the user's up to date.
-func (d *detector) venvSetup(dir, programs, maker string) {
-	venv := path.Dir(programs)
-	install := []string{programs + "/python", "-m", "pip", "install", "--quiet"}
-	files := matching(d.Files, dir, "requirements.txt", "requirements?dev.txt", "requirements?test*.txt", "dev?requirements.txt", "test?requirements.txt")
-	var listed []string
-	for _, name := range files {
-		listed = append(listed, "-r", path.Base(name))
+// venvSetup installs with pip into a virtual environment, and returns its interpreter.
+func (d *detector) venvSetup(dir string, requirements []string) (python string) {
+	python, maker := ".venv/bin/python", "python3"
+	if runtime.GOOS == "windows" {
+		python, maker = ".venv/Scripts/python", "python"
 	}
-	first := slices.Concat(install, []string{"pytest"}, listed)
-	if len(listed) == 0 && d.has(dir, "pyproject.toml", "setup.py") {
-		first = append(first, "--editable", ".")
+	install := []string{python, "-m", "pip", "install", "--quiet", "pytest"}
+	for _, name := range requirements {
+		install = append(install, "-r", path.Base(name))
 	}
-	d.setup(dir, "if [ ! -d "+venv+" ]; then "+maker+" -m venv "+venv+"; "+contracts.Command{Argv: first}.String()+"; fi")
-	if len(listed) > 0 && len(matching(d.Disk, path.Join(dir, programs), "pip", "pip.exe")) > 0 {
-		d.setup(dir, contracts.Command{Argv: slices.Concat(install, listed)}.String())
+	if len(requirements) == 0 && d.has(dir, "pyproject.toml", "setup.py") {
+		install = append(install, "--editable", ".")
 	}
+	d.setup(dir, maker+" -m venv .venv")
+	d.setup(dir, contracts.Command{Argv: install}.String())
+	return python
 }
 
 // pytestRequirement finds the table and key of pyproject.toml whose list asks for pytest.
