@@ -15,7 +15,6 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
-	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
@@ -40,7 +39,6 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
 func Main() int {
 	meet.Main()
 	proc.Main()
-	observe.Main()
 	delayFirstCollection()
 	cmd, err := New().ExecuteContextC(untilSignalled())
 	if code, said := errors.AsType[exitCode](err); said || err == nil {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -24,6 +25,12 @@ func acts() map[string]func(args []string) error {
 		"listen": func(args []string) error { return value(net.Listen(args[0], args[1])).Close() },
 		"bind":   func(args []string) error { return value(net.ListenPacket(args[0], args[1])).Close() },
 		"send":   func(args []string) error { return sendBy(args[0], netip.MustParseAddrPort(args[1])) },
+		// serve NETWORK ADDRESS CMD... runs the command, with the server's address as its last argument.
+		"serve": func(args []string) error {
+			server := value(net.Listen(args[0], args[1]))
+			defer server.Close()
+			return exec.Command(args[2], append(args[3:], server.Addr().String())...).Run()
+		},
 		"undumpable": func([]string) error {
 			must(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
 			return os.WriteFile("src/a.txt", nil, 0)

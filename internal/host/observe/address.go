@@ -4,6 +4,7 @@ package observe
 
 import (
 	"encoding/binary"
+	"errors"
 	"net/netip"
 	"strings"
 
@@ -60,4 +61,31 @@ func asPeer(endpoint netip.AddrPort) netip.AddrPort {
 		return netip.AddrPortFrom(netip.IPv6Loopback(), endpoint.Port())
 	}
 	return endpoint
+}
+
+// recipients reads the address of each message: a pointer and a size, at the start of its header.
+func (c *call) recipients(messages uint32, each func(address)) {
+	const headerSize, mostMessages = 64, 1024 // struct mmsghdr, and UIO_MAXIOV
+	for i := range uint64(min(messages, mostMessages)) {
+		header := c.memory(c.args[1]+i*headerSize, 16)
+		pointer, size := binary.NativeEndian.Uint64(header), binary.NativeEndian.Uint64(header[8:])
+		each(c.address(pointer, size, unix.AF_INET))
+	}
+}
+
+// socketID is how /proc shows a socket, the same in every process that holds it.
+type socketID string
+
+func (c *call) socketID() socketID {
+	return socketID(c.readLink(c.link(int32(c.args[0]))))
+}
+
+// isTCP goes by the kernel's name for the socket's protocol, such as TCPv6 or UDP.
+func (c *call) isTCP() bool {
+	name := make([]byte, 32)
+	_, err := unix.Getxattr(c.link(int32(c.args[0])), "system.sockprotoname", name)
+	if err != nil && !errors.Is(err, unix.ENOENT) {
+		c.fail("a socket's protocol", err)
+	}
+	return strings.Contains(unix.ByteSliceToString(name), "TCP")
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strconv"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,7 +18,7 @@ const pageSize = 4096
 // call is a system call that a thread is waiting to make. Its readers keep the
 // first failure in err and return zero values, on which handlers do nothing.
 type call struct {
-	*observer
+	*watcher
 	thread int
 	args   [6]uint64
 	err    error
@@ -31,13 +32,15 @@ func (c *call) fail(what string, err error) {
 
 // memory reads up to a page of the caller's memory. The next read overwrites the result.
 func (c *call) memory(address uint64, size int) []byte {
-	local := []unix.Iovec{{Base: &c.buffer[0], Len: uint64(size)}}
-	n, err := unix.ProcessVMReadv(c.thread, local, []unix.RemoteIovec{{Base: uintptr(address), Len: size}}, 0)
-	if err == nil && n < size {
-		err = unix.EFAULT
+	local := unix.Iovec{Base: &c.buffer[0], Len: uint64(size)}
+	remote := unix.RemoteIovec{Base: uintptr(address), Len: size}
+	n, _, errno := unix.RawSyscall6(unix.SYS_PROCESS_VM_READV, uintptr(c.thread),
+		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
+	if errno == 0 && int(n) < size {
+		errno = unix.EFAULT
 	}
-	if err != nil {
-		c.fail("a call's arguments", err)
+	if errno != 0 {
+		c.fail("a call's arguments", errno)
 		clear(c.buffer[:size])
 	}
 	return c.buffer[:size]
@@ -73,3 +76,6 @@ func (c *call) link(fd int32) string {
 	}
 	return c.proc() + "/fd/" + strconv.Itoa(int(fd))
 }
+
+// executable is the real path of the caller's program.
+func (c *call) executable() string { return c.readLink(c.proc() + "/exe") }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"golang.org/x/sys/unix"
+
+	"claude-foundation/internal/effects/cell"
 )
 
 func TestOlderCallsThatWriteAreSeen(t *testing.T) {
@@ -33,7 +35,7 @@ func TestOlderCallsThatWriteAreSeen(t *testing.T) {
 	})
 }
 
-func TestA32BitProgramIsKilled(t *testing.T) {
+func TestA32BitProgramCannotBeObserved(t *testing.T) {
 	const base, headers = 0x8048000, 52 + 32
 	exit7 := []byte{0xb8, 1, 0, 0, 0, 0xbb, 7, 0, 0, 0, 0xcd, 0x80} // mov eax,1; mov ebx,7; int 0x80
 	size := uint32(headers + len(exit7))
@@ -55,5 +57,18 @@ func TestA32BitProgramIsKilled(t *testing.T) {
 		t.Skip("this kernel runs no 32-bit programs")
 	}
 	assert.Equal(t, 7, plain.ProcessState.ExitCode())
-	assert.Equal(t, 128+int(unix.SIGSYS), exitOf(p.observer("./foreign")))
+	assert.Equal(t, 7, exitOf(p.observer("./foreign")))
+	p.expect(cell.Undecided, p.capture(), noNetwork, "the capture is clipped")
+	assert.Contains(t, p.traced("./foreign").Hindered, "32-bit")
+}
+
+func TestOlderLookupsAreTraced(t *testing.T) {
+	const a = "src/a.txt"
+	expectAsked(t, a, map[string][]string{
+		"stat":     callArgs(unix.SYS_STAT, a),
+		"lstat":    callArgs(unix.SYS_LSTAT, a),
+		"access":   callArgs(unix.SYS_ACCESS, a),
+		"readlink": callArgs(unix.SYS_READLINK, a),
+	})
+	assert.Equal(t, []string{"src"}, newProject(t).traceAct(callArgs(unix.SYS_GETDENTS, "<src")...).Listed)
 }

@@ -13,3 +13,5 @@ const (
 
 // olderCalls is empty: arm64 has only the "at" forms.
 func olderCalls() map[uint32]handler { return nil }
+
+func olderLookups() map[uint32]func(tracing) { return nil }

@@ -19,7 +19,7 @@ import (
 // leaves out a call that can have no effect, such as making a folder that
 // exists, and marks as failed one that would have an effect if it were let.
 
-func (c *call) open(o operand, flags uint64) {
+func (c capturing) open(o operand, flags uint64) {
 	if flags&unix.O_PATH != 0 {
 		return
 	}
@@ -46,36 +46,35 @@ func (c *call) open(o operand, flags uint64) {
 	}
 }
 
-func (c *call) openat2() {
-	const resolveOffset = 16 // in struct open_how, which starts with the flags
-	o := c.at(0)
-	o.rooted = c.word(c.args[2]+resolveOffset)&unix.RESOLVE_IN_ROOT != 0
-	c.open(o, c.word(c.args[2]))
-}
-
 // create is a call that makes a new name.
-func (c *call) create(o operand) {
+func (c capturing) create(o operand) {
 	if p := c.resolve(o.entry()); p.presence != present {
 		c.write(p)
 	}
 }
 
+// symlink is a call that makes a symbolic link.
+func (c capturing) symlink(o operand) { c.create(o) }
+
+// remove is unlink or rmdir.
+func (c capturing) remove(o operand) { c.change(o.entry()) }
+
 // change is a call that alters or removes what exists.
-func (c *call) change(o operand) {
+func (c capturing) change(o operand) {
 	if p := c.resolve(o); p.presence != missing {
 		c.write(p)
 	}
 }
 
 // hardLink counts as a write to the original too, which can now be changed under the new name.
-func (c *call) hardLink(from, to operand, flags uint64) {
+func (c capturing) hardLink(from, to operand, flags uint64) {
 	from.noFollow = flags&unix.AT_SYMLINK_FOLLOW == 0
 	if source, target := c.resolve(from), c.resolve(to.entry()); c.mayExist(source) && target.presence != present {
 		c.move(source, target)
 	}
 }
 
-func (c *call) rename(from, to operand, flags uint64) {
+func (c capturing) rename(from, to operand, flags uint64) {
 	source, target := c.resolve(from.entry()), c.resolve(to.entry())
 	if !c.mayExist(source) {
 		return
@@ -87,7 +86,7 @@ func (c *call) rename(from, to operand, flags uint64) {
 }
 
 // moveTree records a rename, which for a folder moves everything in it.
-func (c *call) moveTree(source, target place) {
+func (c capturing) moveTree(source, target place) {
 	c.move(source, target)
 	if !source.is(unix.S_IFDIR) || target.presence == nowhere {
 		return
@@ -103,7 +102,7 @@ func (c *call) moveTree(source, target place) {
 	}
 }
 
-func (c *call) move(source, target place) {
+func (c capturing) move(source, target place) {
 	c.write(source)
 	c.write(target)
 	if source.presence != unlinked && target.presence != nowhere {
@@ -112,11 +111,11 @@ func (c *call) move(source, target place) {
 }
 
 // mayExist allows for a call of another thread that we have let go and the kernel has yet to finish.
-func (c *call) mayExist(p place) bool {
+func (c capturing) mayExist(p place) bool {
 	return p.presence != nowhere && (p.presence != missing || c.written[p.path])
 }
 
-func (c *call) read(p place) {
+func (c capturing) read(p place) {
 	if !c.mayExist(p) {
 		return
 	}
@@ -129,7 +128,7 @@ func (c *call) read(p place) {
 }
 
 // readFormerNames forgets each name once it is recorded, so the work is linear in the number of moves.
-func (c *call) readFormerNames(current string) {
+func (c capturing) readFormerNames(current string) {
 	names := c.formerNames[current]
 	delete(c.formerNames, current)
 	for _, name := range names {
@@ -138,14 +137,14 @@ func (c *call) readFormerNames(current string) {
 	}
 }
 
-func (c *call) write(p place) {
+func (c capturing) write(p place) {
 	failed := p.presence == hidden || p.presence == missing && denied(path.Dir(p.path), unix.W_OK)
 	c.record(p, contracts.Write, failed)
 }
 
 func denied(name string, mode uint32) bool { return unix.Access(name, mode) != nil }
 
-func (c *call) record(p place, access contracts.Access, failed bool) {
+func (c capturing) record(p place, access contracts.Access, failed bool) {
 	if p.presence == nowhere || p.presence == unlinked || p.holdsNothing() {
 		return
 	}

@@ -3,7 +3,6 @@
 package observe
 
 import (
-	"maps"
 	"slices"
 	"unsafe"
 
@@ -12,22 +11,11 @@ import (
 )
 
 // newestCall is the last system call that the tables were checked against.
-// Later ones are refused, and so are those of the x32 table, which count from 1<<30.
 const newestCall = unix.SYS_RSEQ_SLICE_YIELD
-
-// refusedCalls reach files or sockets without naming them. They fail as on a
-// kernel that lacks them, so that programs fall back to calls that are watched.
-var refusedCalls = []uint32{
-	unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER,
-	unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_PIDFD_GETFD, unix.SYS_FANOTIFY_INIT,
-	unix.SYS_ACCT, unix.SYS_SWAPON, unix.SYS_QUOTACTL, unix.SYS_QUOTACTL_FD, unix.SYS_BPF,
-}
 
 const (
 	allow  = unix.SECCOMP_RET_ALLOW
 	notify = unix.SECCOMP_RET_USER_NOTIF
-	refuse = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
-	kill   = unix.SECCOMP_RET_KILL_PROCESS
 )
 
 // Offsets in the kernel's struct seccomp_data.
@@ -38,7 +26,7 @@ const (
 )
 
 // filter is the program by which the kernel answers each call. The first rule that fits decides.
-func filter() []bpf.Instruction {
+func filter(watched []uint32) []bpf.Instruction {
 	load := func(offset uint32) bpf.Instruction { return bpf.LoadAbsolute{Off: offset, Size: 4} }
 	loadArg := func(i uint32) bpf.Instruction { return load(argsOffset + 8*i) }
 	answer := func(action uint32) bpf.Instruction { return bpf.RetConstant{Val: action} }
@@ -48,33 +36,37 @@ func filter() []bpf.Instruction {
 	notifyOnlyIf := func(operand []bpf.Instruction, test bpf.JumpTest, value uint32) []bpf.Instruction {
 		return slices.Concat(operand, when(test, value, answer(notify)), []bpf.Instruction{answer(allow)})
 	}
-	addressSize := []bpf.Instruction{loadArg(5)}
+	arg := func(i uint32) []bpf.Instruction { return []bpf.Instruction{loadArg(i)} }
 	// The top two bits of an ioctl's request say which way its data goes.
 	direction := []bpf.Instruction{loadArg(1), bpf.ALUOpConstant{Op: bpf.ALUOpShiftRight, Val: 30}}
 	const toKernel = 1
+	// Most uses of these calls tell nothing, such as a send without an address.
+	narrower := map[uint32][]bpf.Instruction{
+		unix.SYS_SENDTO:  notifyOnlyIf(arg(5), bpf.JumpNotEqual, 0),
+		unix.SYS_IOCTL:   notifyOnlyIf(direction, bpf.JumpEqual, toKernel),
+		unix.SYS_SECCOMP: notifyOnlyIf(arg(1), bpf.JumpBitsSet, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER),
+		unix.SYS_PTRACE:  notifyOnlyIf(arg(3), bpf.JumpBitsSet, unix.PTRACE_O_TRACESECCOMP),
+	}
 
 	program := slices.Concat(
-		// A program on a foreign table could not even exit if its calls merely failed.
 		[]bpf.Instruction{load(archOffset)},
-		when(bpf.JumpNotEqual, nativeArch, answer(kill)),
+		when(bpf.JumpNotEqual, nativeArch, answer(notify)),
 		[]bpf.Instruction{load(numberOffset)},
-		when(bpf.JumpGreaterThan, newestCall, answer(refuse)),
-		// Sends without an address, and ioctls that only ask, are frequent and tell nothing.
-		when(bpf.JumpEqual, unix.SYS_SENDTO, notifyOnlyIf(addressSize, bpf.JumpNotEqual, 0)...),
-		when(bpf.JumpEqual, unix.SYS_IOCTL, notifyOnlyIf(direction, bpf.JumpEqual, toKernel)...),
+		when(bpf.JumpGreaterThan, newestCall, answer(notify)),
 	)
-	for _, number := range slices.Sorted(maps.Keys(watchedCalls())) {
-		program = append(program, when(bpf.JumpEqual, number, answer(notify))...)
-	}
-	for _, number := range refusedCalls {
-		program = append(program, when(bpf.JumpEqual, number, answer(refuse))...)
+	for _, number := range watched {
+		rule, narrowed := narrower[number]
+		if !narrowed {
+			rule = []bpf.Instruction{answer(notify)}
+		}
+		program = append(program, when(bpf.JumpEqual, number, rule...)...)
 	}
 	return append(program, answer(allow))
 }
 
 // installFilter filters the calling thread and all that descends from it.
-func installFilter() (listener int, err error) {
-	code, err := bpf.Assemble(filter())
+func installFilter(watched []uint32) (listener, error) {
+	code, err := bpf.Assemble(filter(watched))
 	if err != nil {
 		return 0, err
 	}
@@ -92,5 +84,5 @@ func installFilter() (listener int, err error) {
 	if errno != 0 {
 		return 0, errno
 	}
-	return int(fd), nil
+	return listener(fd), nil
 }

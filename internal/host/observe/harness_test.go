@@ -20,17 +20,20 @@ import (
 )
 
 // tool is a copy of the test binary that any user may run. It plays the
-// observer (`observe FILE CMD...`) and the observed (`act NAME ARG...`).
+// observer (`observe FILE CMD...`, `trace CMD...`) and the observed (`act NAME ARG...`).
 var tool string
 
 func TestMain(m *testing.M) {
-	Main()
 	if len(os.Args) > 2 && os.Args[1] == "observe" {
 		exit, err := Run(context.Background(), os.Args[2], os.Args[3:])
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
 		os.Exit(exit)
+	}
+	if len(os.Args) > 2 && os.Args[1] == "trace" {
+		printTrace(os.Args[2:])
+		return
 	}
 	if len(os.Args) > 2 && os.Args[1] == "act" {
 		must(acts()[os.Args[2]](os.Args[3:]))

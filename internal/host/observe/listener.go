@@ -5,7 +5,6 @@ package observe
 import (
 	"errors"
 	"runtime"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +20,7 @@ type notification struct {
 	thread uint32
 	_      uint32
 	number uint32
-	_      uint32
+	arch   uint32
 	_      uint64
 	args   [6]uint64
 }
@@ -30,30 +29,33 @@ type notification struct {
 type response struct {
 	id    uint64
 	_     int64
-	_     int32
+	errno int32
 	flags uint32
 }
 
-// serve shows each call to the observer and then lets it go ahead, until the tree has ended.
-func (l listener) serve(o *observer) {
+// serve shows each call to the watcher and then answers it, until the watcher has finished.
+func (l listener) serve(w *watcher) {
 	runtime.LockOSThread()
+	// Closing makes watched calls fail, where they would otherwise wait for ever.
+	defer unix.Close(int(l))
 	// Since Linux 6.6 the caller can hand us its processor. Before, this fails and calls are only slower.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	for {
+	for !w.finished.Load() {
 		var n notification
-		switch err := l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); {
-		case err == nil:
-			o.see(n, func() bool { return l.waiting(n.id) })
-			// This fails only if the caller is gone, and its call with it.
-			_ = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}))
-		case !errors.Is(err, unix.ENOENT):
-			// Closing makes watched calls fail, where they would otherwise wait for ever.
-			o.abandon(err)
-			unix.Close(int(l))
-			return
-		case l.awaitHangup(0): // ENOENT means that one caller has gone, or all
+		err := l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
+		if errors.Is(err, unix.ENOENT) {
+			continue // The caller has gone.
+		}
+		if err != nil {
+			w.abandon(err)
 			return
 		}
+		answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+		if refusal := w.see(n); refusal != 0 {
+			answer = response{id: n.id, errno: -int32(refusal)}
+		}
+		// This fails only if the caller is gone, and its call with it.
+		_ = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
 	}
 }
 
@@ -69,18 +71,6 @@ func (l listener) ioctl(request uintptr, argument unsafe.Pointer) error {
 		case unix.EINTR:
 		default:
 			return errno
-		}
-	}
-}
-
-// awaitHangup reports whether the last filtered process ended within the time given.
-func (l listener) awaitHangup(patience time.Duration) bool {
-	deadline := time.Now().Add(patience)
-	for {
-		fds := []unix.PollFd{{Fd: int32(l)}}
-		_, _ = unix.Poll(fds, int(max(0, time.Until(deadline).Milliseconds())))
-		if ended := fds[0].Revents&unix.POLLHUP != 0; ended || time.Now().After(deadline) {
-			return ended
 		}
 	}
 }

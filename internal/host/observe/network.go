@@ -3,21 +3,15 @@
 package observe
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/effects/cell"
 )
-
-// socketID is how /proc shows a socket, the same in every process that holds it.
-type socketID string
 
 // binding is an address given to a socket.
 type binding struct {
@@ -26,7 +20,7 @@ type binding struct {
 }
 
 // socket notes the kinds that can reach a peer without naming it in a watched call.
-func (c *call) socket() {
+func (c capturing) socket() {
 	const typeMask = 0xf
 	family, kind, protocol := int32(c.args[0]), c.args[1]&typeMask, int32(c.args[2])
 	switch family {
@@ -42,7 +36,7 @@ func (c *call) socket() {
 }
 
 // reach records the peer of a connect or a send, whether or not it answers.
-func (c *call) reach(a address) {
+func (c capturing) reach(a address) {
 	switch {
 	case a.ip.IsValid():
 		c.endpoint(asPeer(a.ip).String())
@@ -63,20 +57,10 @@ func (c *call) reach(a address) {
 	}
 }
 
-// send reads the address of each message: a pointer and a size, at the start of its header.
-func (c *call) send(messages uint32) {
-	const headerSize, mostMessages = 64, 1024 // struct mmsghdr, and UIO_MAXIOV
-	for i := range uint64(min(messages, mostMessages)) {
-		header := c.memory(c.args[1]+i*headerSize, 16)
-		pointer, size := binary.NativeEndian.Uint64(header), binary.NativeEndian.Uint64(header[8:])
-		c.reach(c.address(pointer, size, unix.AF_INET))
-	}
-}
-
 // bind records a socket that others can reach from now on. One that may yet turn
 // out to be a client's waits in bound, for listen or the end of the run.
-func (c *call) bind() {
-	switch a := c.address(c.args[1], c.args[2], unix.AF_INET); {
+func (c capturing) bind(a address) {
+	switch {
 	case a.abstract != "":
 		c.endpoint(cell.ListenPrefix + cell.UnixPrefix + a.abstract)
 	case a.file != "":
@@ -95,7 +79,7 @@ func (c *call) bind() {
 	}
 }
 
-func (c *call) listen() {
+func (c capturing) listen() {
 	if !c.isTCP() {
 		return
 	}
@@ -109,7 +93,7 @@ func (c *call) listen() {
 }
 
 // noteReceivers records the datagram sockets that were bound and never named a peer.
-func (o *observer) noteReceivers() {
+func (o *effects) noteReceivers() {
 	for _, bindings := range o.bound {
 		for _, b := range bindings {
 			if b.datagram {
@@ -119,27 +103,13 @@ func (o *observer) noteReceivers() {
 	}
 }
 
-func (o *observer) listening(local netip.AddrPort) {
+func (o *effects) listening(local netip.AddrPort) {
 	o.endpoint(cell.ListenPrefix + local.String())
 	if !local.Addr().IsLoopback() {
 		o.seen.blind(contracts.Network, fmt.Sprintf("the peers that reach the listener on %s are not seen", local))
 	}
 }
 
-func (o *observer) endpoint(value string) {
+func (o *effects) endpoint(value string) {
 	o.seen.add(cell.Event{Dimension: contracts.Network, Value: value})
-}
-
-func (c *call) socketID() socketID {
-	return socketID(c.readLink(c.link(int32(c.args[0]))))
-}
-
-// isTCP goes by the kernel's name for the socket's protocol, such as TCPv6 or UDP.
-func (c *call) isTCP() bool {
-	name := make([]byte, 32)
-	_, err := unix.Getxattr(c.link(int32(c.args[0])), "system.sockprotoname", name)
-	if err != nil && !errors.Is(err, unix.ENOENT) {
-		c.fail("a socket's protocol", err)
-	}
-	return strings.Contains(unix.ByteSliceToString(name), "TCP")
 }

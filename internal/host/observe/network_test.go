@@ -87,7 +87,7 @@ func TestListenersAreSeen(t *testing.T) {
 }
 
 func TestAListenerBeyondLoopbackIsABlindSpot(t *testing.T) {
-	o := observer{seen: newJournal()}
+	o := effects{seen: newJournal()}
 	o.listening(netip.MustParseAddrPort("0.0.0.0:8080"))
 	p := project{TB: t, root: "/"}
 	p.expect(cell.Violated, o.seen.capture(), onlyLoopback, "listen:0.0.0.0:8080")

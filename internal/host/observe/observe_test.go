@@ -107,7 +107,7 @@ func TestAFullJournalClipsTheCapture(t *testing.T) {
 func TestCallsThatGoRoundTheObserverAreRefused(t *testing.T) {
 	p := newProject(t)
 	for _, number := range []int{
-		unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER, unix.SYS_OPEN_BY_HANDLE_AT,
+		unix.SYS_IO_URING_SETUP, unix.SYS_OPEN_BY_HANDLE_AT,
 		unix.SYS_PIDFD_GETFD, unix.SYS_FANOTIFY_INIT, unix.SYS_ACCT, unix.SYS_SWAPON, unix.SYS_QUOTACTL, unix.SYS_QUOTACTL_FD, unix.SYS_BPF,
 	} {
 		output := value(p.observer(append([]string{tool, "act"}, callArgs(number, -1)...)...).Output())
@@ -115,10 +115,9 @@ func TestCallsThatGoRoundTheObserverAreRefused(t *testing.T) {
 	}
 }
 
-// A kernel may lack these calls anyway, so only the filter itself can show that it refuses them.
-func TestTheFilterRefusesTablesAndCallsThatItDoesNotKnow(t *testing.T) {
-	const x32 = 1 << 30
-	machine := value(bpf.NewVM(filter()))
+// A kernel may lack these calls anyway, so only the filter itself can show that it reports them.
+func TestTheFilterReportsTablesAndCallsThatItDoesNotKnow(t *testing.T) {
+	machine := value(bpf.NewVM(filter(nil)))
 	action := func(arch, number uint32) uint32 {
 		data := make([]byte, 64)
 		binary.BigEndian.PutUint32(data[numberOffset:], number) // this machine loads in network order
@@ -126,9 +125,9 @@ func TestTheFilterRefusesTablesAndCallsThatItDoesNotKnow(t *testing.T) {
 		return uint32(value(machine.Run(data)))
 	}
 	assert.EqualValues(t, allow, action(nativeArch, unix.SYS_READ))
-	assert.EqualValues(t, kill, action(unix.AUDIT_ARCH_ARM, unix.SYS_READ))
-	assert.Equal(t, refuse, action(nativeArch, x32|unix.SYS_OPENAT))
-	assert.Equal(t, refuse, action(nativeArch, newestCall+1))
+	assert.EqualValues(t, notify, action(unix.AUDIT_ARCH_ARM, unix.SYS_READ))
+	assert.EqualValues(t, notify, action(nativeArch, x32Calls|unix.SYS_OPENAT))
+	assert.EqualValues(t, notify, action(nativeArch, newestCall+1))
 }
 
 func TestNoCoreIsDumped(t *testing.T) {
@@ -145,15 +144,7 @@ func TestProgramsAreSeen(t *testing.T) {
 		p.expect(cell.Violated, c, never(contracts.Process, "", program), "ran ")
 	}
 	p.expect(cell.Upheld, c, never(contracts.Process, "", "absent/alias"), "")
-	assert.ElementsMatch(t, []string{"/memfd:program", value(filepath.EvalSymlinks("/bin/sh"))}, p.act("memfd").Surface.Programs)
-}
-
-func TestOurOwnInterpreterIsNoProgram(t *testing.T) {
-	p := newProject(t)
-	c := p.act("files", "0", "0")
-	assert.Empty(t, c.Surface.Programs)
-	assert.NotContains(t, c.Surface.Paths, tool)
-	assert.Contains(t, p.shell(`"$TOOL" act files 0 0`).Surface.Programs, tool)
+	assert.ElementsMatch(t, []string{tool, "/memfd:program", value(filepath.EvalSymlinks("/bin/sh"))}, p.act("memfd").Surface.Programs)
 }
 
 func TestProgramsStartedWithoutExecAreBlindSpots(t *testing.T) {

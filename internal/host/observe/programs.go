@@ -3,7 +3,6 @@
 package observe
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
 	"io"
@@ -25,13 +24,8 @@ const (
 )
 
 // exec records a program and what the kernel starts for it without another call.
-func (c *call) exec(o operand) {
+func (c capturing) exec(o operand) {
 	p := c.resolve(o)
-	ours := c.self != "" && p.path == c.self
-	c.self = "" // a later start of it is the command's own doing
-	if ours {
-		return // the command is a shell string, and this is its interpreter
-	}
 	for range 1 + maxInterpreters {
 		// A search of PATH tries many names that are no program.
 		runnable := p.is(unix.S_IFREG) && p.stat.Mode&0o111 != 0
@@ -52,7 +46,7 @@ func (c *call) exec(o operand) {
 
 // refreshesIndex reports whether the caller is git, finding out if the work tree
 // is dirty, as build tools ask it to. It reads a file or not as timestamps dictate.
-func (c *call) refreshesIndex() bool {
+func (c capturing) refreshesIndex() bool {
 	if !c.gits[c.thread] {
 		return false
 	}
@@ -61,42 +55,56 @@ func (c *call) refreshesIndex() bool {
 	return len(argv) > 1 && path.Base(argv[0]) == "git" && (argv[1] == "status" || argv[1] == "describe")
 }
 
-// inspect returns a script's interpreter. A binary has none.
-func (c *call) inspect(p place) (interpreter string) {
+// inspect returns a script's interpreter. Of a binary it records the loader, and
+// the ways in which it may start another program unseen.
+func (c capturing) inspect(p place) (interpreter string) {
 	file, err := os.Open(cmp.Or(p.handle, p.path))
 	if err != nil {
 		c.fail("a program", err)
 		return ""
 	}
 	defer file.Close()
+	program := readProgram(file)
+	switch {
+	case program.script:
+		return program.interpreter
+	case !program.native:
+		spot := p.path + " is not a native program and has no #! line, so binfmt_misc may have started an interpreter"
+		c.seen.blind(contracts.Filesystem, spot)
+		c.seen.blind(contracts.Process, spot)
+	case isLoader(p.path) || slices.ContainsFunc(p.aliases, isLoader):
+		c.seen.blind(contracts.Process, "the dynamic loader was run as a program, and may have started another without exec")
+	default:
+		c.read(c.resolve(named(program.interpreter)))
+	}
+	return ""
+}
+
+// program is what the start of an executable file tells the kernel.
+type program struct {
+	script, native bool
+	// interpreter is the one on a script's #! line, or a binary's loader.
+	interpreter string
+}
+
+func readProgram(file io.ReaderAt) program {
 	head := make([]byte, shebangBytes)
 	n, _ := file.ReadAt(head, 0)
 	if line, isScript := strings.CutPrefix(string(head[:n]), "#!"); isScript {
 		line = strings.TrimLeft(line, " \t") + "\n"
-		return line[:strings.IndexAny(line, " \t\n\x00")]
+		return program{script: true, interpreter: line[:strings.IndexAny(line, " \t\n\x00")]}
 	}
-	c.inspectBinary(p, file)
-	return ""
-}
-
-// inspectBinary records a program's loader as read, and notes the ways in which it may start another unseen.
-func (c *call) inspectBinary(p place, file io.ReaderAt) {
 	binary, err := elf.NewFile(file)
 	if err != nil || binary.Machine != nativeMachine {
-		for _, dimension := range []contracts.Dimension{contracts.Filesystem, contracts.Process} {
-			c.seen.blind(dimension, p.path+" is not a native program and has no #! line, so binfmt_misc may have started an interpreter")
-		}
-		return
-	}
-	if isLoader(p.path) || slices.ContainsFunc(p.aliases, isLoader) {
-		c.seen.blind(contracts.Process, "the dynamic loader was run as a program, and may have started another without exec")
+		return program{}
 	}
 	for _, segment := range binary.Progs {
 		if segment.Type == elf.PT_INTERP {
 			loader, _ := io.ReadAll(io.LimitReader(segment.Open(), unix.PathMax))
-			c.read(c.resolve(named(string(bytes.TrimRight(loader, "\x00")))))
+			return program{native: true, interpreter: unix.ByteSliceToString(loader)}
 		}
 	}
+	return program{native: true}
 }
 
 func isLoader(program string) bool {

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// start starts a process on our standard streams. Until stop is called, the
+// start starts an observed process on our standard streams. Until stop is called, the
 // signals that would end us go to it instead, and so does the end of ctx.
-func start(ctx context.Context, program string, argv []string, extra ...*os.File) (process *os.Process, stop func(), err error) {
+func start(ctx context.Context, o *Observer, program string, argv []string) (process *os.Process, stop func(), err error) {
 	signals := make(chan os.Signal, 4)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup, which the command should inherit
@@ -20,8 +20,9 @@ func start(ctx context.Context, program string, argv []string, extra ...*os.File
 		signal.Stop(signals)
 		close(signals)
 	}
-	files := append([]*os.File{os.Stdin, os.Stdout, os.Stderr}, extra...)
-	if process, err = os.StartProcess(program, argv, &os.ProcAttr{Files: files}); err != nil {
+	streams := &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}}
+	o.Do(func() { process, err = os.StartProcess(program, argv, streams) })
+	if err != nil {
 		stop()
 		return nil, nil, err
 	}

@@ -4,22 +4,30 @@ package observe
 
 import (
 	"context"
+	"errors"
 	"syscall"
 )
 
-// Main returns at once: this platform has no launcher.
-func Main() {}
+// watcher is never made on this platform.
+type watcher struct{}
 
-func watch(ctx context.Context, program string, argv []string, seen *journal) (int, error) {
-	seen.unavailable = "the observer needs Linux on amd64 or arm64"
-	process, stop, err := start(ctx, program, argv)
+func startWatcher(Options, *journal) (*watcher, error) {
+	return nil, errors.New("the observer needs Linux on amd64 or arm64")
+}
+
+func (*watcher) do(f func())              { f() }
+func (*watcher) opening(string, int)      {}
+func (*watcher) finish() (*Trace, string) { return nil, "" }
+
+func watch(ctx context.Context, o *Observer, program string, argv []string) (exit int, outlived bool, err error) {
+	process, stop, err := start(ctx, o, program, argv)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	defer stop()
 	state, err := process.Wait()
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
-	return exitCode(state.Sys().(syscall.WaitStatus)), nil
+	return exitCode(state.Sys().(syscall.WaitStatus)), false, nil
 }

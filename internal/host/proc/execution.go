@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/host/observe"
 )
 
 // ExitCannotRun is the exit code when a program is missing or cannot be started.
@@ -27,6 +28,7 @@ const exitSignalled = 128
 // execution is one run of a command. It remembers what an exit code would hide.
 type execution struct {
 	processes      *family
+	observer       *observe.Observer
 	dir            string
 	env            []string
 	stdout, stderr io.Writer
@@ -44,7 +46,7 @@ type place struct {
 	stdout, stderr io.Writer
 }
 
-func (e *execution) run(ctx context.Context, wrap []string, c contracts.Command) Result {
+func (e *execution) run(ctx context.Context, c contracts.Command) Result {
 	dir, err := filepath.Abs(e.dir)
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		return aborted("no such folder: " + e.dir)
@@ -53,18 +55,10 @@ func (e *execution) run(ctx context.Context, wrap []string, c contracts.Command)
 	switch {
 	case c.IsZero():
 		return aborted("there is no command")
-	case len(c.Argv) == 0 && len(wrap) == 0:
-		return e.interpret(ctx, at, c.Shell)
 	case len(c.Argv) == 0:
-		return e.interpretWrapped(ctx, at, wrap, c.Shell)
+		return e.interpret(ctx, at, c.Shell)
 	}
-	if len(wrap) > 0 {
-		// The wrapper would turn a missing program into a mere exit code.
-		if _, err := at.find(c.Argv[0]); err != nil {
-			return aborted(err.Error())
-		}
-	}
-	return e.result(e.program(ctx, at, slices.Concat(wrap, c.Argv)))
+	return e.result(e.program(ctx, at, c.Argv))
 }
 
 func (e *execution) result(exit int) Result {
@@ -103,14 +97,14 @@ func (e *execution) program(ctx context.Context, at place, args []string) int {
 }
 
 func (e *execution) launch(ctx context.Context, at place, args []string) (*os.ProcessState, error) {
-	path, err := at.find(args[0])
+	path, err := e.find(at, args[0])
 	if err != nil {
 		return nil, err
 	}
-	state, err := e.processes.run(ctx, at.command(path, args))
+	state, err := e.processes.run(ctx, e.observer, at.command(path, args))
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
 		// As in every shell, a script with no #! line is a shell script.
-		state, err = e.processes.run(ctx, at.command("/bin/sh", slices.Concat([]string{"sh", path}, args[1:])))
+		state, err = e.processes.run(ctx, e.observer, at.command("/bin/sh", slices.Concat([]string{"sh", path}, args[1:])))
 	}
 	switch {
 	case errors.Is(err, os.ErrNotExist):
@@ -126,8 +120,8 @@ func isText(path string) bool {
 	return !slices.Contains([]byte(start[:min(len(start), 80)]), 0)
 }
 
-func (at place) find(program string) (string, error) {
-	path, err := interp.LookPathDir(at.dir, at.env, program)
+func (e *execution) find(at place, program string) (path string, err error) {
+	e.observer.Do(func() { path, err = interp.LookPathDir(at.dir, at.env, program) })
 	if err == nil {
 		return path, nil
 	}

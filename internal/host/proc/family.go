@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"claude-foundation/internal/host/observe"
 )
 
 // grace is how long a process has between being asked to end and being killed.
@@ -19,8 +21,8 @@ type family struct {
 }
 
 // run starts a child, unless the command is already over, and waits for it.
-func (f *family) run(ctx context.Context, cmd *exec.Cmd) (*os.ProcessState, error) {
-	if err := f.start(ctx, cmd); err != nil {
+func (f *family) run(ctx context.Context, observer *observe.Observer, cmd *exec.Cmd) (*os.ProcessState, error) {
+	if err := f.start(ctx, observer, cmd); err != nil {
 		return nil, err
 	}
 	err := cmd.Wait()
@@ -33,7 +35,7 @@ func (f *family) run(ctx context.Context, cmd *exec.Cmd) (*os.ProcessState, erro
 	return cmd.ProcessState, nil
 }
 
-func (f *family) start(ctx context.Context, cmd *exec.Cmd) error {
+func (f *family) start(ctx context.Context, observer *observe.Observer, cmd *exec.Cmd) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := ctx.Err(); err != nil {
@@ -42,7 +44,9 @@ func (f *family) start(ctx context.Context, cmd *exec.Cmd) error {
 	if err := prepare(cmd); err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
+	var err error
+	observer.Do(func() { err = cmd.Start() })
+	if err != nil {
 		return err
 	}
 	if f.awaited == nil {

@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
-
-	"claude-foundation/contracts"
 )
 
 // interpret runs a shell string inside this process.
@@ -30,7 +27,8 @@ func (e *execution) interpret(ctx context.Context, at place, script string) Resu
 	runner, err := interp.New(
 		interp.Params("-e", "-o", "pipefail"),
 		interp.Env(at.env), interp.Dir(at.dir), interp.StdIO(nothing, at.stdout, at.stderr),
-		interp.CallHandler(fillInBuiltins), interp.OpenHandler(openRedirection),
+		interp.CallHandler(e.beforeCall), interp.OpenHandler(e.openRedirection),
+		interp.StatHandler(e.stat), interp.AccessHandler(e.access), interp.ReadDirHandler2(e.readDir),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return e.programInShell }),
 	)
 	if err == nil {
@@ -55,7 +53,7 @@ func (e *execution) programInShell(ctx context.Context, args []string) error {
 
 // fillInBuiltins stands in for builtins that the interpreter lacks, or says so:
 // left alone they would look like a failure of the command.
-func fillInBuiltins(_ context.Context, args []string) ([]string, error) {
+func fillInBuiltins(args []string) ([]string, error) {
 	const remedy = "put the command in a script, or in bash -c '...'"
 	switch name := args[0]; {
 	case name == "umask" || name == "ulimit":
@@ -83,7 +81,9 @@ func isJobID(word string) bool { return strings.TrimRight(word, "0123456789") ==
 
 // openRedirection keeps /dev/stdout and its kin on the script's own streams.
 // Opened as files, they would be the supervisor's line to the tool.
-func openRedirection(ctx context.Context, path string, flag int, mode os.FileMode) (io.ReadWriteCloser, error) {
+func (e *execution) openRedirection(
+	ctx context.Context, path string, flag int, mode os.FileMode,
+) (io.ReadWriteCloser, error) {
 	switch shell := interp.HandlerCtx(ctx); path {
 	case "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0":
 		return borrowed{shell.Stdin, io.Discard}, nil
@@ -92,6 +92,7 @@ func openRedirection(ctx context.Context, path string, flag int, mode os.FileMod
 	case "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2":
 		return borrowed{strings.NewReader(""), shell.Stderr}, nil
 	}
+	e.noteOpening(ctx, path, flag)
 	return interp.DefaultOpenHandler()(ctx, path, flag, mode)
 }
 
@@ -102,34 +103,3 @@ type borrowed struct {
 }
 
 func (borrowed) Close() error { return nil }
-
-// interpretWrapped runs a shell string in a process of its own, for the wrapper
-// to start. The reason for an abort comes back in a file, since a wrapper need
-// not pass descriptors on.
-func (e *execution) interpretWrapped(ctx context.Context, at place, wrap []string, script string) Result {
-	self, err := os.Executable()
-	if err != nil {
-		return aborted("could not start a shell: " + err.Error())
-	}
-	dir, err := os.MkdirTemp(at.env.Get("TMPDIR").String(), "foundation-shell-")
-	if err != nil {
-		return aborted("could not start a shell: " + err.Error())
-	}
-	defer os.RemoveAll(dir)
-	reasonFile := filepath.Join(dir, "aborted")
-	result := e.result(e.program(ctx, at, slices.Concat(wrap, []string{self, shellRole, reasonFile, script})))
-	if reason := head(reasonFile); reason != "" {
-		return aborted(reason)
-	}
-	return result
-}
-
-// wrappedShell is the far end of interpretWrapped.
-func wrappedShell(reasonFile, script string) int {
-	e := &execution{processes: &family{}, env: os.Environ(), stdout: os.Stdout, stderr: os.Stderr}
-	result := e.run(context.Background(), nil, contracts.Command{Shell: script})
-	if result.Aborted != "" {
-		_ = os.WriteFile(reasonFile, []byte(result.Aborted), 0o600) // the exit code still blocks
-	}
-	return result.Exit
-}

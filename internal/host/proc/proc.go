@@ -1,9 +1,9 @@
 // Package proc runs commands so that nothing they start outlives them.
 //
 // Each command runs under a supervisor, which is this program executed again.
-// The supervisor interprets shell strings, masks and stores the output, and ends
-// the whole process tree when the command exits, times out or is interrupted,
-// or when the program that asked for it dies.
+// The supervisor interprets shell strings, observes the command, masks and stores
+// the output, and ends the whole process tree when the command exits, times out
+// or is interrupted, or when the program that asked for it dies.
 package proc
 
 import (
@@ -19,10 +19,7 @@ type Spec struct {
 	// Command is argv, or a shell string that runs with errexit and pipefail.
 	// Programs are looked up on Env's PATH.
 	Command contracts.Command
-	// Wrap is an optional argv prefix: the whole command, shell or not, becomes
-	// its trailing arguments.
-	Wrap []string
-	Dir  string
+	Dir     string
 	// Env is the whole environment; nothing is inherited.
 	Env []string
 	// Timeout is zero for none.
@@ -63,23 +60,17 @@ const Interrupted = "interrupted"
 
 func aborted(reason string) Result { return Result{Exit: -1, Aborted: reason} }
 
-// The first argument of this program when it is executed again.
-const (
-	supervisorRole = "--internal-supervisor"
-	shellRole      = "--internal-shell"
-)
+// supervisorRole is the first argument of this program when it is executed again.
+const supervisorRole = "--internal-supervisor"
 
 // reexecutable guards against a program without [Main] starting itself for ever.
 var reexecutable bool
 
-// Main must be called first in main and in TestMain. In a supervisor or a shell
-// that this package started, it does that job and never returns.
+// Main must be called first in main and in TestMain. In a supervisor that this
+// package started, it does that job and never returns.
 func Main() {
 	reexecutable = true
-	switch args := os.Args[1:]; {
-	case len(args) == 2 && args[0] == supervisorRole:
+	if args := os.Args[1:]; len(args) == 2 && args[0] == supervisorRole {
 		os.Exit(supervise(args[1]))
-	case len(args) == 3 && args[0] == shellRole:
-		os.Exit(wrappedShell(args[1], args[2]))
 	}
 }

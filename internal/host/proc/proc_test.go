@@ -23,7 +23,8 @@ import (
 func TestMain(m *testing.M) {
 	Main()
 	if len(os.Args) == 3 && os.Args[1] == "stand-in-for-the-tool" {
-		new(Pool).Run(context.Background(), Spec{Command: contracts.Command{Shell: os.Args[2]}, Env: os.Environ()})
+		s := Spec{Command: contracts.Command{Shell: os.Args[2]}, Env: os.Environ(), TraceRoot: os.Getenv("TRACE_ROOT")}
+		new(Pool).Run(context.Background(), s)
 		return
 	}
 	os.Exit(m.Run())
@@ -83,13 +84,15 @@ func TestOutcomes(t *testing.T) {
 		{script: `sh -c 'kill -9 $$' | cat`, aborted: "sh was killed by signal 9"},
 		{script: `echo "`, aborted: "not a valid shell command"},
 	} {
-		for _, wrap := range [][]string{nil, {"env"}} {
+		for _, observed := range []bool{false, true} {
 			s := script(t, c.script)
-			s.Wrap = wrap
+			if observed {
+				s.TraceRoot = s.Dir
+			}
 			result := run(t.Context(), s)
 			assert.Equal(t, c.stdout, head(s.Stdout), c.script)
 			if c.aborted == "" {
-				assert.Equal(t, Result{Exit: c.exit, Duration: result.Duration}, result, c.script)
+				assert.Equal(t, Result{Exit: c.exit, Duration: result.Duration, Trace: result.Trace}, result, c.script)
 			} else {
 				assert.Contains(t, result.Aborted, c.aborted, c.script)
 				assert.NotZero(t, result.Exit, c.script)
@@ -104,7 +107,7 @@ func TestArgvIsPassedByteForByte(t *testing.T) {
 	require.Zero(t, run(t.Context(), s).Exit)
 	assert.Equal(t, "$HOME; \xff", head(s.Stdout))
 
-	s.Env, s.Wrap = []string{"PATH=" + s.Dir}, []string{"/usr/bin/env"}
+	s.Env = []string{"PATH=" + s.Dir}
 	assert.Equal(t, "no such program: printf", run(t.Context(), s).Aborted)
 }
 

@@ -50,7 +50,7 @@ func supervise(occupies string) int {
 		if adoptErr == nil {
 			result = runToEnd(ctx, s, &processes)
 		}
-		if results.Encode(result) != nil {
+		if sendResult(results, result) != nil {
 			return 1
 		}
 	}
@@ -71,12 +71,13 @@ func runToEnd(ctx context.Context, s Spec, processes *family) Result {
 		return aborted(unwritable(err))
 	}
 
-	if self, err := os.Executable(); err == nil && s.Capture != "" {
-		s.Wrap = []string{self, "observe", "--output", s.Capture, "--"}
+	observer := startObserver(s, abort)
+	e := &execution{
+		processes: processes, observer: observer,
+		dir: s.Dir, env: s.Env, stdout: out.stdout, stderr: out.stderr,
 	}
-	e := &execution{processes: processes, dir: s.Dir, env: s.Env, stdout: out.stdout, stderr: out.stderr}
 	ended := make(chan Result, 1)
-	go func() { ended <- e.run(ctx, s.Wrap, s.Command) }()
+	go func() { ended <- e.run(ctx, s.Command) }()
 	var result Result
 	select {
 	case result = <-ended:
@@ -89,9 +90,9 @@ func runToEnd(ctx context.Context, s Spec, processes *family) Result {
 	abort(nil)
 	processes.end()
 	if err := out.close(); err != nil && result.Aborted == "" {
-		return aborted(unwritable(err))
+		result = aborted(unwritable(err))
 	}
-	return result
+	return withObservations(result, observer, s)
 }
 
 func unwritable(err error) string { return "its output could not be written: " + err.Error() }

@@ -49,13 +49,14 @@ func (sv *supervisor) run(ctx context.Context, s Spec) (result Result, reusable 
 	disarm := context.AfterFunc(ctx, func() { sv.stdin.Close() })
 	err := sendSpec(sv.specs, s)
 	if err == nil {
-		err = sv.results.Decode(&result)
+		result, err = receiveResult(sv.results)
 	}
 	open := disarm()
 	switch {
 	case err == nil:
 		// After an abort, part of a shell script may still be stuck inside it.
-		return result, open && result.Aborted == ""
+		// A capture turns off core dumps for good.
+		return result, open && result.Aborted == "" && s.Capture == ""
 	case !open:
 		result = aborted(Interrupted)
 	default:

@@ -78,12 +78,8 @@ func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step
 	}
 	spec.Env = meeting.Env
 	if p.Observe {
-		self, err := os.Executable()
-		if err != nil {
-			return nil, err
-		}
 		e.capture = draft + ".tar.gz"
-		spec.Wrap = []string{self, "observe", "--output", e.capture, "--"}
+		spec.Capture = e.capture
 	}
 	reports, archive := expect(step.Report, e.root, e.scratch), expect(p.Archive, e.root, e.scratch)
 	var artifacts []expected

@@ -1,0 +1,211 @@
+//go:build linux && (amd64 || arm64)
+
+package observe
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxTraceBytes bounds the memory of a trace, which is enough for about half a million paths.
+const (
+	maxTraceBytes = 96 << 20
+	pathOverhead  = 96
+)
+
+// use is the set of ways in which a path was used.
+type use uint8
+
+const (
+	read use = 1 << iota
+	asked
+	nameOnly
+	listed
+	written
+	// strayed is a read in the work tree, whose paths it is about.
+	strayed
+)
+
+// tracer is what a trace keeps between calls.
+type tracer struct {
+	root, workTree string
+	// gitFolders hold the data of the root's repository.
+	gitFolders []string
+
+	// parts are what was done outside any unit, and then by each unit.
+	parts []*part
+	units map[string]int
+	bytes int
+	// server is the first that is not in the process tree.
+	server string
+
+	links   linkCache
+	sockets sockets
+	goRoots map[string]bool
+	walked  [2 * unix.PathMax]byte
+}
+
+// part is what one unit did, or what was done outside all of them.
+type part struct {
+	uses               map[string]use
+	incomplete, server string
+}
+
+func newPart() *part { return &part{uses: map[string]use{}} }
+
+func newTracer(root, workTree string) *tracer {
+	t := &tracer{
+		root: realPath(root), parts: []*part{newPart()}, units: map[string]int{},
+		links: newLinkCache(), sockets: newSockets(), goRoots: map[string]bool{},
+	}
+	t.gitFolders = gitFolders(t.root)
+	if workTree != "" {
+		t.workTree = realPath(workTree)
+		t.gitFolders = append(t.gitFolders, gitFolders(t.workTree)...)
+	}
+	return t
+}
+
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return path.Clean(name)
+}
+
+// gitFolders lists a work tree's .git, or the folder that it points to, and the one that this shares with others.
+func gitFolders(workTree string) []string {
+	folder := realPath(workTree + "/.git")
+	if typeOf(folder) != unix.S_IFDIR {
+		folder = pointedTo(workTree, ".git", "gitdir:")
+	}
+	if folder == "" {
+		return nil
+	}
+	if common := pointedTo(folder, "commondir", ""); common != "" {
+		return []string{folder, common}
+	}
+	return []string{folder}
+}
+
+// pointedTo is the path that a file in a folder holds, after a prefix.
+func pointedTo(folder, file, prefix string) string {
+	text, _ := os.ReadFile(folder + "/" + file) // Without the file there is nothing to point to.
+	target := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
+	if target == "" {
+		return ""
+	}
+	if !path.IsAbs(target) {
+		target = folder + "/" + target
+	}
+	return realPath(target)
+}
+
+// below gives a file's path from a folder that holds it, or is it.
+func below(folder, file string) (name string, ok bool) {
+	rest, found := strings.CutPrefix(file, folder)
+	switch {
+	case !found || folder == "":
+		return "", false
+	case rest == "":
+		return ".", true
+	}
+	return strings.CutPrefix(rest, "/")
+}
+
+func (t *tracer) isInside(file string) bool {
+	_, inside := below(t.root, file)
+	return inside
+}
+
+// note records a use of a real path, if it is one that the trace is about.
+func (t tracing) note(file string, how use) {
+	name, inside := below(t.root, file)
+	if inside && !strings.HasPrefix(name, ".git/") {
+		t.add(name, how)
+		return
+	}
+	for _, folder := range t.gitFolders {
+		if data, inGit := below(folder, file); inGit && data != "." {
+			t.incomplete("it read git's data (" + data + ")")
+			return
+		}
+	}
+	if inside || how&read == 0 {
+		return
+	}
+	name, inWorkTree := below(t.workTree, file)
+	if inWorkTree && name != ".git" && typeOf(file) == unix.S_IFREG {
+		t.add(name, strayed)
+	}
+}
+
+func (t tracing) add(name string, how use) {
+	p := t.part()
+	before, known := p.uses[name]
+	if !known {
+		t.bytes += pathOverhead + len(t.root) + len(name)
+	}
+	if !known && t.bytes > maxTraceBytes {
+		t.incomplete("it used too many files to keep track of")
+	} else if before|how != before {
+		p.uses[name] = before | how
+	}
+}
+
+func (t tracing) incomplete(why string) {
+	p := t.part()
+	p.incomplete = cmp.Or(p.incomplete, why)
+}
+
+func (t *tracer) trace() *Trace {
+	whole := newPart()
+	whole.server = t.server
+	for _, p := range t.parts {
+		whole.incomplete = cmp.Or(whole.incomplete, p.incomplete)
+		for name, how := range p.uses {
+			whole.uses[name] |= how
+		}
+	}
+	trace := whole.trace()
+	if len(t.units) > 0 {
+		trace.Outside = t.parts[outside].trace()
+		trace.Units = map[string]*Trace{}
+		for name, index := range t.units {
+			trace.Units[name] = t.parts[index].trace()
+		}
+	}
+	return trace
+}
+
+func (p *part) trace() *Trace {
+	trace := &Trace{Incomplete: p.incomplete, Server: p.server}
+	for _, name := range slices.Sorted(maps.Keys(p.uses)) {
+		how := p.uses[name]
+		switch {
+		case how&read != 0:
+			trace.Read = append(trace.Read, name)
+		case how&asked != 0:
+			trace.Asked = append(trace.Asked, name)
+		case how&nameOnly != 0:
+			trace.Named = append(trace.Named, name)
+		}
+		if how&listed != 0 {
+			trace.Listed = append(trace.Listed, name)
+		}
+		if how&written != 0 {
+			trace.Written = append(trace.Written, name)
+		}
+		if how&strayed != 0 {
+			trace.Strayed = append(trace.Strayed, name)
+		}
+	}
+	return trace
+}
