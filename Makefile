@@ -25,14 +25,19 @@ test:
 # The tests behind the runners tag, and no others. They drive real runners, linters and a browser.
 RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cmd contracts internal providers)
 RUNNER_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(RUNNER_FILES) | paste -sd '|' -)
-test-runners: .tools/node_modules/.package-lock.json
-	.ci/install chromium pytest pre-commit golangci-lint actionlint
+test-runners: $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
+	.ci/install newest-node chromium pytest pre-commit golangci-lint actionlint
 	$(WITH_TOOLS) go test -count=1 -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
 
 .tools/node_modules/.package-lock.json: testdata/runners/tools/package.json testdata/runners/tools/package-lock.json
 	mkdir -p .tools
 	cp $^ .tools
 	cd .tools && npm ci --ignore-scripts --no-audit --no-fund
+
+.tools/%/node_modules/.package-lock.json: testdata/runners/tools/%/package.json testdata/runners/tools/%/package-lock.json
+	mkdir -p .tools/$*
+	cp $^ .tools/$*
+	cd .tools/$* && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 # The tests that face git, with its newest release and the reftable format.
 test-git: export GIT_DEFAULT_REF_FORMAT := reftable

@@ -22,7 +22,7 @@ import (
 // TestScript runs testdata/script, whose README describes the commands.
 func TestScript(t *testing.T) { runScripts(t, "script") }
 
-func runScripts(t *testing.T, folder string) {
+func runScripts(t *testing.T, folder string, more ...string) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(projectRoot, "testdata", folder),
@@ -30,7 +30,7 @@ func runScripts(t *testing.T, folder string) {
 		Condition:           condition,
 		Setup: func(env *testscript.Env) error {
 			variables, err := userEnvironment(filepath.Join(env.WorkDir, "home"))
-			env.Vars = append(env.Vars, variables...)
+			env.Vars = append(append(env.Vars, variables...), more...)
 			return err
 		},
 		Cmds: scriptCommands,

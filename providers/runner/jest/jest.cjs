@@ -1,0 +1,155 @@
+// Meets Jest in its main process, by one more reporter. Its workers are left as they are.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+const { hide, state } = require('./preload.cjs');
+const { Report, explain, literal, unmet } = require('./report.cjs');
+
+const RUNS_NO_TESTS = ['listTests', 'showConfig', 'clearCache', 'collectTests'];
+const PARTIAL = ['changedSince', 'lastCommit', 'changedFilesWithAncestor', 'onlyChanged', 'onlyFailures'];
+
+// current is the reporter of the run in progress.
+let current;
+
+// meet takes the module of @jest/core, through whose runCLI every program starts Jest.
+function meet(packageFolder, coreModule) {
+  const core = coreModule.exports;
+  if (typeof core.runCLI !== 'function') throw new Error('it has no runCLI');
+  let hooked;
+
+  async function runCLI(argv, ...rest) {
+    if (state.hidden || RUNS_NO_TESTS.some((option) => argv[option])) return core.runCLI(argv, ...rest);
+    try {
+      await (hooked = hooked || hookScheduler(core));
+    } catch (error) {
+      unmet('jest', packageFolder, error.message);
+      return core.runCLI(argv, ...rest);
+    }
+    const show = hide();
+    const reporter = (current = new Reporter(packageFolder, argv));
+    try {
+      // In watch mode Jest would never exit.
+      const result = await core.runCLI({ ...argv, watch: false, watchAll: false }, ...rest);
+      reporter.finish(result.globalConfig);
+      return result;
+    } catch (error) {
+      reporter.report.problem('jest failed', explain(error));
+      throw error;
+    } finally {
+      reporter.report.end();
+      current = undefined;
+      show();
+    }
+  }
+
+  const exported = { ...Object.getOwnPropertyDescriptors(core), runCLI: { value: runCLI, enumerable: true } };
+  coreModule.exports = Object.defineProperties({}, exported);
+}
+
+// hookScheduler adds the reporter where Jest has chosen its test files, and has not yet run them.
+async function hookScheduler(core) {
+  const { prototype } = core.TestScheduler || (await core.createTestScheduler({ reporters: [] }, {}, {})).constructor;
+  const { scheduleTests } = prototype;
+  if (!scheduleTests || !prototype.addReporter) throw new Error('its scheduler takes no reporter');
+  prototype.scheduleTests = function (tests, ...rest) {
+    if (current && !current.scheduler) current.attach(this, tests);
+    return scheduleTests.call(this, tests, ...rest);
+  };
+}
+
+class Reporter {
+  constructor(packageFolder, argv) {
+    this.report = new Report('jest', packageFolder, (code) => this.exited(code));
+    this.ownArgs = argv.config && fs.existsSync(argv.config) ? ['--config', argv.config] : [];
+    this.due = new Set();
+    this.running = new Set();
+    this.failed = false;
+  }
+
+  attach(scheduler, tests) {
+    this.scheduler = scheduler;
+    this.due = new Set(tests);
+    for (const test of tests) this.report.reached(test.path);
+    if (/^2[89]\./.test(this.report.version)) this.askForFailing(tests);
+    scheduler.addReporter(this);
+  }
+
+  // Before version 30, a result does not say that it is of a test.failing. A set-up file finds that out.
+  askForFailing(tests) {
+    const uses = tests.filter((test) => fs.readFileSync(test.path, 'utf8').includes('.failing'));
+    if (uses.length === 0) return;
+    this.failingList = path.join(state.folder, `jest-${process.pid}.failing`);
+    fs.writeFileSync(this.failingList, '');
+    for (const context of new Set(uses.map((test) => test.context))) {
+      const { globals, setupFilesAfterEnv } = context.config;
+      context.config = Object.freeze({
+        ...context.config,
+        globals: { ...globals, FOUNDATION_FAILING_LIST: this.failingList },
+        setupFilesAfterEnv: [path.join(__dirname, 'jest-failing.cjs'), ...setupFilesAfterEnv],
+      });
+    }
+  }
+
+  onTestStart(test) {
+    this.running.add(test.path);
+  }
+
+  onTestResult(test, result) {
+    const file = test.path;
+    const name = this.report.relative(file);
+    this.running.delete(file);
+    this.due.delete(test);
+    const failing = new Set(this.failingList ? fs.readFileSync(this.failingList, 'utf8').split('\n') : []);
+    for (const one of result.testResults) {
+      const titles = [...one.ancestorTitles, one.title];
+      const judged = judge(one, one.failing || failing.has(JSON.stringify([file, ...titles])));
+      if (judged.outcome === 'failed' || judged.outcome === 'flaky') {
+        judged.rerun = this.report.rerun([name, '-t', `^${literal(titles.join(' '))}$`], this.ownArgs);
+      }
+      this.report.test({ file, path: titles, ms: one.duration, line: one.location?.line, ...judged });
+    }
+    this.failed = this.failed || result.numFailingTests > 0;
+    if (result.testExecError) this.report.problem(name, result.failureMessage || explain(result.testExecError));
+  }
+
+  onRunStart() {}
+  onRunComplete() {}
+  getLastError() {}
+
+  finish(config) {
+    const option = PARTIAL.find((name) => config[name]);
+    if (option) this.report.notWhole(`--${option}`);
+    if (this.due.size > 0) this.report.incomplete(`jest did not run ${this.firstDue()}`);
+    // Coverage under a threshold is the error of a reporter.
+    for (const error of this.scheduler?._dispatcher?.getErrors() ?? []) this.report.problem(error.message, '');
+  }
+
+  exited(code) {
+    const [running] = this.running;
+    if (!this.scheduler) {
+      this.report.problem(`jest exited with ${code} before it ran a test`, '');
+    } else if (this.failed && this.scheduler._globalConfig?.bail) {
+      if (this.due.size > 0) this.report.incomplete('jest stopped at a failure, because of bail');
+    } else if (running) {
+      this.report.incomplete(`${this.report.relative(running)} exited before its tests had ended`);
+    } else {
+      this.report.incomplete(`jest exited with ${code} before its run had ended`);
+    }
+  }
+
+  firstDue() {
+    return this.report.relative([...this.due][0].path);
+  }
+}
+
+function judge(test, expectedToFail) {
+  const message = [...(test.retryReasons ?? []), ...(test.failureMessages ?? [])].join('\n');
+  if (test.status === 'todo') return { outcome: 'skipped', message: 'todo' };
+  if (['pending', 'skipped', 'disabled'].includes(test.status)) return { outcome: 'skipped' };
+  if (test.status !== 'passed') return { outcome: 'failed', message };
+  if (test.invocations > 1) return { outcome: 'flaky', message };
+  return expectedToFail ? { outcome: 'skipped', message: 'expected to fail' } : { outcome: 'passed' };
+}
+
+module.exports = { meet };

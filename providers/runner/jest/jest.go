@@ -1,0 +1,24 @@
+// Package jest meets Jest, from version 24 on. Package node loads its script.
+package jest
+
+import (
+	_ "embed"
+
+	"claude-foundation/providers/runner"
+	"claude-foundation/providers/runner/node"
+)
+
+var (
+	//go:embed jest.cjs
+	script string
+	//go:embed jest-failing.cjs
+	failingScript string
+)
+
+// Hook installs the scripts.
+func Hook() runner.Hook {
+	return runner.Hook{Files: map[string]string{
+		node.Folder + "jest.cjs":         script,
+		node.Folder + "jest-failing.cjs": failingScript,
+	}}
+}

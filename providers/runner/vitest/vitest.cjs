@@ -1,0 +1,170 @@
+// Meets Vitest in its main process, by wrapping the methods that start a run. Its workers are left as they are.
+'use strict';
+
+const path = require('path');
+const { pathToFileURL } = require('url');
+const { hide, state } = require('./preload.cjs');
+const { Report, explain, literal, unmet } = require('./report.cjs');
+
+// runs has the run in progress of each Vitest instance.
+const runs = new WeakMap();
+
+// meet is called before Vitest's own program, with its folder, or else once another program has begun to start it.
+async function meet(packageFolder) {
+  if (!packageFolder) {
+    const paths = [path.dirname(process.argv[1] ?? '.'), process.cwd()];
+    packageFolder = path.dirname(require.resolve('vitest/package.json', { paths }));
+    process.on('exit', () => state.started || unmet('vitest', packageFolder, 'another program drives it'));
+  }
+  const api = await import(pathToFileURL(path.join(packageFolder, 'dist', 'node.js')));
+  const { prototype } = api.Vitest ?? variableOf(api.createVitest, 'Vitest') ?? {};
+  const { start, runFiles } = prototype ?? {};
+  if (!start || !runFiles) throw new Error('it starts its runs in another way');
+
+  prototype.start = async function (...args) {
+    if (state.hidden || this.mode === 'benchmark') return start.apply(this, args);
+    const show = hide();
+    const run = new Run(packageFolder, this);
+    runs.set(this, run);
+    try {
+      return await start.apply(this, args);
+    } catch (error) {
+      run.failed(error);
+      throw error;
+    } finally {
+      runs.delete(this);
+      run.finish();
+      show();
+    }
+  };
+  // Here Vitest has chosen its test files, and has not yet run them.
+  prototype.runFiles = function (specifications, ...rest) {
+    runs.get(this)?.expect(specifications.map((one) => one.moduleId ?? one[1]));
+    return runFiles.call(this, specifications, ...rest);
+  };
+}
+
+// variableOf reads a variable of the module that defines a function. Older versions do not export their main class.
+function variableOf(func, name) {
+  const session = new (require('inspector').Session)();
+  const ask = (method, parameters) => {
+    let answer;
+    session.post(method, parameters, (_, result) => (answer = result)); // Its own thread answers at once.
+    return answer;
+  };
+  const shared = (globalThis.foundationShared = { func });
+  session.connect();
+  try {
+    const { objectId } = ask('Runtime.evaluate', { expression: 'foundationShared.func' }).result;
+    const { internalProperties } = ask('Runtime.getProperties', { objectId, ownProperties: true });
+    const scopes = internalProperties.find((property) => property.name === '[[Scopes]]').value;
+    const functionDeclaration = 'function () { foundationShared.scope = this[0].object }';
+    ask('Runtime.callFunctionOn', { objectId: scopes.objectId, functionDeclaration });
+    return shared.scope[name];
+  } finally {
+    session.disconnect();
+    delete globalThis.foundationShared;
+  }
+}
+
+// The module cache keeps what an import resolved to, even after a new file has taken that place.
+function turnOffModuleCache(vitest) {
+  for (const { config, _transformService: service } of [vitest, ...vitest.projects]) {
+    if (config.fsModuleCache) config.fsModuleCache = false;
+    if (config.experimental?.fsModuleCache) config.experimental.fsModuleCache = false;
+    if (config.providedOptions) config.providedOptions.fsModuleCache = true; // or Vitest advises turning it on
+    if (service) service.fsCacheEnabled = false;
+  }
+  if (vitest._fsCache) vitest._fsCache.getMemoryCachePath = () => null; // version 4: null is "never cache this"
+}
+
+class Run {
+  constructor(packageFolder, vitest) {
+    const { config } = vitest;
+    this.vitest = vitest;
+    this.report = new Report('vitest', packageFolder, (code) => this.exited(code));
+    this.due = [];
+    config.watch = false; // In watch mode Vitest would never exit.
+    turnOffModuleCache(vitest);
+    if (config.cliOptions?.lastFailed) this.report.notWhole('--lastFailed');
+    else if (config.cliOptions?.sinceLastRun) this.report.notWhole('--sinceLastRun');
+    else if (config.changed) this.report.notWhole('--changed');
+  }
+
+  expect(files) {
+    this.due.push(...files);
+    for (const file of files) this.report.reached(file);
+  }
+
+  failed(error) {
+    const foundNone = error?.code === 'VITEST_FILES_NOT_FOUND';
+    if (foundNone && this.vitest.config.passWithNoTests) return;
+    this.report.problem(foundNone ? 'No test files found' : 'vitest failed', foundNone ? '' : explain(error));
+  }
+
+  finish() {
+    const { config, state: results } = this.vitest;
+    const files = results.getFiles();
+    this.failures = 0;
+    for (const file of files) this.addSuite(file, file.filepath, []);
+    for (const error of results.getUnhandledErrors()) {
+      const during = error?.VITEST_TEST_PATH ? ` during ${this.report.relative(error.VITEST_TEST_PATH)}` : '';
+      this.report.problem(`an unhandled error${during}`, explain(error));
+    }
+    const seen = new Set(files.map((file) => file.filepath));
+    const unfinished = this.unfinished ?? this.due.find((file) => !seen.has(file));
+    if (config.bail && this.failures >= config.bail) {
+      this.report.incomplete('vitest stopped at a failure, because of bail');
+    } else if (unfinished) {
+      this.report.incomplete(`the tests of ${this.report.relative(unfinished)} did not all run`);
+    }
+    this.report.end();
+  }
+
+  addSuite(suite, file, titles) {
+    if (suite.result?.errors?.length > 0) {
+      this.report.problem([this.report.relative(file), ...titles].join(' > '), errorsOf(suite));
+    }
+    if (['run', 'queued'].includes(suite.result?.state)) this.unfinished = file;
+    for (const task of suite.tasks) {
+      if (task.tasks) this.addSuite(task, file, [...titles, task.name]);
+      else this.addTest(task, file, [...titles, task.name]);
+    }
+  }
+
+  addTest(test, file, titles) {
+    const judged = judge(test);
+    if (!judged) this.unfinished = file;
+    if (judged?.outcome === 'failed') this.failures++;
+    if (judged?.outcome === 'failed' || judged?.outcome === 'flaky') {
+      // Versions differ in what joins the titles.
+      const pattern = `^ ?${titles.map(literal).join('( >)? ')}$`;
+      const configFile = (this.vitest.vite ?? this.vitest.server).config.configFile;
+      const ownArgs = configFile ? ['--config', this.report.relative(configFile)] : [];
+      judged.rerun = this.report.rerun([this.report.relative(file), '-t', pattern], ['run', ...ownArgs]);
+    }
+    const event = { file, path: titles, ms: test.result?.duration, line: test.location?.line };
+    this.report.test({ ...event, outcome: 'skipped', ...judged });
+  }
+
+  // Older versions exit at once if they find no test file.
+  exited(code) {
+    if (this.due.length > 0) this.report.incomplete(`vitest exited with ${code} before its run had ended`);
+    else if (code !== 0) this.report.problem(`vitest exited with ${code} before it ran a test`, '');
+  }
+}
+
+const errorsOf = (task) => (task.result.errors ?? []).map(explain).join('\n');
+
+// judge gives nothing for a test that was due and has no result.
+function judge(test) {
+  const state = test.result?.state ?? test.mode;
+  if (state === 'fail') return { outcome: 'failed', message: errorsOf(test) };
+  if (state === 'todo' || test.mode === 'todo') return { outcome: 'skipped', message: 'todo' };
+  if (state === 'skip') return { outcome: 'skipped', message: test.result?.note };
+  if (state !== 'pass') return undefined;
+  if (test.fails) return { outcome: 'skipped', message: 'expected to fail' };
+  return test.result.retryCount > 0 ? { outcome: 'flaky', message: errorsOf(test) } : { outcome: 'passed' };
+}
+
+module.exports = { meet };

@@ -1,0 +1,17 @@
+// Package vitest meets Vitest, from version 1 on. Package node loads its script.
+package vitest
+
+import (
+	_ "embed"
+
+	"claude-foundation/providers/runner"
+	"claude-foundation/providers/runner/node"
+)
+
+//go:embed vitest.cjs
+var script string
+
+// Hook installs the script.
+func Hook() runner.Hook {
+	return runner.Hook{Files: map[string]string{node.Folder + "vitest.cjs": script}}
+}
