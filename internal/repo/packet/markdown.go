@@ -29,7 +29,8 @@ type line struct {
 	number int
 	text   string
 	// hidden is true in fenced code and in comments.
-	hidden bool
+	hidden  bool
+	comment bool
 	// indentedCode cannot be a heading, but a task counts at any indent.
 	indentedCode bool
 }
@@ -127,6 +128,7 @@ func markExamples(source string, lines []line) (unclosed int) {
 		for _, segment := range segments {
 			if number := numberAt(segment.Start); number <= len(lines) {
 				lines[number-1].hidden, lines[number-1].indentedCode = !indented, indented
+				_, lines[number-1].comment = node.(*ast.HTMLBlock)
 			} else if node == document.LastChild() {
 				unclosed = numberAt(node.Pos())
 			}

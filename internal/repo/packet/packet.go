@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"claude-foundation/contracts"
 )
 
@@ -20,7 +18,6 @@ const (
 	TasksFile    = "tasks.md"
 	SpecFile     = "spec.md"
 	DeltasFolder = "specs"
-	metadataFile = ".openspec.yaml"
 )
 
 // Packet is one change, as written.
@@ -28,13 +25,15 @@ type Packet struct {
 	Ref
 	// Contract is never nil; its Exists says whether there is an evidence.yaml.
 	Contract *contracts.Contract
-	// Schema is the OpenSpec workflow that .openspec.yaml names, if any.
-	Schema string
-	Tasks  []Task
+	Metadata
+	Tasks []Task
 	// Specs are the Markdown files under specs/.
 	Specs []Spec
 	// Scenarios are those of Specs that the change promises: all but the removed.
 	Scenarios []Scenario
+
+	// exampleTasks are unticked boxes in code or comments. They are no tasks here, but are to OpenSpec.
+	exampleTasks []contracts.Place
 }
 
 // Load reads a packet. Its errors are only for what cannot be read; see
@@ -46,15 +45,20 @@ func Load(fsys fs.FS, ref Ref, root *contracts.Contract) (*Packet, contracts.Fin
 	if err != nil {
 		findings = append(findings, unreadable(ref.Dir, err))
 	}
+	p.Metadata = readYAML[Metadata](fsys, path.Join(ref.Dir, metadataFile))
+	taskFiles := p.trackedTaskFiles(fsys)
+	for _, name := range taskFiles {
+		findings = append(findings, p.loadTasks(fsys, name)...)
+	}
 	for _, entry := range entries {
 		name := path.Join(ref.Dir, entry.Name())
 		switch strings.ToLower(entry.Name()) {
 		case TasksFile:
-			findings = append(findings, p.loadTasks(fsys, name, entry)...)
+			if len(taskFiles) == 0 {
+				findings = append(findings, p.loadTasks(fsys, name)...)
+			}
 		case DeltasFolder:
 			findings = append(findings, p.loadSpecs(fsys, name, entry)...)
-		case metadataFile:
-			p.Schema = schemaOf(fsys, name)
 		default:
 			if entry.IsDir() && !contract.Exists {
 				findings = append(findings, nestedPacket(fsys, name)...)
@@ -74,10 +78,17 @@ func nestedPacket(fsys fs.FS, folder string) contracts.Findings {
 		"move its folder to "+path.Join(Folder, path.Base(folder)), "is one folder too deep, so its claims are not read")}
 }
 
-// Proposal reports whether the change has tasks and none has been started.
-// An archived change is none: its deltas are in the specs, as promises that hold now.
+// Proposal reports whether no work on the change has started: none of its tasks
+// has, or it has neither tasks nor promises yet. An archived change is no
+// proposal: its deltas are in the specs, as promises that hold now.
 func (p *Packet) Proposal() bool {
-	return !p.Archived && len(p.Tasks) > 0 && !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Mark != "" })
+	switch {
+	case p.Archived:
+		return false
+	case len(p.Tasks) == 0:
+		return !p.Contract.Exists && len(p.Scenarios) == 0
+	}
+	return !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Mark != "" })
 }
 
 // RecordFile lists an archived packet's receipts. As Markdown under openspec/, it is no part of any workspace.
@@ -88,12 +99,17 @@ func (p *Packet) Open() []Task {
 	return slices.DeleteFunc(slices.Clone(p.Tasks), func(t Task) bool { return t.Done })
 }
 
-func (p *Packet) loadTasks(fsys fs.FS, name string, entry fs.DirEntry) contracts.Findings {
-	if !entry.Type().IsRegular() {
+func (p *Packet) loadTasks(fsys fs.FS, name string) contracts.Findings {
+	if info, err := fs.Lstat(fsys, name); err == nil && !info.Mode().IsRegular() {
 		return contracts.Findings{irregular(name)}
 	}
 	lines, findings := readMarkdown(fsys, name)
 	p.Tasks = append(p.Tasks, parseTasks(name, lines)...)
+	for _, l := range lines {
+		if mark, _, found := checkbox(l.text); found && l.hidden && !isTick(mark) {
+			p.exampleTasks = append(p.exampleTasks, contracts.Place{Path: name, Line: l.number})
+		}
+	}
 	return findings
 }
 
@@ -119,15 +135,6 @@ func (p *Packet) loadSpecs(fsys fs.FS, name string, entry fs.DirEntry) (findings
 		p.Scenarios = append(p.Scenarios, spec.Scenarios...)
 	}
 	return findings
-}
-
-// schemaOf returns "" for a damaged file: the schema is a label that decides nothing.
-func schemaOf(fsys fs.FS, name string) string {
-	var metadata struct{ Schema string }
-	if text, err := readText(fsys, name); err != nil || yaml.Unmarshal([]byte(text), &metadata) != nil {
-		return ""
-	}
-	return metadata.Schema
 }
 
 func (p *Packet) own(findings contracts.Findings) contracts.Findings {

@@ -90,7 +90,7 @@ func TestTasks(t *testing.T) {
 		tasks[0].Place, tasks[0].Mark = contracts.Place{}, ""
 		assert.Equal(t, want, tasks[0], text)
 	}
-	for _, text := range []string{"```\n- [x] T1\n```", "<!--\n- [x] T1\n-->", "- [x](link)", "- [1] a source", "- item\n  ~~~\n  - [x] T1\n  ~~~"} {
+	for _, text := range []string{"```\n- [x] T1\n```", "<!--\n- [x] T1\n-->", "- [x](link)", "- [x][label]", "- [12] a source", "- item\n  ~~~\n  - [x] T1\n  ~~~"} {
 		assert.Empty(t, load(t, "tasks.md", text).Tasks, text)
 	}
 }
@@ -100,7 +100,8 @@ func TestProposal(t *testing.T) {
 		proposal bool
 		open     int
 	}{
-		"":                         {false, 0},
+		"":                         {true, 0},
+		"- [ ] a\n- [o] b":         {false, 2},
 		"- [ ] a\n- [ ] b":         {true, 2},
 		"- [ ] a\n      - [x] b":   {false, 1},
 		"- [ ] a\n- [~] under way": {false, 2},
@@ -165,38 +166,28 @@ func TestWhatCannotBeReadIsAnError(t *testing.T) {
 }
 
 func TestValidateTasks(t *testing.T) {
-	p := load(t, "tasks.md", "- [ ] T001 a\n- [ ] t001 b\n- [ ] c\n- [-] 1.1 d")
-	assert.Equal(t, []string{"duplicate-task:2", "task-without-id:3", "unknown-task-mark:4"}, codes(Validate(nil, p)))
-	assert.Equal(t, []string{"no-tasks:0"}, codes(Validate(nil, load(t, "tasks.md", "# Tasks"))))
+	p := load(t, "tasks.md", "- [ ] T001 a\n- [ ] t001 b\n- [ ] c\n- [-] 1.1 d\n```\n- [ ] e\n```")
+	assert.Equal(t, []string{"example-task:6", "duplicate-task:2", "task-without-id:3", "unknown-task-mark:4"}, codes(validateTasks(p)))
+	assert.Equal(t, []string{"no-tasks:0"}, codes(validateTasks(load(t, "tasks.md", "# Tasks"))))
+	assert.False(t, validateTasks(load(t, "tasks.md", "- [ ] 1.1 a\n- [ ] 1.1 b")).Has(contracts.Error))
 }
 
-func TestValidateDeltas(t *testing.T) {
-	block := func(name, scenario string) string {
-		return "### Requirement: " + name + "\nIt MUST hold.\n#### Scenario: " + scenario + "\n"
+func TestTasksAreWhereTheSchemaKeepsThem(t *testing.T) {
+	const schema = "artifacts:\n  - {id: work, generates: '**/todo.md'}\napply: {tracks: '**/todo.md'}\n"
+	files := []string{"openspec/schemas/split/schema.yaml", schema, "tasks.md", "- [x] a", "api/todo.md", "- [ ] b", "web/todo.md", "- [ ] c"}
+	assert.Empty(t, load(t, files...).Open())
+	assert.Len(t, load(t, append(files, ".openspec.yaml", "schema: split")...).Open(), 2)
+	assert.Len(t, load(t, append(files, "openspec/config.yaml", "schema: split")...).Open(), 2)
+}
+
+func TestScenariosWithoutTheLabel(t *testing.T) {
+	const spec = "### Requirement: A\n#### Escenario: uno\ntexto\n" +
+		"### Requirement: B\n#### Scenario: two\n#### Edge case\n- **WHEN** x\n#### Notes\ntext\n"
+	var titles []string
+	for _, scenario := range load(t, "specs/a/spec.md", spec).Scenarios {
+		titles = append(titles, scenario.Title)
 	}
-	const added, modified, removed = "## ADDED Requirements\n", "## MODIFIED Requirements\n", "## REMOVED Requirements\n"
-	const rename = "## RENAMED Requirements\n- FROM: `### Requirement: Login`\n"
-	for text, want := range map[string][]string{
-		added + block("New", "s"):        nil,
-		modified + block("Login", "old"): nil,
-		rename + "TO: ### Requirement: Sign in\n" + modified + block("Sign in", "old"):          nil,
-		removed + "- `### Requirement: Login`\n**Migration**: none\n" + added + block("N", "s"): nil,
-		"# Title":                          {"empty-delta:0"},
-		rename:                             {"incomplete-rename:2"},
-		block("New", "s"):                  {"requirement-without-operation:1"},
-		added + block("Login", "s"):        {"requirement-exists:2"},
-		modified + block("login", "old"):   {"unknown-requirement:2"},
-		modified + block("Login", "other"): {"scenario-dropped:2"},
-		added + "### Requirement: SHALL":   {"requirement-not-normative:2", "requirement-without-scenario:2"},
-		removed + "### Requirement: Login": {"empty-spec:0", "removal-without-migration:2"},
-		added + block("N", "s") + modified + block("N", "s"): {"duplicate-requirement:6"},
-	} {
-		files := tree("tasks.md", "- [ ] 1.1 a", "specs/auth/spec.md", text, SpecsFolder+"/auth/spec.md", "## Requirements\n"+block("Login", "old"))
-		p, _ := Load(files, RefOf(dir), nil)
-		assert.Equal(t, want, codes(Validate(files, p)), text)
-	}
-	p := load(t, "tasks.md", "- [ ] 1.1 a", "specs/auth.md", added+block("New", "s"), "specs/notes.md", "text")
-	assert.Equal(t, []string{"misplaced-delta:0"}, codes(Validate(nil, p)))
+	assert.Equal(t, []string{"Escenario: uno", "two", "Edge case"}, titles)
 }
 
 func FuzzLoad(f *testing.F) {

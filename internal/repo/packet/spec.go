@@ -2,6 +2,7 @@ package packet
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"claude-foundation/contracts"
@@ -25,6 +26,16 @@ type Spec struct {
 	Renames      []Rename
 	// Scenarios are all that are not removed, under a requirement or not.
 	Scenarios []Scenario
+	// misspelt are the lines that are read here, but that OpenSpec would pass over.
+	misspelt []misspelling
+	// commented are the requirements inside comments, which OpenSpec reads all the same.
+	commented []contracts.Place
+}
+
+// misspelling is a line, and the way to write it.
+type misspelling struct {
+	place contracts.Place
+	want  string
 }
 
 // Requirement runs from its heading to the next requirement or section.
@@ -33,8 +44,37 @@ type Requirement struct {
 	Operation Operation
 	Place     contracts.Place
 	// Lines are the block as written, heading first.
-	Lines     []string
-	Scenarios []Scenario
+	Lines []string
+
+	// section is the title of the heading that it stands under.
+	section string
+	// statement is the text between its heading and the next.
+	statement []string
+	// parts are its "####" headings, each of which OpenSpec takes for a scenario.
+	parts []part
+}
+
+type part struct {
+	Scenario
+	labelled bool
+	body     []string
+}
+
+// promises are the parts that need a claim. One without the label, as in
+// another language, does if it has steps, or if no part has the label.
+func (r Requirement) promises() (scenarios []Scenario) {
+	labelsInUse := slices.ContainsFunc(r.parts, func(p part) bool { return p.labelled })
+	for _, p := range r.parts {
+		if r.Operation != Removed && (p.labelled || !labelsInUse || slices.ContainsFunc(p.body, isStep)) {
+			scenarios = append(scenarios, p.Scenario)
+		}
+	}
+	return scenarios
+}
+
+func isStep(text string) bool {
+	item, listed := bullet(text)
+	return listed && strings.HasPrefix(item, "**") || strings.Contains(text, "WHEN")
 }
 
 // Rename is a FROM and TO pair; either may be missing.
@@ -43,7 +83,7 @@ type Rename struct {
 	Place    contracts.Place
 }
 
-// Scenario is one "#### Scenario:" heading.
+// Scenario is one "####" heading, without its "Scenario:" label.
 type Scenario struct {
 	Title       string
 	Requirement string
@@ -57,62 +97,102 @@ func readSpec(fsys fs.FS, name string) (Spec, contracts.Findings) {
 	for _, l := range lines {
 		reader.read(l)
 	}
+	for _, requirement := range reader.Requirements {
+		reader.Scenarios = append(reader.Scenarios, requirement.promises()...)
+	}
+	slices.SortFunc(reader.Scenarios, func(a, b Scenario) int { return a.Place.Line - b.Place.Line })
 	return reader.Spec, findings
 }
 
 type specReader struct {
 	Spec
-	section Operation
+	section   string
+	operation Operation
 	// current is the last of Requirements while its block lasts.
 	current *Requirement
+	// text is the statement or the body that the next lines belong to, if any.
+	text *[]string
 }
 
 func (r *specReader) read(l line) {
 	place := contracts.Place{Path: r.Path, Line: l.number}
 	level, title := l.heading()
 	item, listed := bullet(l.text)
-	if name, found := labelled(title, "Requirement"); found {
+	name, isRequirement := labelled(title, "Requirement")
+	scenario, isScenario := labelled(title, "Scenario")
+	removed, isQuoted := quotedRequirement(item)
+	switch {
+	case isRequirement:
 		r.begin(name, place)
-	} else if name, found := labelled(title, "Scenario"); found {
-		r.scenario(name, place)
-	} else if operation := operationOf(title); operation != "" || level == 1 || level == 2 {
-		r.section, r.current = operation, nil
-	} else if name, found := quotedRequirement(item); found && listed && !l.hidden && r.section == Removed {
-		r.begin(name, place)
-	} else if !l.hidden && r.section == Renamed {
+		r.expect(place, l.text, "### Requirement: "+name, "###requirement:")
+	case isScenario:
+		r.scenario(part{Scenario: Scenario{Title: scenario, Place: place}, labelled: true})
+		if !strings.HasPrefix(l.text, "#### ") {
+			r.misspelt = append(r.misspelt, misspelling{place, "#### Scenario: " + scenario})
+		}
+	case level == 2 || operationOf(title) != "":
+		r.section, r.operation, r.current, r.text = title, operationOf(title), nil, nil
+		want := "## " + string(r.operation) + " Requirements"
+		if r.operation != "" && !strings.EqualFold(strings.Join(strings.Fields(l.text), " "), want) {
+			r.misspelt = append(r.misspelt, misspelling{place, want})
+		}
+	case level == 4 && r.current != nil:
+		r.scenario(part{Scenario: Scenario{Title: title, Place: place}})
+	case level > 0 && level < 4:
+		r.text = nil
+	case isQuoted && listed && !l.hidden && r.operation == Removed:
+		r.begin(removed, place)
+		r.expect(place, item, "- `### Requirement: "+removed+"`", "###requirement:")
+	case !l.hidden && r.operation == Renamed:
 		r.rename(item, place)
+	case l.comment && strings.HasPrefix(l.text, "### Requirement:"):
+		r.commented = append(r.commented, place)
+	case r.text != nil:
+		*r.text = append(*r.text, l.text)
 	}
 	if r.current != nil {
 		r.current.Lines = append(r.current.Lines, l.text)
 	}
 }
 
-func (r *specReader) begin(name string, place contracts.Place) {
-	r.Requirements = append(r.Requirements, Requirement{Name: name, Operation: r.section, Place: place})
-	r.current = &r.Requirements[len(r.Requirements)-1]
+// expect notes a line that does not start as OpenSpec needs it to, apart from case, spaces and backticks.
+func (r *specReader) expect(place contracts.Place, text, want, start string) {
+	plain := strings.NewReplacer(" ", "", "\t", "", "`", "").Replace(strings.ToLower(text))
+	if !strings.HasPrefix(plain, start) || strings.HasPrefix(text, " ") {
+		r.misspelt = append(r.misspelt, misspelling{place, want})
+	}
 }
 
-func (r *specReader) scenario(title string, place contracts.Place) {
-	if r.section == Removed {
+func (r *specReader) begin(name string, place contracts.Place) {
+	r.Requirements = append(r.Requirements, Requirement{Name: name, Operation: r.operation, Place: place, section: r.section})
+	r.current = &r.Requirements[len(r.Requirements)-1]
+	r.text = &r.current.statement
+}
+
+func (r *specReader) scenario(p part) {
+	if r.current == nil {
+		if r.operation != Removed {
+			r.Scenarios = append(r.Scenarios, p.Scenario)
+		}
 		return
 	}
-	scenario := Scenario{Title: title, Place: place}
-	if r.current != nil {
-		scenario.Requirement = r.current.Name
-		r.current.Scenarios = append(r.current.Scenarios, scenario)
-	}
-	r.Scenarios = append(r.Scenarios, scenario)
+	p.Requirement = r.current.Name
+	r.current.parts = append(r.current.parts, p)
+	r.text = &r.current.parts[len(r.current.parts)-1].body
 }
 
 func (r *specReader) rename(item string, place contracts.Place) {
 	if rest, found := labelled(item, "FROM"); found {
 		from, _ := quotedRequirement(rest)
 		r.Renames = append(r.Renames, Rename{From: from, Place: place})
+		r.expect(place, item, "- FROM: `### Requirement: "+from+"`", "from:###requirement:")
 	} else if rest, found := labelled(item, "TO"); found {
 		if len(r.Renames) == 0 || r.Renames[len(r.Renames)-1].To != "" {
 			r.Renames = append(r.Renames, Rename{Place: place})
 		}
-		r.Renames[len(r.Renames)-1].To, _ = quotedRequirement(rest)
+		to, _ := quotedRequirement(rest)
+		r.Renames[len(r.Renames)-1].To = to
+		r.expect(place, item, "- TO: `### Requirement: "+to+"`", "to:###requirement:")
 	}
 }
 

@@ -42,7 +42,7 @@ func parseTasks(name string, lines []line) []Task {
 		if !found || l.hidden {
 			continue
 		}
-		task := Task{Mark: mark, Done: strings.EqualFold(mark, "x"), Place: contracts.Place{Path: name, Line: l.number}}
+		task := Task{Mark: mark, Done: isTick(mark), Place: contracts.Place{Path: name, Line: l.number}}
 		task.ID, rest = taskID(rest)
 		task.read(paragraphs(rest, lines[i+1:]))
 		tasks = append(tasks, task)
@@ -50,19 +50,27 @@ func parseTasks(name string, lines []line) []Task {
 	return tasks
 }
 
-// checkbox splits "- [x] rest". A link or a citation such as "[1]" is no checkbox.
+// checkbox splits "- [x] rest". As in OpenSpec, a box holds at most one character, and a link is no box.
 func checkbox(content string) (mark, rest string, found bool) {
 	item, listed := bullet(content)
 	inside, opened := strings.CutPrefix(item, "[")
-	mark, rest, closed := strings.Cut(inside, "]")
-	if !listed || !opened || !closed || strings.HasPrefix(rest, "(") {
+	inside, rest, closed := strings.Cut(inside, "]")
+	mark = strings.TrimSpace(strings.TrimSuffix(inside, "\ufe0f"))
+	blank := inside != "" && mark == ""
+	link := !blank && (strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[") && !isAnnotated(rest))
+	if !listed || !opened || !closed || link || utf8.RuneCountInString(mark) > 1 {
 		return "", "", false
 	}
-	mark = strings.TrimSpace(strings.TrimSuffix(mark, "\ufe0f"))
-	r, size := utf8.DecodeRuneInString(mark)
-	symbol := size == len(mark) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	return mark, strings.TrimSpace(rest), symbol || strings.EqualFold(mark, "x")
+	return mark, strings.TrimSpace(rest), true
 }
+
+// isAnnotated tells "[claims:a]" from the label of a link.
+func isAnnotated(rest string) bool {
+	label, _, _ := strings.Cut(rest, "]")
+	return strings.Contains(label, ":")
+}
+
+func isTick(mark string) bool { return strings.EqualFold(mark, "x") }
 
 // taskID splits off a leading "T001", "**T001**" or "1.2".
 func taskID(content string) (id, rest string) {
