@@ -51,7 +51,7 @@ func (r *reader) text(fsys fs.FS) (text string, exists bool) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", false
 	case err != nil:
-		r.fail(nil, "unreadable", "cannot read the file: "+err.Error(), "make it an ordinary, readable file")
+		r.fail(nil, "unreadable", "cannot read the file: "+err.Error(), "if it is an ordinary, readable file, run the command again")
 	case len(raw) > MaxFileSize:
 		r.fail(nil, "too-large", fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20), "move claims into change packets, and long commands into scripts")
 	default:

@@ -12,7 +12,8 @@ import (
 )
 
 func newChange() *cobra.Command {
-	return group("change", "Start, trace and waive a change", newAudit(), newNew(), newStart(), newWire(), newValidate(), newWaive())
+	return group("change", "Start, trace and waive a change",
+		editing(newAudit(), "fix"), newNew(), newStart(), editing(newWire(), ""), newValidate(), editing(newWaive(), ""))
 }
 
 func newAudit() *cobra.Command {

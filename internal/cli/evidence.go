@@ -65,5 +65,5 @@ func newTrust() *cobra.Command {
 	cmd.Flags().StringVar(&name, "name", "", "the key's holder (default: your git user.email)")
 	cmd.Flags().StringSliceVar(&roles, "for", []string{string(contracts.RoleRuns)}, "what it may vouch for: runs, review, acceptance, waivers")
 	cmd.Flags().BoolVar(&add, "add", false, "write the entry into evidence.yaml")
-	return reporting(cmd)
+	return editing(reporting(cmd), "add")
 }

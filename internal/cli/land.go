@@ -13,7 +13,7 @@ import (
 func newLand() *cobra.Command {
 	var options land.Options
 	var running runFlags
-	cmd := group("land", "Prove the merge with the target, then move the target to it", newLandCheck(), newLandArchive())
+	cmd := group("land", "Prove the merge with the target, then move the target to it", newLandCheck(), editing(newLandArchive(), ""))
 	cmd.Long = `Merges the current commit with the target branch, proves the result in a clean
 checkout, and moves the target to exactly that. If the target has moved
 meanwhile, it starts again. A conflict or a block changes nothing.`
