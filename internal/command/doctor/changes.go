@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -59,7 +60,12 @@ func Changes(ctx context.Context, p *check.Project, s check.Subject) ([]Change, 
 		decision, err := c.Decide(ctx, gate.Mode{})
 		parts := byChange(decision)
 		for _, own := range c.Packets {
-			changes = append(changes, describe(own, leftOut(own), decision.Scope, parts[""], parts[own.ID]))
+			change := describe(own, leftOut(own), decision.Scope, parts[""], parts[own.ID])
+			// OpenSpec would refuse to archive it.
+			if (change.State == Ready || change.State == Landed) && packet.Validate(s.Tree, own).Has(contracts.Error) {
+				change.Next = gate.Invocation("change", "validate", own.ID)
+			}
+			changes = append(changes, change)
 		}
 		return err
 	}, func(ref packet.Ref, _ contracts.Findings) {
@@ -90,13 +96,16 @@ type part struct {
 	faulted, lacking bool
 	// next is the step that the first such evidence asks for.
 	next string
+	// mend is the command that mends a finding, if one does.
+	mend string
 }
 
 func byChange(d gate.Decision) map[string]part {
 	parts := map[string]part{}
 	for _, claim := range d.Claims {
 		p := parts[claim.Change]
-		if p.claims++; !claim.Status.Blocks() {
+		p.claims++
+		if !claim.Status.Blocks() {
 			p.proven++
 		}
 		if i := slices.IndexFunc(claim.Evidence, gate.Row.Blocks); i >= 0 && !p.lacking {
@@ -107,6 +116,9 @@ func byChange(d gate.Decision) map[string]part {
 	for _, f := range d.Findings.At(contracts.Error) {
 		p := parts[f.Change]
 		p.faulted = true
+		if p.mend == "" && strings.HasPrefix(f.Next, gate.Invocation()) {
+			p.mend = f.Next
+		}
 		parts[f.Change] = p
 	}
 	return parts
@@ -116,21 +128,30 @@ func describe(p *packet.Packet, leftOut bool, group gate.Scope, standing, own pa
 	open := p.Open()
 	change := Change{ID: p.ID, Tasks: len(p.Tasks), TasksDone: len(p.Tasks) - len(open), Claims: len(p.Contract.Claims), Proven: own.proven}
 	explain := gate.Invocation("land", "check", p.ID)
+	archive := gate.Invocation("land", "archive", p.ID)
+	alone := group
+	alone.Change = p.ID
+	gather := strings.Replace(cmp.Or(standing.next, own.next, explain), group.Prove(), alone.Prove(), 1)
+	lacking := standing.lacking || own.lacking
 	switch {
+	case leftOut && len(p.Tasks) == 0 && !p.Contract.Exists:
+		change.State, change.Next = Proposal, "list the work in "+path.Join(p.Dir, packet.TasksFile)
 	case leftOut && p.Proposal():
 		change.State, change.Next = Proposal, "start on "+p.Tasks[0].Place.String()
-	case leftOut && len(open) == 0:
-		change.State, change.Next = Landed, gate.Invocation("land", "archive", p.ID)
-	case standing.faulted || own.faulted || standing.claims+own.claims == 0:
+	case own.faulted:
+		change.State, change.Next = Blocked, cmp.Or(own.mend, explain)
+	case standing.faulted || standing.claims+own.claims == 0:
 		change.State, change.Next = Blocked, explain
-	case standing.lacking || own.lacking:
-		alone := group
-		alone.Change = p.ID
-		change.State, change.Next = Blocked, strings.Replace(cmp.Or(standing.next, own.next, explain), group.Prove(), alone.Prove(), 1)
+	case leftOut && len(open) == 0 && lacking:
+		change.State, change.Next = Landed, gather
+	case leftOut && len(open) == 0:
+		change.State, change.Next = Landed, archive
+	case lacking:
+		change.State, change.Next = Blocked, gather
 	case len(open) > 0:
 		change.State, change.Next = Building, "go on with "+open[0].Place.String()
 	default:
-		change.State, change.Next = Ready, gate.Invocation("land", "archive", p.ID)
+		change.State, change.Next = Ready, archive
 	}
 	return change
 }

@@ -40,17 +40,15 @@ func Diagnose(ctx context.Context, p *check.Project, s check.Subject, change str
 		// The gate's own findings are in already, and may be waived.
 		findings = append(findings, slices.DeleteFunc(report.Findings, func(f contracts.Finding) bool { return f.Digest != "" })...)
 	}
+	runs := false
 	for i, job := range c.Plan.Jobs {
-		findings = append(findings, provider(c, job, decision.Providers[i])...)
+		findings = append(findings, provider(ctx, c, job, decision.Providers[i])...)
+		runs = runs || decision.Providers[i].Runnable
 	}
-	keyring, own, err := c.Keyring()
-	if _, trusted := keyring.Trusts(own, contracts.RoleRuns); !trusted {
-		findings = append(findings, contracts.Finding{
-			Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
-			Message: gate.KeyUnlisted + ", so your receipts do not count", Next: gate.UseListedKey,
-		})
+	if runs {
+		findings = append(findings, signingKey(c)...)
 	}
-	return findings, err
+	return findings, nil
 }
 
 func audits(c *check.Case) []audit.Report {
@@ -76,7 +74,7 @@ func repository(p *check.Project, s check.Subject) contracts.Findings {
 	return findings
 }
 
-func provider(c *check.Case, job *plan.Job, state gate.ProviderState) contracts.Findings {
+func provider(ctx context.Context, c *check.Case, job *plan.Job, state gate.ProviderState) contracts.Findings {
 	var findings contracts.Findings
 	add := func(level contracts.Level, code, message, next string) {
 		findings = append(findings, contracts.Finding{
@@ -89,13 +87,7 @@ func provider(c *check.Case, job *plan.Job, state gate.ProviderState) contracts.
 	if !state.Runnable {
 		return findings
 	}
-	if missing := c.Host.Missing(c.Plan.Environment(job, receipt.Worktree)); len(missing) > 0 {
-		level, next := contracts.Error, "install it, or put it on PATH"
-		if !job.Content.Setup.IsZero() {
-			level, next = contracts.Warning, next+", unless setup does"
-		}
-		add(level, "program-missing", "calls "+strings.Join(missing, ", ")+", which cannot be found", next)
-	}
+	findings = append(findings, startOf(ctx, c, job)...)
 	if last, err := trust.Unseal(c.Store.Last(job.Content.Label())); err == nil && len(last.Receipt.Reads) > 0 {
 		reads := last.Receipt.Reads
 		if !slices.Equal(reads, slices.Sorted(slices.Values(job.Provider.Inputs))) {
