@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +12,9 @@ var (
 	cargoResult  = pattern(`^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; (\d{1,9}) measured`)
 )
 
+// NoCargoBinary is why output is incomplete in which Rust's test harness never started.
+const NoCargoBinary = "the output shows no test binary running"
+
 // cargoBinary is the output of one test binary, from "running N tests" to its result line.
 type cargoBinary struct {
 	planned int
@@ -20,6 +24,9 @@ type cargoBinary struct {
 	// messages has what is printed under the heading of each failed test.
 	messages map[string]string
 	heading  string
+	// failures are the names in the list that ends the output. With --quiet, no other line has them.
+	failures   []string
+	inFailures bool
 }
 
 func readCargo(r *Report, in source) error {
@@ -53,7 +60,7 @@ func readCargo(r *Report, in source) error {
 	})
 	binary.abandon(r)
 	if binaries == 0 {
-		r.incomplete("the output shows no test binary running")
+		r.incomplete(NoCargoBinary)
 	}
 	return err
 }
@@ -63,6 +70,11 @@ func (b *cargoBinary) line(line string) {
 		b.heading = strings.TrimSuffix(name, " stdout ----")
 		return
 	}
+	if name, listed := strings.CutPrefix(line, "    "); listed && b.inFailures {
+		b.failures = append(b.failures, name)
+		return
+	}
+	b.inFailures = line == "failures:"
 	if line == "failures:" || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") {
 		b.heading = ""
 	}
@@ -111,6 +123,11 @@ func (b *cargoBinary) conclude(r *Report, totals []string) {
 	var n [4]int
 	for i, total := range totals {
 		n[i], _ = strconv.Atoi(total)
+	}
+	if len(b.failures) == n[1] && !slices.ContainsFunc(b.cases, func(c Case) bool { return c.Outcome == Failed }) {
+		for _, name := range b.failures {
+			b.cases = append(b.cases, Case{Path: strings.Split(name, "::"), Name: name})
+		}
 	}
 	named := b.flush(r)
 	rest := Totals{n[0] - named.Passed, n[1] - named.Failed, n[2] - named.Skipped}

@@ -29,6 +29,9 @@ func installedPrograms(path string) (programs []string) {
 			}
 		}
 	}
+	if slices.Contains(programs, "cargo") {
+		programs = append(programs, binaryRole, rustdocRole)
+	}
 	return slices.Compact(slices.Sorted(slices.Values(programs)))
 }
 

@@ -21,8 +21,15 @@ const (
 // Main must be called early in main. In a wrapper it does that job, and never returns.
 func Main() {
 	program := filepath.Base(os.Args[0])
-	if slices.ContainsFunc(hooks(), func(hook runner.Hook) bool { return slices.Contains(hook.Programs, program) }) {
-		os.Exit(wrap(program, os.Args[1:]))
+	switch args := os.Args[1:]; {
+	case program == binaryRole:
+		os.Exit(testBinary(args))
+	case program == rustdocRole:
+		os.Exit(rustdoc(args))
+	case slices.ContainsFunc(hooks(), func(hook runner.Hook) bool { return slices.Contains(hook.Programs, program) }):
+		os.Exit(wrap(program, args))
+	case len(args) > 1 && args[0] == resumeRole:
+		os.Exit(resume(args[1:]))
 	}
 }
 
@@ -41,6 +48,12 @@ func wrap(program string, args []string) int {
 		if hook.Wrap != nil && slices.Contains(hook.Programs, program) {
 			hook.Wrap(&call)
 		}
+	}
+	switch program {
+	case "go":
+		return wrapGo(call)
+	case "cargo":
+		return wrapCargo(call)
 	}
 	return become(call)
 }

@@ -1,0 +1,33 @@
+// Package pytest meets pytest, through a plug-in.
+//
+// PYTEST_PLUGINS alone would stop pytest with an import error wherever a script
+// sets its own PYTHONPATH. So that variable is set inside Python, by a sitecustomize
+// module that lies beside the plug-in: where it is not found, pytest runs unmet.
+package pytest
+
+import (
+	_ "embed" // for the two Python files
+	"path/filepath"
+
+	"claude-foundation/providers/runner"
+)
+
+const folder = "python"
+
+var (
+	//go:embed sitecustomize.py
+	siteCustomize string
+	//go:embed foundation_pytest.py
+	plugin string
+)
+
+// Hook puts the plug-in on PYTHONPATH. Its wrappers put it back there, if a script has set that variable.
+func Hook() runner.Hook {
+	prepare := func(env runner.Env, home string) { env.Prepend("PYTHONPATH", filepath.Join(home, folder)) }
+	return runner.Hook{
+		Files:    map[string]string{folder + "/sitecustomize.py": siteCustomize, folder + "/foundation_pytest.py": plugin},
+		Prepare:  prepare,
+		Programs: []string{"pytest", "python", "python3", "coverage", "uv", "poetry"},
+		Wrap:     func(call *runner.Call) { prepare(call.Env, call.Home) },
+	}
+}
