@@ -27,6 +27,7 @@ RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cm
 RUNNER_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(RUNNER_FILES) | paste -sd '|' -)
 test-runners: $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
 	.ci/install newest-node chromium pytest pre-commit golangci-lint actionlint
+	.ci/install old-go old-pytest newest-pytest old-rust newest-rust
 	$(WITH_TOOLS) go test -count=1 -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
 
 .tools/node_modules/.package-lock.json: testdata/runners/tools/package.json testdata/runners/tools/package-lock.json
