@@ -138,7 +138,7 @@ func TestAddTrustedKeyKeepsOneEntryPerKey(t *testing.T) {
 	file, err = AddTrustedKey(file, TrustedKey{Name: "reviewer", Key: sshKey, For: []Role{RoleRuns, RoleReview}})
 	require.NoError(t, err)
 	policy := mustLoad(t, files{EvidenceFile: string(file)}).Policy
-	assert.True(t, policy.CleanCheckout)
+	assert.Equal(t, new(true), policy.CleanCheckout)
 	assert.Equal(t, []TrustedKey{{Name: "reviewer", Key: sshKey, For: []Role{RoleRuns, RoleReview}}}, policy.Trust)
 }
 

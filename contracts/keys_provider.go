@@ -52,9 +52,11 @@ func bindingKeys() []field[draft] {
 	notAttested := scope[draft]{"capabilities that no person attests", func(d *draft) bool { return !d.judgedBy(RuleAttested) }}
 	oneRepository := scope[draft]{"adapters other than contract-digest", func(d *draft) bool { return d.Adapter != ContractDigestAdapter }}
 	return []field[draft]{
-		key("inputs", filled(listOf(pathShape("a pattern", cleanInput))), func(d *draft) *[]string { return &d.Inputs }, "Narrows the files that receipts bind; `\"!pattern\"` excludes. Default: the whole workspace.").only(notAttested),
+		key("inputs", filled(listOf(pathShape("a pattern", cleanInput))), func(d *draft) *[]string { return &d.Inputs }, "Narrows the files that a run is bound to when it cannot be observed; `\"!pattern\"` excludes. Default: the whole workspace.").only(notAttested),
 		key("localInputs", patterns, func(d *draft) *[]string { return &d.LocalInputs }, "Ignored files to bind as well, such as `.env`. They may be absent.").only(running()),
-		key("writes", setOf(pathShape("a pattern", cleanWritten)), func(d *draft) *[]string { return &d.Writes }, "What the command creates in the work tree.").only(running()),
+		key("writes", setOf(pathShape("a pattern", cleanWritten)), func(d *draft) *[]string { return &d.Writes }, "The files that the command creates or rewrites.").only(running()),
+		key("cleanCheckout", optional(boolean()), func(d *draft) **bool { return &d.CleanCheckout }, "`false` runs it in the work tree, where ignored files take part. Such runs are not shared.").only(running()),
+		key("incremental", optional(boolean()), func(d *draft) **bool { return &d.Incremental }, "`false` runs everything after any edit, whatever the last run read.").only(running()),
 		rareKey("tools", func() shape[[]Tool] { return listOf(toolShape()) }, func(d *draft) *[]Tool { return &d.Tools }, "Further programs whose versions receipts bind.").only(running()),
 		key("repository", name(), func(d *draft) *string { return &d.Repository }, "The repository that it runs in. Default `root`.").only(oneRepository),
 		key("repositories", filled(setOf(name())), func(d *draft) *[]string { return &d.Repositories }, "The repositories that it reads, and that receipts bind."),

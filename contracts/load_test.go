@@ -107,7 +107,7 @@ func TestAPacketFallsBackOnTheRoot(t *testing.T) {
 	f["p/"+EvidenceFile] += "policy: {cleanCheckout: true}\nproviders: {test: {command: y, cases: {aa: [T]}}}"
 	packet, findings = Load(f.fs(), "p", "p", root)
 	assert.Equal(t, []string{"p/evidence.yaml:2 misplaced-key", "p/evidence.yaml:3 unknown-claim"}, summary(findings.At(Error)))
-	assert.False(t, packet.Policy.CleanCheckout)
+	assert.Nil(t, packet.Policy.CleanCheckout)
 }
 
 func TestServingIsTheSameWithAndWithoutItsIndex(t *testing.T) {

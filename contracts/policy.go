@@ -1,12 +1,16 @@
 package contracts
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Policy is what the root evidence.yaml asks of all evidence.
 type Policy struct {
-	Strength      map[Impact]Strength     `json:"strength,omitempty"`
-	Require       map[Impact][]Capability `json:"require,omitempty"`
-	CleanCheckout bool                    `json:"cleanCheckout,omitempty"`
+	Strength map[Impact]Strength     `json:"strength,omitempty"`
+	Require  map[Impact][]Capability `json:"require,omitempty"`
+	// CleanCheckout is nil where each provider decides.
+	CleanCheckout *bool `json:"cleanCheckout,omitempty"`
 	// ForbidWaivers lists the impacts whose claims no waiver excuses.
 	ForbidWaivers []Impact     `json:"forbidWaivers,omitempty"`
 	Trust         []TrustedKey `json:"trust,omitempty"`
@@ -23,6 +27,15 @@ func (p Policy) LeastStrength(impact Impact) Strength {
 		return Partial
 	}
 	return Weak
+}
+
+// RunsInWorkTree reports whether a provider runs in the user's work tree, and not in a clean checkout.
+func (p Policy) RunsInWorkTree(provider *Provider) bool {
+	if p.CleanCheckout != nil && *p.CleanCheckout {
+		return false
+	}
+	clean := cmp.Or(provider.CleanCheckout, p.CleanCheckout)
+	return clean != nil && !*clean
 }
 
 // Needs lists the capabilities that a claim must show: its own, those that the

@@ -38,6 +38,10 @@ type Execution struct {
 	Repositories []string `json:"repositories,omitempty"`
 	Tools        []Tool   `json:"tools,omitempty"`
 	Variables
+	// CleanCheckout is nil where the policy decides.
+	CleanCheckout *bool `json:"cleanCheckout,omitempty"`
+	// Incremental is false to bind the whole workspace, whatever the run was seen to read.
+	Incremental *bool `json:"incremental,omitempty"`
 
 	// Report is a path, a folder or a pattern; empty means stdout.
 	Report       string       `json:"report,omitempty"`

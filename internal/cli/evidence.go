@@ -21,7 +21,7 @@ func newShow() *cobra.Command {
 		Example: `  claude-foundation evidence show
   claude-foundation evidence show --provider unit --json`,
 		RunE: subject.onCase(func(cmd *cobra.Command, c *check.Case) error {
-			shown, err := c.Show(cmd.Context())
+			_, shown, err := c.Show(cmd.Context())
 			if err != nil {
 				return err
 			}

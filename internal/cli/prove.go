@@ -43,13 +43,12 @@ func newProve(name string) *cobra.Command {
 		Use:   name + " [change]",
 		Short: "Run what is not fresh, then gate",
 		Long: `Runs the providers whose evidence is missing, stale or not passing, and then
-decides as "land check" does. A commit is proven in a separate, clean checkout.`,
+decides as "land check" does. Each runs in a clean checkout, so you can go on editing.`,
 		Example: `  claude-foundation prove
   claude-foundation prove add-profile --provider unit
   claude-foundation prove --watch
   claude-foundation prove --commit HEAD --plan --json`,
 		RunE: subject.onCase(func(cmd *cobra.Command, c *check.Case) error {
-			running.options.Mode.Clean = subject.commit != ""
 			if planOnly {
 				matrix, err := prove.Plan(cmd.Context(), c, running.options)
 				if err != nil {

@@ -61,9 +61,6 @@ func newInit() *cobra.Command {
 			trial = nil
 		}
 		written, err := scaffold.Init(p.Repo.WorkTree, s.Tree, trial)
-		if err == nil && !noRun {
-			err = scaffold.CarryOver(cmd.Context(), p)
-		}
 		if private := slices.DeleteFunc(slices.Clone(s.Work.Untracked), func(file string) bool { return !environment.IsPrivate(file) }); len(private) > 0 {
 			written.Notes = append(written.Notes, "Before you commit, "+gate.Ignore(private)+", as such a file may hold secrets.")
 		}

@@ -38,8 +38,8 @@ func newEvidencePush() *cobra.Command {
 	var offer share.Offer
 	cmd := &cobra.Command{
 		Use:   "push [remote]",
-		Short: "Share clean-checkout results and recorded evidence through the git remote",
-		Example: `  claude-foundation prove --commit HEAD && claude-foundation evidence push
+		Short: "Share runs and recorded evidence through the git remote",
+		Example: `  claude-foundation prove && claude-foundation evidence push
   claude-foundation evidence push upstream --artifacts`,
 	}
 	subject.addBase(cmd)
@@ -47,13 +47,16 @@ func newEvidencePush() *cobra.Command {
 	cmd.Flags().BoolVar(&offer.Artifacts, "artifacts", false, "also share the logs and artifacts of that commit's receipts")
 	return transferring(cmd, (*render.Printer).Pushed, func(p *check.Project, remote share.Remote) (share.Transfer, error) {
 		// That HEAD cannot be judged is no reason to hold other receipts back.
+		var unshared []string
 		if c, err := subject.examine(p, ""); err == nil {
-			offer.InUse = c.Plan.Keys()
+			offer.InUse, unshared = c.Keys(), c.Plan.InWorkTree()
 		} else if offer.Artifacts || cmd.Flags().Changed("commit") {
 			return share.Transfer{}, err
 		}
 		offer.Now = time.Now()
-		return remote.Push(cmd.Context(), offer)
+		done, err := remote.Push(cmd.Context(), offer)
+		done.Unshared = unshared
+		return done, err
 	})
 }
 
@@ -71,7 +74,7 @@ func newEvidenceFetch() *cobra.Command {
 		for _, s := range []subjectFlags{subject, {base: subject.base}} {
 			// What cannot be judged is no reason to go without the other receipts.
 			if c, err := s.examine(p, ""); err == nil {
-				inUse = append(inUse, c.Plan.Keys()...)
+				inUse = append(inUse, c.Keys()...)
 			} else if s.commit != "" && cmd.Flags().Changed("commit") {
 				return share.Transfer{}, err
 			}

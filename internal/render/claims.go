@@ -22,11 +22,18 @@ type alike struct {
 }
 
 // claimTable prints a row for each claim or, if they are many, for each kind.
-func (p *Printer) claimTable(claims []gate.ClaimState) {
+func (p *Printer) claimTable(d gate.Decision) {
+	claims, evidenceOf := d.Claims, map[*gate.ClaimState]painted{}
+	for _, group := range d.Groups() {
+		evidence := p.evidence(*group.Claims[0])
+		for _, claim := range group.Claims {
+			evidenceOf[claim] = evidence
+		}
+	}
 	var kinds []alike
 	seen := map[[2]string]int{}
-	for _, claim := range claims {
-		evidence := p.evidence(claim)
+	for at, claim := range claims {
+		evidence := evidenceOf[&claims[at]]
 		key := [2]string{claim.Change, string(evidence)}
 		if i, known := seen[key]; known && len(claims) > mostClaimRows {
 			kinds[i].others++

@@ -18,7 +18,7 @@ func (p *Printer) Decision(d gate.Decision) {
 	if len(d.Only) > 0 {
 		p.providerTable(explain.Providers(d))
 	} else {
-		p.claimTable(d.Claims)
+		p.claimTable(d)
 	}
 	p.gap()
 	p.obstacles(d)

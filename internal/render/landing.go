@@ -78,6 +78,6 @@ func (p *Printer) Pushed(t share.Transfer) {
 		p.Text("Too large to share: " + gate.Few(t.TooLarge, 5))
 	}
 	if len(t.Unshared) > 0 {
-		p.Text("Results from the work tree are not shared: " + gate.Few(t.Unshared, 5) + "\nnext: " + gate.Invocation("prove", "--commit", "HEAD") + ", and push again")
+		p.Text("These have cleanCheckout: false, so their runs are not shared: " + gate.Few(t.Unshared, 5))
 	}
 }

@@ -2,7 +2,9 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -127,7 +129,7 @@ func (p *Progress) follow(a *activity, ended bool) {
 	a.log.read(ended, func(lines []byte) {
 		a.tests += providers.TestsSoFar(lines)
 		if p.verbose {
-			for _, line := range plain.Output(string(lines)) {
+			for _, line := range plain.Output(cmp.Or(a.latest.Paths, strings.NewReplacer()).Replace(string(lines))) {
 				p.printer.line("%s %s", p.printer.paint(faint, a.name+" │"), line)
 			}
 		}

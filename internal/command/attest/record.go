@@ -101,7 +101,13 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	if err := mustTrust(keyring, signer, trust.RoleFor(job.Provider)); err != nil {
 		return Recorded{}, err
 	}
-	r.Binding, r.Adapter, r.Execution = job.Binding(), job.Provider.Adapter, receipt.Manual
+	r.Content, r.Tree = job.Content, job.Inputs.ID().String()
+	r.Adapter, r.Execution = job.Provider.Adapter, receipt.Manual
+	if job.Provider.Capability == contracts.Review {
+		if r.Documents, err = c.Plan.Documents(); err != nil {
+			return Recorded{}, err
+		}
+	}
 	r.StartedAt = time.Now().UTC().Truncate(time.Second)
 	if r.Claims, err = covered(c, job, only); err != nil {
 		return Recorded{}, err
@@ -111,11 +117,12 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 		return Recorded{}, err
 	}
 	defer release()
-	evidence, err := c.Evidence(job, keyring)
+	records, err := c.Records.Find(job.Key)
 	if err != nil {
 		return Recorded{}, err
 	}
-	r.Clears = evidence.Unsettled()
+	evidence := keyring.Examine(job.Provider, job.Key, records)
+	r.Clears = evidence.NotPassed()
 	if replayed(r, evidence) {
 		return Recorded{}, problem.Refusef("this CI result was taken before, and another has come since").
 			WithNext("run CI again")
@@ -127,7 +134,7 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 		}
 		r.Artifacts = append(r.Artifacts, artifact)
 	}
-	envelope, err := signer.Seal(r)
+	envelope, err := signer.Seal(receipt.Statement{Receipt: r})
 	if err != nil {
 		return Recorded{}, err
 	}
@@ -139,7 +146,9 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 		recorded.Next = gate.Invocation("evidence", "push")
 	}
 	_ = c.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
-	recorded.ID, err = c.Store.Add(r, envelope)
+	if recorded.ID, err = c.Store.Put(job.Key, envelope, r.AllPassed()); err == nil {
+		c.Store.Remember(job.Content.Label(), store.Pointer{Key: job.Key, ID: recorded.ID, Branch: target.CurrentBranch(c.Repo)}, 0)
+	}
 	return recorded, err
 }
 
@@ -162,7 +171,7 @@ func covered(c *check.Case, job *plan.Job, only []string) ([]receipt.Claim, erro
 			continue
 		}
 		if known = append(known, string(claim.ID)); len(only) == 0 || slices.Contains(only, string(claim.ID)) {
-			claims = append(claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest, Wiring: claim.Wiring()})
+			claims = append(claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest})
 		}
 	}
 	for _, id := range only {
@@ -170,9 +179,9 @@ func covered(c *check.Case, job *plan.Job, only []string) ([]receipt.Claim, erro
 			return nil, check.Unknown("claim that this provider serves, named", id, known)
 		}
 	}
-	if len(claims) == 0 && len(job.Claims) > 0 {
+	if len(claims) == 0 && len(job.Served.Claims) > 0 {
 		return nil, problem.Errorf("no standing claim needs provider %q", job.Provider.Name).
-			WithNext("name the change before it: %s", job.Claims[0].Change)
+			WithNext("name the change before it: %s", job.Served.Change)
 	}
 	return claims, nil
 }

@@ -43,9 +43,6 @@ type Case struct {
 	// unjudged are in force, and left out because another change was named.
 	unjudged     []*packet.Packet
 	onlyProposes bool
-	unexplained  bool
-	// verified, if set, keeps each content's evidence as it was first found.
-	verified *sync.Map
 }
 
 // InvalidError is the mistakes in the contracts that keep a subject from being judged.
@@ -98,10 +95,6 @@ func (p *Project) Read(s Subject) (_ *Reading, err error) {
 	r.inForce, err = c.refsInForce()
 	return r, err
 }
-
-// Freeze has the reading's cases verify the receipts that they share only once.
-// They then miss any that come later, so it suits a view, never a proof.
-func (r *Reading) Freeze() { r.common.verified = &sync.Map{} }
 
 // Examine loads the packets that a question is about, and plans them.
 func (r *Reading) Examine(q Question) (*Case, error) {
@@ -213,8 +206,11 @@ func (c *Case) plan(only []string) (err error) {
 		return err
 	}
 	for _, closed := range c.Plan.Closed {
-		c.notice("landed", contracts.Place{}, "%s has landed, and needs no new review or acceptance", closed.Change)
-		c.onlyProposes = true // Like a proposal, this work has nothing but documents to answer for.
+		if closed.Change != "" {
+			c.notice("landed", contracts.Place{}, "%s has landed, and needs no new review or acceptance", closed.Change)
+		}
+		// Like a proposal, this work has nothing but documents to answer for.
+		c.onlyProposes = c.onlyProposes || len(closed.Claims) > 0
 	}
 	c.Scope.Workspace = c.Plan.Workspace.Hash()
 	for _, provider := range request.Extra {

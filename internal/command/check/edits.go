@@ -9,9 +9,9 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/ratchet"
-	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/plan"
 )
 
 // edits is what the ratchet makes of the standing contracts, against the base's.
@@ -123,24 +123,19 @@ func (c *Case) formerWaivers(span []string) (waivers []contracts.Waiver, err err
 	return waivers, nil
 }
 
-// weighedFindings are the case's findings, once each first minimum has been
-// held against the size of its suite, now and when it last passed.
-func (c *Case) weighedFindings(keyring trust.Keyring) (contracts.Findings, error) {
-	findings := c.Findings
-	for _, floor := range c.edits.floors {
-		size := c.LastPassing(floor.Provider.Name)
-		if job := c.Plan.Job(floor.Provider); job != nil {
-			evidence, err := c.Evidence(job, keyring)
-			if err != nil {
-				return nil, err
-			}
-			for _, verified := range evidence.Verified {
-				if tests := verified.Receipt().Verdict.Tests; tests != nil {
+// weighFloors holds each first minimum against the size of its suite, now and on the base.
+func weighFloors(findings contracts.Findings, floors []ratchet.Floor, p *plan.Plan, evidence Evidence) contracts.Findings {
+	for _, floor := range floors {
+		size := 0
+		if found := evidence.Of[p.Job(floor.Provider)]; found != nil {
+			size = found.BasePassing
+			for _, v := range found.Verified {
+				if tests := v.Receipt().Verdict.Tests; tests != nil {
 					size = max(size, tests.Passed+tests.Failed+tests.Skipped)
 				}
 			}
 		}
 		findings = floor.Weigh(findings, size)
 	}
-	return findings, nil
+	return findings
 }

@@ -36,6 +36,10 @@ func namedProviders(inForce []*contracts.Contract, names []string) ([]*contracts
 				}
 			}
 		}
+		// A review or an acceptance that no contract wires goes by its capability.
+		if unwired := contracts.Capability(name); len(found) == before && unwired.Entry().Rule == contracts.RuleAttested {
+			found = append(found, plan.Person(inForce[0], unwired))
+		}
 		if len(found) == before {
 			return nil, Unknown("provider", name, known)
 		}

@@ -12,9 +12,9 @@ import (
 
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/repo/git"
-	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -25,6 +25,8 @@ type Project struct {
 	Store *store.Store
 	Host  *environment.Host
 	Memo  *trust.Memo
+	// Derived remembers what follows from runs: the states of their footprints, and verdicts on large ones.
+	Derived *cachefile.Table
 	// Records is where receipts are looked up. A server points it at the shared ref.
 	Records store.Records
 
@@ -46,9 +48,9 @@ func newProject(repo *git.Repo) *Project {
 	p := &Project{
 		Repo: repo, Trees: tree.NewLoader(repo), Store: local, Records: local.Records(),
 		Host: environment.NewHost(os.Environ(), repo.WorkTree, cache), Memo: trust.NewMemo(filepath.Join(cache, "signatures")),
-		others: map[string]*Project{},
+		Derived: cachefile.NewTable(filepath.Join(cache, "derived")),
+		others:  map[string]*Project{},
 	}
-	local.Branch = sync.OnceValue(func() string { return target.CurrentBranch(repo) })
 	return p
 }
 
@@ -58,6 +60,7 @@ func (p *Project) Close() {
 		other.Close()
 	}
 	p.Memo.Close()
+	p.Derived.Close()
 	_ = errors.Join(p.Host.Close(), p.Trees.Close(), p.Repo.Close())
 }
 

@@ -3,12 +3,15 @@ package check
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"slices"
+	"time"
 
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/footprint"
+	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 )
 
@@ -22,52 +25,66 @@ type Shown struct {
 
 	ID      receipt.ID       `json:"id,omitempty"`
 	Receipt *receipt.Receipt `json:"receipt,omitempty"`
-	// Envelope is the receipt as it was signed, for other tools to verify.
+	// Footprint is what the run depended on.
+	Footprint *footprint.Footprint `json:"footprint,omitempty"`
+	// Envelope is the run or the statement as it was signed, for other tools to verify.
 	Envelope json.RawMessage `json:"envelope,omitempty"`
 	// Files are the paths of the artifacts that this machine has, by name.
 	Files map[string]string `json:"files,omitempty"`
 }
 
-// Show lists the receipts behind the case's decision.
-func (c *Case) Show(ctx context.Context) ([]Shown, error) {
-	decision, err := c.Decide(ctx, gate.Mode{})
-	return c.Behind(decision), err
+// Show decides, and lists the receipts behind the decision.
+func (c *Case) Show(ctx context.Context) (gate.Decision, []Shown, error) {
+	evidence, err := c.Gather(ctx, gate.Mode{})
+	if err != nil {
+		return gate.Decision{}, nil, err
+	}
+	c.Explain(evidence)
+	decision, err := c.DecideOn(evidence, gate.Mode{})
+	if err != nil {
+		return decision, nil, err
+	}
+	all, states := []Shown{}, decision.ByLabel()
+	for _, job := range c.Plan.Jobs {
+		if len(decision.Only) == 0 || slices.Contains(decision.Only, job.Label()) {
+			all = append(all, show(c.Store, evidence, job, states[job.Label()]))
+		}
+	}
+	return decision, all, nil
 }
 
-// Behind lists the receipts behind a decision, which must be the case's own.
-func (c *Case) Behind(decision gate.Decision) []Shown {
-	all := []Shown{}
-	for i, state := range decision.Providers {
-		if len(decision.Only) > 0 && !slices.Contains(decision.Only, state.Label()) {
-			continue
+func show(s *store.Store, evidence Evidence, job *plan.Job, state *gate.ProviderState) Shown {
+	shown := Shown{Provider: state.Label(), Status: state.Status, Reason: state.Reason, Signer: state.Signer, Files: map[string]string{}}
+	found := evidence.Of[job]
+	record := found.nearest.record
+	for _, key := range append([]receipt.Key{job.Key}, found.Keys...) {
+		if candidate := evidence.Finder.Records.Get(key, state.ReceiptID); len(candidate.Envelope) > 0 {
+			record = candidate
 		}
-		job := c.Plan.Jobs[i]
-		shown := Shown{Provider: state.Label(), Status: state.Status, Reason: state.Reason, Signer: state.Signer, Files: map[string]string{}}
-		var record receipt.Record
-		if state.ReceiptID != "" {
-			record = c.Records.Get(job.Key, state.ReceiptID)
-		} else {
-			record = c.nearestRun(job).record
-		}
-		if sealed, err := trust.Unseal(record); err == nil {
-			shown.ID, shown.Receipt, shown.Envelope = record.ID, sealed.Receipt, record.Envelope
-			for _, artifact := range sealed.Receipt.Artifacts {
-				if path := c.ArtifactFile(artifact); path != "" {
-					shown.Files[artifact.Name] = path
-				}
-			}
-		}
-		all = append(all, shown)
 	}
-	return all
-}
-
-// ArtifactFile is where an artifact is kept, or empty if this machine lacks it.
-func (p *Project) ArtifactFile(a receipt.Artifact) string {
-	if _, err := os.Stat(p.Store.ArtifactPath(a)); err != nil {
-		return ""
+	sealed, err := trust.Unseal(record)
+	if err != nil {
+		return shown
 	}
-	return p.Store.ArtifactPath(a)
+	r := sealed.Receipt
+	if run := sealed.Run; run != nil {
+		question := job.Question(gate.ExcusedTests(evidence.Waivers, time.Now()), found.BasePassing)
+		if r, err = receiptOf(evidence.Finder, job, question, record.ID, run); err != nil {
+			return shown
+		}
+		r.Content.Provider, r.Content.Change, r.Content.Workspace = job.Provider.Name, job.Provider.Contract.Change, job.Inputs.Hash()
+		r.Claims = job.Served.Worded
+		if paths, err := evidence.Finder.Footprint(run); err == nil {
+			shown.Footprint = &paths
+		}
+	}
+	shown.ID, shown.Receipt, shown.Envelope = record.ID, r, record.Envelope
+	for _, artifact := range r.Artifacts {
+		if path := s.ArtifactFile(artifact); path != "" {
+			shown.Files[artifact.Name] = path
+		}
+	}
+	return shown
 }
 
 // Hash is the subject's workspace hash, or that of what one provider binds.
@@ -83,5 +100,5 @@ func (p *Project) Hash(s Subject, change, provider string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return job.Content.Workspace, nil
+	return job.Inputs.Hash(), nil
 }

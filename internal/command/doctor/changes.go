@@ -50,7 +50,6 @@ func Changes(ctx context.Context, p *check.Project, s check.Subject) ([]Change, 
 	if err != nil {
 		return nil, err
 	}
-	reading.Freeze()
 	leftOut, err := leftOutBy(reading)
 	if err != nil {
 		return nil, err

@@ -8,15 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/command/hook"
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/decide/gate"
-	"claude-foundation/internal/evidence/receipt"
-	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/plan"
 )
@@ -88,13 +85,6 @@ func provider(ctx context.Context, c *check.Case, job *plan.Job, state gate.Prov
 		return findings
 	}
 	findings = append(findings, startOf(ctx, c, job)...)
-	if last, err := trust.Unseal(c.Store.Last(job.Content.Label())); err == nil && len(last.Receipt.Reads) > 0 {
-		reads := last.Receipt.Reads
-		if !slices.Equal(reads, slices.Sorted(slices.Values(job.Provider.Inputs))) {
-			add(contracts.Notice, "observed-inputs", "was last seen to read only "+strings.Join(reads, ", "),
-				"to run it less often, give it `inputs: "+string(receipt.Encode(reads))+"`")
-		}
-	}
 	return findings
 }
 

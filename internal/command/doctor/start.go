@@ -12,7 +12,6 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
-	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
@@ -51,7 +50,7 @@ func startOf(ctx context.Context, c *check.Case, job *plan.Job) contracts.Findin
 	if installer != "" {
 		add(contracts.Error, "program-missing", install, "needs setup, which calls %s, and that cannot be found", installer)
 	}
-	for _, program := range c.Host.Missing(c.Plan.Environment(job, receipt.Worktree)) {
+	for _, program := range c.Host.Missing(c.Plan.Environment(job)) {
 		switch {
 		case program == installer:
 		case mentions(setup, program):
@@ -84,7 +83,7 @@ func missingInstaller(c *check.Case, job *plan.Job) string {
 		return ""
 	}
 	calls := shell.Calls(setup, nil)
-	request := c.Plan.Environment(job, receipt.Worktree)
+	request := c.Plan.Environment(job)
 	request.Provider = &contracts.Provider{Contract: job.Provider.Contract, Execution: contracts.Execution{Command: setup}}
 	request.Setup = contracts.Command{}
 	if len(calls) > 0 && slices.Contains(c.Host.Missing(request), calls[0].Args[0]) {

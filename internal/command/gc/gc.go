@@ -117,7 +117,7 @@ func (c *collection) toSpare(keys []receipt.Key) map[string]bool {
 	for _, key := range keys {
 		records, _ := c.project.Store.Records().Find(key)
 		for _, record := range records {
-			if sealed, err := trust.Unseal(record); err == nil && sealed.Receipt.Execution == receipt.Manual {
+			if sealed, err := trust.Unseal(record); err == nil && sealed.Receipt != nil && sealed.Receipt.Execution == receipt.Manual {
 				spared[string(key)] = true
 				for _, artifact := range sealed.Receipt.Artifacts {
 					spared[string(artifact.SHA256)] = true
@@ -139,8 +139,8 @@ func inUse(p *check.Project) map[string]bool {
 			continue
 		}
 		if c, err := p.Examine(subject, check.Question{}); err == nil {
-			for _, job := range c.Plan.Jobs {
-				keys[string(job.Key)] = true
+			for _, key := range c.Keys() {
+				keys[string(key)] = true
 			}
 		}
 	}

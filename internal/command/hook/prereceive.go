@@ -136,7 +136,7 @@ func receive(ctx context.Context, p *check.Project, onto target.Target, u Update
 			WithNext("add a key with %s; if the target has a contract already, push that while the server's hook is uninstalled", gate.Invocation("evidence", "trust", "--add"))
 	}
 	decision, err := push.decide(func() (gate.Decision, error) {
-		return push.Decide(ctx, gate.Mode{Clean: true, AnyEnvironment: true, AllowPending: !push.onTarget})
+		return push.Decide(ctx, gate.Mode{AnyEnvironment: true, AllowPending: !push.onTarget})
 	})
 	if slices.ContainsFunc(decision.Providers, lacksReceipt) {
 		decision.Findings = append(decision.Findings, contracts.Finding{

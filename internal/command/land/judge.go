@@ -27,7 +27,7 @@ func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decisi
 	remote := share.Remote{Repo: l.Repo, Store: l.Store, Name: l.target.Remote}
 	var fetched share.Transfer
 	if l.Push {
-		if fetched, err = remote.Fetch(ctx, c.Plan.Keys()...); err != nil {
+		if fetched, err = remote.Fetch(ctx, c.Keys()...); err != nil {
 			return d, err
 		}
 	}
@@ -43,7 +43,7 @@ func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decisi
 	if d.Allowed && l.remoteMoved(onto) {
 		return d, errMoved
 	}
-	pushed, err := remote.Push(ctx, share.Offer{InUse: c.Plan.Keys(), Now: time.Now()})
+	pushed, err := remote.Push(ctx, share.Offer{InUse: c.Keys(), Now: time.Now()})
 	if err != nil {
 		// A host may refuse the ref. If it needs the receipts, it will refuse the commit too.
 		d.Findings = append(d.Findings, notice("receipts-not-shared", err.Error(), gate.Invocation("evidence", "push")))

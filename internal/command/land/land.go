@@ -72,7 +72,6 @@ type landing struct {
 
 // Land proves the merge of the current commit with the target, and moves the target to it.
 func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
-	o.Prove.Mode = gate.Mode{Clean: true}
 	l := &landing{Project: p, Options: o}
 	if err := l.locate(); err != nil {
 		return Result{}, err

@@ -140,7 +140,7 @@ func (p *promotion) wiring(planned *plan.Plan, from *contracts.Contract) (w cont
 		names[job.Provider.Name] = provider.Name
 		// Unlimited, it would have to show every standing claim of its capability.
 		provider.Claims = nil
-		for _, claim := range job.Claims {
+		for _, claim := range job.Served.Claims {
 			provider.Claims = append(provider.Claims, claim.ID)
 		}
 		w.Providers = append(w.Providers, &provider)
@@ -153,7 +153,7 @@ func (p *promotion) needed(planned *plan.Plan, from *contracts.Contract) (jobs [
 	wanted := map[*plan.Job]bool{}
 	for _, job := range slices.Backward(planned.Jobs) {
 		serves := !aboutOneChange(job.Provider.Capability) &&
-			slices.ContainsFunc(job.Claims, func(c *plan.Claim) bool { return slices.Contains(p.ids, c.ID) })
+			slices.ContainsFunc(job.Served.Claims, func(c contracts.Claim) bool { return slices.Contains(p.ids, c.ID) })
 		if job.Provider.Contract == from && (serves || wanted[job]) {
 			jobs = append(jobs, job)
 			for _, dependency := range job.DependsOn {

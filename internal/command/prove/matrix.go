@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -30,25 +29,30 @@ type Group struct {
 
 // Plan lists what a proof would run, here or on another platform, and runs nothing.
 func Plan(ctx context.Context, c *check.Case, o Options) (Matrix, error) {
-	decision, err := c.Decide(ctx, o.Mode)
+	evidence, err := c.Gather(ctx, o.Mode)
 	if err != nil {
 		return Matrix{}, err
 	}
-	// Another machine will run what does not fit this one.
-	for i, job := range c.Plan.Jobs {
-		if state := &decision.Providers[i]; !state.Runnable && job.Provider.Adapter != contracts.ExternalAdapter && job.Obstacle.Reason == "" {
+	c.Explain(evidence)
+	decision, err := c.DecideOn(evidence, o.Mode)
+	if err != nil {
+		return Matrix{}, err
+	}
+	states, why := decision.ByLabel(), map[*plan.Job]string{}
+	for _, job := range c.Plan.Jobs {
+		state := states[job.Label()]
+		// Another machine will run what does not fit this one.
+		if !state.Runnable && !job.IsStated() && job.Obstacle.Reason == "" {
 			state.Runnable, state.Due = true, state.Status.Blocks()
 		}
-	}
-	why := map[*plan.Job]string{}
-	for i, state := range decision.Providers {
-		if why[c.Plan.Jobs[i]] = string(state.Status) + ": " + state.Reason; state.Status == providers.Pass {
-			why[c.Plan.Jobs[i]] = "it is forced, or another provider needs what it creates"
+		why[job] = string(state.Status) + ": " + state.Reason
+		if state.Status == providers.Pass {
+			why[job] = "it is forced, or another provider needs what it creates"
 		}
 	}
 	var due []*plan.Job
-	for _, task := range Tasks(c, decision, o.Force) {
-		if decision.Providers[slices.Index(c.Plan.Jobs, task.Job)].Runnable {
+	for _, task := range Tasks(c.Plan, evidence, decision, o.Force) {
+		if states[task.Job.Label()].Runnable {
 			due = append(due, task.Job)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/command/gc"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/internal/work/run"
 	"claude-foundation/providers"
@@ -31,8 +32,8 @@ type Options struct {
 	FailFast bool
 	Report   func(run.Event)
 
-	// spent, if set, says which jobs are not to run again for their own sake.
-	spent func(*plan.Job) bool
+	// failedAlready labels the jobs that have just failed on these files, and are not to run again for their own sake.
+	failedAlready map[string]bool
 }
 
 // Prove runs what a case lacks, and gives the decision that follows.
@@ -40,123 +41,109 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	if o.Report == nil {
 		o.Report = func(run.Event) {}
 	}
-	decision, err := c.Glance(ctx, o.Mode)
+	evidence, err := c.Gather(ctx, o.Mode)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	decision, err := c.DecideOn(evidence, o.Mode)
 	if err != nil {
 		return decision, err
 	}
-	for i, job := range c.Plan.Jobs {
-		if state := &decision.Providers[i]; o.spent != nil && state.Status.Worse(providers.Stale) && o.spent(job) {
-			state.Due = false
-		}
+	for label, state := range decision.ByLabel() {
+		state.Due = state.Due && !(o.failedAlready[label] && state.Status.Worse(providers.Stale))
 	}
-	tasks := Tasks(c, decision, o.Force)
-	if len(tasks) == 0 {
-		if slices.ContainsFunc(decision.Providers, func(state gate.ProviderState) bool { return state.Status != providers.Pass }) {
-			decision, err = c.Decide(ctx, o.Mode)
-		}
-		return withUntracked(decision, c), err
+	tasks := Tasks(c.Plan, evidence, decision, o.Force)
+	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
+	if len(tasks) == 0 || !counted && !o.Uncounted {
+		return withoutRunning(c, evidence, decision, o.Mode, len(tasks) > 0)
 	}
-	keyring, own, err := c.Keyring()
+	config, err := configure(c, evidence, o)
 	if err != nil {
 		return decision, err
 	}
-	if _, trusted := keyring.Trusts(own, contracts.RoleRuns); !trusted {
-		if !o.Uncounted {
-			return withoutRunning(ctx, c, o.Mode)
-		}
-		o.Report(run.Event{Kind: run.Warned, Detail: gate.KeyUnlisted + ", so these receipts will not count\nnext: " + gate.UseListedKey})
-	}
-	config, err := configure(c, o)
-	if err != nil {
-		return decision, err
-	}
-	summary, err := run.Run(ctx, config, tasks)
+	started := time.Now()
+	ran, err := run.Run(ctx, config, tasks)
 	if err != nil {
 		return decision, err
 	}
 	defer gc.NowAndThen(ctx, c.Project)
-	if decision, err = c.Decide(ctx, o.Mode); err == nil && decision.Allowed && summary.Moved && c.Subject.Work != nil {
-		// The files have moved on where no provider that ran was looking. Answer for them as they are now.
-		if c, err = c.Again(); err == nil {
-			decision, err = c.Decide(ctx, o.Mode)
-		}
-	}
-	if err != nil {
+	if decision, err = c.Decide(ctx, o.Mode); err != nil {
 		return decision, err
 	}
-	ran := map[string]bool{}
-	for _, job := range summary.Ran {
-		ran[job.Label()] = true
+	states := decision.ByLabel()
+	for _, job := range ran {
+		states[job.Label()].Ran = true
+		states[job.Label()].Reused = false
 	}
-	for i, state := range decision.Providers {
-		decision.Providers[i].Ran = ran[state.Label()]
-		decision.Providers[i].Reused = state.Reused && !ran[state.Label()]
+	decision.Findings = append(decision.Findings, untrackedFindings(c)...)
+	if time.Since(started) > timeToEdit {
+		decision.Findings = append(decision.Findings, editedMeanwhile(c)...)
 	}
-	return withUntracked(decision, c), nil
+	return decision, nil
 }
 
-// withoutRunning is the decision for a user whose runs could not change it.
-func withoutRunning(ctx context.Context, c *check.Case, mode gate.Mode) (gate.Decision, error) {
-	d, err := c.Decide(ctx, mode)
-	d.Findings = append(d.Findings, contracts.Finding{
-		Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place, Message: gate.KeyUnlisted + ", so nothing was run",
-	})
+// withoutRunning is the decision where nothing is due, or the user's runs could not change it.
+func withoutRunning(c *check.Case, evidence check.Evidence, d gate.Decision, mode gate.Mode, due bool) (_ gate.Decision, err error) {
+	if slices.ContainsFunc(d.Providers, func(state gate.ProviderState) bool { return state.Status != providers.Pass }) {
+		c.Explain(evidence)
+		d, err = c.DecideOn(evidence, mode)
+	}
+	if due {
+		d.Findings = append(d.Findings, contracts.Finding{
+			Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place, Message: gate.KeyUnlisted + ", so nothing was run",
+		})
+	}
+	d.Findings = append(d.Findings, untrackedFindings(c)...)
 	return d, err
 }
 
 // Tasks lists what has to run, with all that it depends on, dependencies first.
-// The decision must be the case's own.
-func Tasks(c *check.Case, decision gate.Decision, force bool) []run.Task {
+func Tasks(p *plan.Plan, evidence check.Evidence, decision gate.Decision, force bool) []run.Task {
+	states := decision.ByLabel()
 	// Going backwards meets every job before those that it depends on.
 	asked, needed := map[*plan.Job]bool{}, map[*plan.Job]bool{}
 	var tasks []run.Task
-	for i, job := range slices.Backward(c.Plan.Jobs) {
-		state := decision.Providers[i]
+	for _, job := range slices.Backward(p.Jobs) {
+		state := states[job.Label()]
 		named := len(decision.Only) == 0 || slices.Contains(decision.Only, job.Label())
 		due := state.Due && (named || asked[job]) || force && named && state.Runnable
 		for _, dependency := range job.DependsOn {
 			asked[dependency] = asked[dependency] || named || asked[job]
 			needed[dependency] = needed[dependency] || due || needed[job]
 		}
-		switch {
-		case due:
-			tasks = append(tasks, run.Task{Job: job, Need: run.Due})
-		case !needed[job]:
-		case state.Runnable:
-			tasks = append(tasks, run.Task{Job: job, Need: run.Outputs})
-		case state.Status.Blocks():
-			tasks = append(tasks, run.Task{Job: job, Need: run.Unmet})
-		default:
-			tasks = append(tasks, run.Task{Job: job, Need: run.Met})
+		if due || needed[job] {
+			found := evidence.Of[job]
+			tasks = append(tasks, run.Task{Job: job, Need: needOf(state, due), Known: found.IDs(), BasePassing: found.BasePassing})
 		}
 	}
 	slices.Reverse(tasks)
 	return tasks
 }
 
-func configure(c *check.Case, o Options) (run.Config, error) {
-	signer, err := trust.OwnOrNew()
-	if err != nil {
-		return run.Config{}, err
+func needOf(state *gate.ProviderState, due bool) run.Need {
+	switch {
+	case due:
+		return run.Due
+	case state.Runnable:
+		return run.Outputs
+	case state.Status.Blocks():
+		return run.Unmet
 	}
-	keyring := trust.NewKeyring(c.Policy, signer).Remembering(c.Memo)
-	config := run.Config{
-		Repo: c.Repo, Trees: c.Trees, Store: c.Store, Host: c.Host, Signer: signer, Memo: c.Memo,
-		Plan: c.Plan, Head: c.Subject.Head, Base: c.Subject.Base, Excused: gate.ExcusedTests(c.Waivers(keyring), time.Now()),
-		Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.Report, NotePassing: c.NotePassing,
-	}
-	if !o.Mode.Clean && !c.Policy.CleanCheckout {
-		config.Work = c.Subject.Work
-	}
-	config.Past = func(ctx context.Context, job *plan.Job) (run.Past, error) {
-		evidence, err := c.Evidence(job, keyring)
-		past := run.Past{Due: true, Clears: evidence.Unsettled(), LastPassing: c.LastPassing(job.Label())}
-		if err != nil || len(evidence.Verified) == 0 {
-			return past, err
+	return run.Met
+}
+
+func configure(c *check.Case, evidence check.Evidence, o Options) (config run.Config, err error) {
+	signer, finder := evidence.Own, evidence.Finder
+	if signer == nil {
+		if signer, err = trust.OwnOrNew(); err != nil {
+			return config, err
 		}
-		state, err := c.DecideJob(ctx, o.Mode, job)
-		past.Due, past.FailedTests = state.Due, state.FailedBefore
-		return past, err
+		finder.Keyring = trust.NewKeyring(c.Policy, signer).Remembering(c.Memo)
 	}
-	return config, nil
+	return run.Config{
+		Repo: c.Repo, Trees: c.Trees, Store: c.Store, Host: c.Host, Signer: signer, Memo: c.Memo, Finder: finder,
+		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base, Branch: target.CurrentBranch(c.Repo),
+		Excused: gate.ExcusedTests(evidence.Waivers, time.Now()),
+		Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.Report,
+	}, nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/evidence/receipt"
-	"claude-foundation/internal/work/plan"
 )
 
 const (
@@ -27,11 +26,11 @@ type Watcher struct {
 	Prove func(*check.Case, Options) error
 	// Idle is told that a round is over, why it could not be judged if so, and
 	// whether changes made during it are left for the next edit.
-	Idle func(fault error, restless bool)
+	Idle func(fault error, keepsChanging bool)
 }
 
-// sight is what a look at the work tree finds, as far as a proof depends on it.
-type sight struct {
+// snapshot is what a look at the work tree finds, as far as a proof depends on it.
+type snapshot struct {
 	// jobs digests the inputs of each provider, and all everything that a decision reads.
 	jobs  map[string]receipt.Digest
 	all   receipt.Digest
@@ -43,9 +42,12 @@ type sight struct {
 func (w Watcher) Watch(ctx context.Context, dir string, o Options) error {
 	var tried map[string]receipt.Digest
 	for round, disturbed := 0, 0; ; round++ {
-		before := w.look(ctx, dir, func(c *check.Case, now sight) error {
+		before := w.look(ctx, dir, func(c *check.Case, now snapshot) error {
 			// What has had its run, and has not changed since, would only fail again.
-			o.spent = func(job *plan.Job) bool { return tried[job.Label()] == now.jobs[job.Label()] }
+			o.failedAlready = map[string]bool{}
+			for label, inputs := range tried {
+				o.failedAlready[label] = now.jobs[label] == inputs
+			}
 			return w.Prove(c, o)
 		})
 		if _, invalid := errors.AsType[*check.InvalidError](before.fault); round == 0 && before.fault != nil && !invalid {
@@ -62,11 +64,11 @@ func (w Watcher) Watch(ctx context.Context, dir string, o Options) error {
 		if disturbed++; after.all == before.all {
 			disturbed = 0
 		}
-		restless, shown := disturbed >= mostDisturbed, before.all
-		if restless {
+		keepsChanging, shown := disturbed >= mostDisturbed, before.all
+		if keepsChanging {
 			shown = after.all
 		}
-		w.Idle(before.fault, restless)
+		w.Idle(before.fault, keepsChanging)
 		if err := w.await(ctx, dir, shown); err != nil {
 			return err
 		}
@@ -92,7 +94,7 @@ func (w Watcher) await(ctx context.Context, dir string, shown receipt.Digest) er
 }
 
 // look reads the work tree afresh, and passes its case to act, if there is one.
-func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, sight) error) sight {
+func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, snapshot) error) snapshot {
 	p, err := check.Open(dir)
 	if err != nil {
 		return faulty(err)
@@ -102,21 +104,16 @@ func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, sig
 	if err != nil {
 		return faulty(err)
 	}
-	s := sight{jobs: map[string]receipt.Digest{}}
+	s := snapshot{jobs: map[string]receipt.Digest{}}
 	for _, job := range c.Plan.Jobs {
 		var local map[string]string
 		if len(job.Provider.LocalInputs) > 0 {
-			described, _ := c.Host.Describe(ctx, c.Plan.Environment(job, receipt.Worktree)) // The proof will report a fault.
+			described, _ := c.Host.Describe(ctx, c.Plan.Environment(job)) // The proof will report a fault.
 			local = described.LocalInputs
 		}
-		claims := make([]receipt.Digest, len(job.Claims))
-		for i, claim := range job.Claims {
-			claims[i] = claim.Digest
-		}
-		s.jobs[job.Label()] = receipt.Sum("watch/job", job.Key, local, claims)
+		s.jobs[job.Label()] = receipt.Sum("watch/job", job.Key, c.Plan.Query(job).Workspace, job.Provider, local, job.Served.Digest())
 	}
-	// The workspace is no part of it: an edit that no provider binds changes no decision.
-	parts := []any{s.jobs, c.Subject.Head, c.Subject.Baseline, c.Scope.NotJudged, c.Findings, c.Policy}
+	parts := []any{s.jobs, c.Plan.Tree.ID().String(), c.Subject.Head, c.Subject.Baseline, c.Scope.NotJudged, c.Findings, c.Policy}
 	for _, contract := range c.Contracts() {
 		parts = append(parts, contract.Claims, contract.Waivers)
 	}
@@ -126,7 +123,7 @@ func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, sig
 	return s
 }
 
-func faulty(err error) sight {
+func faulty(err error) snapshot {
 	invalid, _ := errors.AsType[*check.InvalidError](err)
-	return sight{all: receipt.Sum("watch/fault", err.Error(), invalid), fault: err}
+	return snapshot{all: receipt.Sum("watch/fault", err.Error(), invalid), fault: err}
 }

@@ -17,79 +17,68 @@ const (
 	codeNoClaims = "no-claims"
 )
 
-// judge holds the working state of one decision.
-type judge struct {
+// decider holds the working state of one decision.
+type decider struct {
 	*Facts
-	files map[*Provider]*file
+	evidence map[*Provider]*evidence
 	// rows are each provider's assessments for the claims that it serves.
 	rows map[*Provider][]Assessment
 	// waiversOf has the positions of the waivers, by what they are about.
 	waiversOf map[topic][]int
 	// used marks the waivers that excuse something.
-	used        []bool
+	used []bool
+	// shared has the state of the first claim of each kind that has nothing of its own.
+	shared map[claimKind]ClaimState
+	// singledOut has, for each group of claims, those that some receipt treats apart.
+	singledOut  map[int]func(contracts.ClaimID) bool
 	proveAdvice string
 }
 
 // Decide says whether the work may land, and how each claim and provider stands.
 func Decide(f Facts) Decision {
-	j := &judge{&f, map[*Provider]*file{}, map[*Provider][]Assessment{}, byTopic(f.Waivers), make([]bool, len(f.Waivers)), f.Prove()}
-	for _, p := range f.Providers {
-		j.files[p] = f.open(p)
+	d := &decider{
+		Facts:       &f,
+		evidence:    map[*Provider]*evidence{},
+		rows:        map[*Provider][]Assessment{},
+		waiversOf:   byTopic(f.Waivers),
+		used:        make([]bool, len(f.Waivers)),
+		shared:      map[claimKind]ClaimState{},
+		singledOut:  map[int]func(contracts.ClaimID) bool{},
+		proveAdvice: f.Prove(),
 	}
-	d := Decision{Scope: f.Scope, Claims: []ClaimState{}, Providers: []ProviderState{}}
+	for _, p := range f.Providers {
+		d.evidence[p] = f.sortEvidence(p)
+	}
+	decision := Decision{Scope: f.Scope, Claims: []ClaimState{}, Providers: []ProviderState{}}
 	for i := range f.Claims {
 		// A claim that only a release can show has nothing to judge, and is among the findings.
-		if state := j.claim(&f.Claims[i]); len(state.Evidence) > 0 {
-			d.Claims = append(d.Claims, state)
+		if state := d.claim(&f.Claims[i]); len(state.Evidence) > 0 {
+			decision.Claims = append(decision.Claims, state)
 		}
 	}
 	for _, p := range f.Providers {
-		d.Providers = append(d.Providers, j.provider(j.files[p]))
+		decision.Providers = append(decision.Providers, d.provider(d.evidence[p]))
 	}
-	d.Findings = j.findings(d.Claims)
+	decision.Findings = d.findings(decision.Claims)
 	for i, w := range f.Waivers {
-		if j.used[i] {
-			d.Waivers = append(d.Waivers, w)
+		if d.used[i] {
+			decision.Waivers = append(decision.Waivers, w)
 		}
 	}
-	d.Allowed = allowed(d)
-	return d
+	decision.Allowed = allowed(decision)
+	return decision
 }
 
 func allowed(d Decision) bool {
 	if len(d.Only) > 0 {
 		return !slices.ContainsFunc(d.Providers, func(p ProviderState) bool { return slices.Contains(d.Only, p.Label()) && p.Blocks() })
 	}
-	return !d.Findings.Has(contracts.Error) && !slices.ContainsFunc(d.Claims, func(c ClaimState) bool {
-		return slices.ContainsFunc(c.Evidence, Row.Blocks)
+	return !d.Findings.Has(contracts.Error) && !slices.ContainsFunc(d.Groups(), func(g Group) bool {
+		return slices.ContainsFunc(g.Evidence, Row.Blocks)
 	})
 }
 
-func (j *judge) claim(claim *Claim) ClaimState {
-	state := ClaimState{
-		ID: claim.ID, Change: claim.Change, Scenario: claim.Scenario, Impact: claim.Impact,
-		Place: claim.Place, Status: providers.Missing, Evidence: []Row{},
-	}
-	for _, need := range claim.Needs {
-		state.Evidence = append(state.Evidence, j.row(claim, need, func(r *receipt.Receipt) providers.Result {
-			return r.Verdict.For(claim.ID, need.Capability)
-		}))
-	}
-	for i := range claim.Effects {
-		state.Evidence = append(state.Evidence, j.effectRows(claim, i)...)
-	}
-	if IsPlaceholder(claim.Scenario) && len(claim.Needs) > 0 {
-		state.Evidence = []Row{{Capability: claim.Needs[0].Capability, Assessment: Assessment{Result: Unwritten(claim.Claim, claim.Change)}}}
-	}
-	for i, row := range state.Evidence {
-		if i == 0 || row.Status.Worse(state.Status) {
-			state.Status = row.Status
-		}
-	}
-	return state
-}
-
-func (j *judge) row(claim *Claim, need Need, ask question) Row {
+func (d *decider) row(claim *Claim, need Need, ask question) Row {
 	row := Row{Capability: need.Capability}
 	if need.Provider == nil {
 		wanted := need.Capability
@@ -98,22 +87,22 @@ func (j *judge) row(claim *Claim, need Need, ask question) Row {
 		}
 		row.Result = providers.Blocked(providers.Missing, "no provider offers "+string(need.Capability),
 			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", wanted))
-		row.Assessment = j.waiveCapability(row.Assessment, claim, need.Capability)
+		row.Assessment = d.waiveCapability(row.Assessment, claim, need.Capability)
 		return row
 	}
-	f := j.files[need.Provider]
-	row.Provider, row.ProviderLabel = f.Definition.Name, f.Label()
-	s := j.waiveTests(j.strongEnough(f.standing(claim, ask), claim, need.Capability), claim.Impact)
-	s = j.afterDependencies(f, j.advise(f, s, claim.Change))
-	row.Assessment = j.waiveCapability(s, claim, need.Capability)
-	j.rows[need.Provider] = append(j.rows[need.Provider], row.Assessment)
+	e := d.evidence[need.Provider]
+	row.Provider, row.ProviderLabel = e.Definition.Name, e.Label()
+	s := d.waiveTests(d.strongEnough(e.assess(claim, ask), claim, need.Capability), claim.Impact)
+	s = d.afterDependencies(e, d.advise(e, s, claim.Change))
+	row.Assessment = d.waiveCapability(s, claim, need.Capability)
+	d.rows[need.Provider] = append(d.rows[need.Provider], row.Assessment)
 	return row
 }
 
 // strongEnough holds a pass against policy.strength. Discovery only counts a
 // suite, so it is the test's own row that must be tied to the claim.
-func (j *judge) strongEnough(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
-	least := j.Policy.LeastStrength(claim.Impact)
+func (d *decider) strongEnough(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
+	least := d.Policy.LeastStrength(claim.Impact)
 	if s.Status != providers.Pass || !s.Strength.Below(least) || capability == contracts.Discovery {
 		return s
 	}
@@ -128,55 +117,57 @@ func (j *judge) strongEnough(s Assessment, claim *Claim, capability contracts.Ca
 	if s.Reason != "" {
 		reason += ": " + s.Reason
 	}
-	s.Result, s.settled = providers.Blocked(providers.Inconclusive, reason, next), true
+	s.Result, s.final = providers.Blocked(providers.Inconclusive, reason, next), true
 	return s
 }
 
-// advise gives a blocking standing its next step, and says if it can wait.
-func (j *judge) advise(f *file, s Assessment, change string) Assessment {
+// advise gives a blocking assessment its next step, and says if it can wait.
+func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
 	if !s.Status.Blocks() {
 		return s
 	}
-	p, absent := f.Definition, s.Status == providers.Missing || s.Status == providers.Stale
+	p, absent := e.Definition, s.Status == providers.Missing || s.Status == providers.Stale
 	switch {
 	case p.Adapter == contracts.ExternalAdapter:
 		s.Next = cmp.Or(s.Next, record(p, change))
-		s.Pending = j.Mode.AllowPending && s.Status != providers.Fail
-	case absent && !j.runnable(p):
+		s.Pending = d.Mode.AllowPending && s.Status != providers.Fail
+	case absent && !d.runnable(p):
 		s.Result = providers.Blocked(providers.Missing, fmt.Sprintf("it runs on %s, which this machine is not", PlatformName(*p.RunsOn)),
 			"prove it there, then run "+Invocation("evidence", "fetch"))
-		s.Changes, s.Pending = nil, j.Mode.AllowPending
-	case absent && j.runsInVain():
-		s.Next = "run `" + Invocation("evidence", "fetch") + "` if others have proven it; or " + UseListedKey
-		s.Pending = j.Mode.AllowPending
+		s.Changes, s.Pending = nil, d.Mode.AllowPending
+	case absent && d.runsInVain():
+		s.Next = "push the branch for CI to prove it, then run " + Invocation("evidence", "fetch")
+		s.Pending = d.Mode.AllowPending
+	case s.final:
+		s.Next = cmp.Or(s.Next, d.proveAdvice+" --force")
 	default:
-		s.Next = cmp.Or(s.Next, j.commitFirst(s.Changes), j.proveAdvice)
-		s.Pending = j.Mode.AllowPending && absent && !j.Machine.SignsRuns
+		s.Next = cmp.Or(s.Next, d.commitFirst(s.Changes), d.proveAdvice)
+		s.Pending = d.Mode.AllowPending && absent && !d.Machine.SignsRuns
 	}
 	return s
 }
 
 // runsInVain is true for a user, as against a server, whose runs would not count.
-func (j *judge) runsInVain() bool {
-	return len(j.Policy.Trust) > 0 && !j.Machine.SignsRuns && !j.Mode.AnyEnvironment
+func (f *Facts) runsInVain() bool {
+	return len(f.Policy.Trust) > 0 && !f.Machine.SignsRuns && !f.Mode.AnyEnvironment
 }
 
-func (j *judge) runnable(p *contracts.Provider) bool {
-	return p.Adapter != contracts.ExternalAdapter && (p.RunsOn == nil || p.RunsOn.Fits(j.Machine.OS, j.Machine.Arch))
+func (d *decider) runnable(p *contracts.Provider) bool {
+	return p.Adapter != contracts.ExternalAdapter && (p.RunsOn == nil || p.RunsOn.Fits(d.Machine.OS, d.Machine.Arch))
 }
 
 // own is how a provider stands whatever the claims.
-func (j *judge) own(f *file) Assessment {
-	s := f.standing(nil, func(r *receipt.Receipt) providers.Result { return r.Verdict.Overall() })
-	return j.advise(f, j.waiveTests(s, ""), f.Definition.Contract.Change)
+func (d *decider) own(e *evidence) Assessment {
+	s := e.assess(nil, func(r *receipt.Receipt) providers.Result { return r.Verdict.Overall() })
+	return d.advise(e, d.waiveTests(s, ""), e.Definition.Contract.Change)
 }
 
 // afterDependencies lets no provider stand better than those it depends on.
-func (j *judge) afterDependencies(f *file, s Assessment) Assessment {
-	for _, p := range f.DependsOn {
-		dependency := j.files[p].asDependency(j)
+func (d *decider) afterDependencies(e *evidence, s Assessment) Assessment {
+	for _, p := range e.DependsOn {
+		dependency := d.asDependency(d.evidence[p])
 		if dependency.Status.Blocks() && dependency.Status.Worse(s.Status) {
-			s.settled = s.settled || !s.Status.Blocks()
+			s.final = s.final || !s.Status.Blocks()
 			s.Result = providers.Blocked(dependency.Status, fmt.Sprintf("it depends on %s: %s", p.Definition.Name, dependency.Reason), dependency.Next)
 			s.Pending, s.Changes = dependency.Pending, dependency.Changes
 		}
@@ -184,58 +175,42 @@ func (j *judge) afterDependencies(f *file, s Assessment) Assessment {
 	return s
 }
 
-func (f *file) asDependency(j *judge) Assessment {
-	if f.general == nil {
-		f.general = new(j.afterDependencies(f, j.own(f)))
+func (d *decider) asDependency(e *evidence) Assessment {
+	if e.asDependency == nil {
+		e.asDependency = new(d.afterDependencies(e, d.own(e)))
 	}
-	return *f.general
+	return *e.asDependency
 }
 
-func (j *judge) provider(f *file) ProviderState {
-	assessments := j.rows[f.Provider]
-	if len(assessments) == 0 || f.general != nil {
-		assessments = append(assessments, f.asDependency(j))
+func (d *decider) provider(e *evidence) ProviderState {
+	assessments := d.rows[e.Provider]
+	if len(assessments) == 0 || e.asDependency != nil {
+		assessments = append(assessments, d.asDependency(e))
 	}
 	state := ProviderState{
-		Name: f.Definition.Name, Change: f.Definition.Contract.Change, Assessment: worst(assessments),
-		Runnable: j.runnable(f.Definition) && f.Obstacle.Reason == "", FailedBefore: f.failedTests(),
+		Name: e.Definition.Name, Change: e.Definition.Contract.Change, Assessment: worst(assessments),
+		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests,
 	}
 	state.Reused = state.Status == providers.Pass
-	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.settled })
-	if r := cmp.Or(state.Receipt, f.Last); r != nil {
-		state.Tests = r.Verdict.Tests
-	}
+	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.final })
 	if r := state.Receipt; r != nil {
 		state.Failures, state.Skips, state.Notes = r.Verdict.Failures, r.Verdict.Skips, r.Verdict.Notes
-		state.Flaky, state.DurationMs = r.Flaky, r.DurationMs
+		state.Tests, state.Flaky, state.DurationMs = r.Verdict.Tests, r.Flaky, r.DurationMs
 	}
 	return state
 }
 
-func (f *file) failedTests() []string {
-	var names []string
-	for _, e := range f.fitting {
-		for _, failure := range e.Receipt().Verdict.Failures {
-			if failure.Test {
-				names = append(names, failure.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (j *judge) findings(claims []ClaimState) contracts.Findings {
+func (d *decider) findings(claims []ClaimState) contracts.Findings {
 	findings := contracts.Findings{}
-	for _, f := range j.Findings {
-		f = j.waiveFinding(f)
-		if f.Level == contracts.Error && f.Code == CodeWeakened && j.Mode.AllowPending && !j.Machine.SignsWaivers {
+	for _, f := range d.Findings {
+		f = d.waiveFinding(f)
+		if f.Level == contracts.Error && f.Code == CodeWeakened && d.Mode.AllowPending && !d.Machine.SignsWaivers {
 			// Someone else has to sign the waiver, and needs the branch pushed to do so.
 			f.Level = contracts.Warning
 		}
 		findings = append(findings, f)
 	}
-	if len(claims) == 0 && !j.OnlyProposes {
+	if len(claims) == 0 && !d.OnlyProposes {
 		findings = append(findings, contracts.Finding{
 			Level: contracts.Error, Code: codeNoClaims, Message: "no claim is in force, so nothing shows that this work is sound",
 			Next: "add a claim to " + contracts.EvidenceFile + ", or start one with " + Invocation("init"),

@@ -21,11 +21,12 @@ type ledger struct {
 	signer   *trust.Signer
 	provider *contracts.Provider
 	records  []receipt.Record
+	receipts map[receipt.ID]*receipt.Receipt
 }
 
 var (
-	content = receipt.Content{Provider: "lint", Workspace: "sha256:00"}
-	claim   = Claim{Claim: contracts.Claim{ID: "clean", Impact: contracts.Low}, Digest: "wording"}
+	runKey = receipt.RunKey{Execution: "lint", Footprint: "all", State: "now"}
+	claim  = Claim{Claim: contracts.Claim{ID: "clean", Impact: contracts.Low}, Digest: "wording"}
 )
 
 func ownKey(t *testing.T) *trust.Signer {
@@ -36,7 +37,7 @@ func ownKey(t *testing.T) *trust.Signer {
 }
 
 func newLedger(signer *trust.Signer) *ledger {
-	return &ledger{signer: signer, provider: &contracts.Provider{
+	return &ledger{signer: signer, receipts: map[receipt.ID]*receipt.Receipt{}, provider: &contracts.Provider{
 		Name:      "lint",
 		Contract:  &contracts.Contract{},
 		Execution: contracts.Execution{Adapter: contracts.CommandAdapter, Command: contracts.Command{Shell: "lint"}},
@@ -49,25 +50,37 @@ func machine(version string) environment.Environment {
 }
 
 func (l *ledger) evidence() trust.Evidence {
-	return trust.NewKeyring(contracts.Policy{}, l.signer).Examine(l.provider, content.Key(), l.records)
+	evidence := trust.NewKeyring(contracts.Policy{}, l.signer).Examine(l.provider, runKey.Key(), l.records)
+	for i, v := range evidence.Verified {
+		evidence.Verified[i] = v.Judged(l.receipts[v.ID()])
+	}
+	return evidence
 }
 
-func (l *ledger) run(t require.TestingT, status providers.Status, version string, clears []receipt.ID) {
-	envelope, err := l.signer.Seal(&receipt.Receipt{
-		Binding:   receipt.Binding{Content: content, Environment: machine(version), Claims: []receipt.Claim{{ID: claim.ID, Digest: claim.Digest}}},
-		Execution: receipt.Harness, Location: receipt.Worktree, Clears: clears, DurationMs: int64(len(l.records)),
-		Verdict: providers.Uniform(l.provider, providers.Result{Status: status, Strength: contracts.Partial}),
-	})
+// run adds a run, and gives its receipt for a test to alter.
+func (l *ledger) run(t require.TestingT, status providers.Status, version string, clears []receipt.ID) *receipt.Receipt {
+	envelope, err := l.signer.Seal(receipt.Statement{Run: &receipt.Run{Key: runKey, DurationMs: int64(len(l.records))}})
 	require.NoError(t, err)
-	l.records = append(l.records, receipt.Record{ID: receipt.IDOf(envelope), Envelope: envelope})
+	id := receipt.IDOf(envelope)
+	l.records = append(l.records, receipt.Record{ID: id, Envelope: envelope})
+	l.receipts[id] = &receipt.Receipt{
+		Binding:   receipt.Binding{Environment: machine(version)},
+		Execution: receipt.Harness, Clears: clears, StartedAt: today,
+		Verdict: providers.Uniform(l.provider, providers.Result{Status: status, Strength: contracts.Partial}),
+	}
+	return l.receipts[id]
 }
 
-func (l *ledger) decide(version string) Decision {
-	p := &Provider{Definition: l.provider, Evidence: l.evidence(), Environments: map[receipt.Location]environment.Environment{receipt.Worktree: machine(version)}}
+func (l *ledger) facts(version string) Facts {
+	p := &Provider{Definition: l.provider, Evidence: l.evidence(), Environment: machine(version)}
 	needing := claim
 	needing.Needs = []Need{{contracts.StaticAnalysis, p}}
-	return Decide(Facts{Claims: []Claim{needing}, Providers: []*Provider{p}})
+	return Facts{Claims: []Claim{needing}, Providers: []*Provider{p}, Machine: Machine{OS: "linux", SignsRuns: true}, Now: today}
 }
+
+func (l *ledger) decide(version string) Decision { return Decide(l.facts(version)) }
+
+var today = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // The last result that was not an error decides, for each environment, in whatever order the records are read.
 func TestTheLatestResultDecidesWithNoClock(t *testing.T) {
@@ -77,7 +90,7 @@ func TestTheLatestResultDecidesWithNoClock(t *testing.T) {
 		for range rapid.IntRange(0, 6).Draw(t, "steps") {
 			version := rapid.SampledFrom([]string{"1", "2"}).Draw(t, "version")
 			status := rapid.SampledFrom([]providers.Status{providers.Pass, providers.Fail, providers.Error, providers.Inconclusive, "unheard-of"}).Draw(t, "status")
-			l.run(t, status, version, l.evidence().Unsettled())
+			l.run(t, status, version, l.evidence().IDs())
 			if status != providers.Error {
 				passes[version] = status == providers.Pass
 			}
@@ -127,24 +140,4 @@ func TestSelfReview(t *testing.T) {
 	}
 	who, _ := SelfReview(&receipt.Attestation{Person: "reviewer"}, "author@example.com", authors)
 	assert.Equal(t, "author@example.com", who, "the key's holder counts, whatever name is given")
-}
-
-func TestAnIgnoredFileIsBlamedOnlyIfTheRunsDiffer(t *testing.T) {
-	signer := ownKey(t)
-	next := func(inCheckout int) string {
-		l := newLedger(signer)
-		for where, result := range map[receipt.Location]providers.Result{
-			receipt.Worktree: {Status: providers.Pass, Strength: contracts.Partial},
-			receipt.Checkout: providers.Blocked(providers.Fail, "too few ran", "lower the floor"),
-		} {
-			verdict := providers.Uniform(l.provider, result)
-			verdict.Tests = &providers.Counts{Passed: map[receipt.Location]int{receipt.Worktree: 4, receipt.Checkout: inCheckout}[where]}
-			envelope, err := signer.Seal(&receipt.Receipt{Binding: receipt.Binding{Content: content}, Execution: receipt.Harness, Location: where, Verdict: verdict})
-			require.NoError(t, err)
-			l.records = append(l.records, receipt.Record{ID: receipt.IDOf(envelope), Envelope: envelope})
-		}
-		return Decide(Facts{Providers: []*Provider{{Definition: l.provider, Evidence: l.evidence()}}}).Providers[0].Next
-	}
-	assert.Equal(t, "lower the floor", next(4))
-	assert.Regexp(t, "^lower the floor; the same files pass in the work tree", next(3))
 }

@@ -18,6 +18,41 @@ type Decision struct {
 	Waivers []Waiver `json:"waivers,omitempty"`
 }
 
+// Group is claims that share their rows of evidence.
+type Group struct {
+	Evidence []Row
+	Claims   []*ClaimState
+}
+
+// Groups sorts the claims by the rows that they share. Reading these, and not each
+// claim's rows, keeps the work linear where every provider serves every claim.
+func (d Decision) Groups() []Group {
+	var groups []Group
+	position := map[*Row]int{}
+	for i, claim := range d.Claims {
+		var first *Row
+		if len(claim.Evidence) > 0 {
+			first = &claim.Evidence[0]
+		}
+		if _, known := position[first]; !known {
+			position[first] = len(groups)
+			groups = append(groups, Group{Evidence: claim.Evidence})
+		}
+		group := &groups[position[first]]
+		group.Claims = append(group.Claims, &d.Claims[i])
+	}
+	return groups
+}
+
+// ByLabel finds the providers' states by their labels.
+func (d Decision) ByLabel() map[string]*ProviderState {
+	states := make(map[string]*ProviderState, len(d.Providers))
+	for i, state := range d.Providers {
+		states[state.Label()] = &d.Providers[i]
+	}
+	return states
+}
+
 // ClaimState is a claim and its evidence.
 type ClaimState struct {
 	ID       contracts.ClaimID `json:"id"`
@@ -56,19 +91,19 @@ type Assessment struct {
 	// Pending is true for what is let through because it can only come from elsewhere.
 	Pending   bool       `json:"pending,omitempty"`
 	ReceiptID receipt.ID `json:"receipt,omitempty"`
-	// Receipt is the one that the standing rests on, if any.
+	// Receipt is the one that the assessment rests on, if any.
 	Receipt *receipt.Receipt `json:"-"`
 	// Signer is the name in policy.trust of the key that signed it.
 	Signer string `json:"signer,omitempty"`
 
-	// settled is true where running the provider would change nothing.
-	settled bool
+	// final is true where running the provider would change nothing.
+	final bool
 }
 
 // Blocks reports whether this stands in the way of landing.
 func (s Assessment) Blocks() bool { return s.Status.Blocks() && !s.Pending }
 
-// ProviderState is a provider's worst standing over the claims that it serves.
+// ProviderState is a provider's worst assessment over the claims that it serves.
 type ProviderState struct {
 	Name   string `json:"name"`
 	Change string `json:"change,omitempty"`
@@ -80,8 +115,6 @@ type ProviderState struct {
 	// Runnable is true if this machine can run the provider, and Due if it has to.
 	Runnable bool `json:"-"`
 	Due      bool `json:"-"`
-	// FailedBefore names tests that have failed on this content.
-	FailedBefore []string `json:"-"`
 
 	Tests      *providers.Counts   `json:"tests,omitempty"`
 	Failures   []providers.Failure `json:"failures,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 // effectRows judges one effect of a claim by each provider that captures its
 // run. A negative must hold in every capture; a positive need be seen in one.
-func (j *judge) effectRows(claim *Claim, index int) []Row {
+func (d *decider) effectRows(claim *Claim, index int) []Row {
 	effect := &claim.Effects[index]
 	var rows []Row
 	var asked []*Provider
@@ -21,7 +21,7 @@ func (j *judge) effectRows(claim *Claim, index int) []Row {
 			continue
 		}
 		asked = append(asked, p)
-		row := j.row(claim, need, func(r *receipt.Receipt) providers.Result { return recordedEffect(r, claim, index).Result })
+		row := d.row(claim, need, func(r *receipt.Receipt) providers.Result { return recordedEffect(r, claim, index).Result })
 		row.Capability, row.Effect = EffectCapability, effect
 		if row.Receipt != nil && row.Status != providers.Stale {
 			recorded := recordedEffect(row.Receipt, claim, index)
@@ -43,10 +43,6 @@ func (j *judge) effectRows(claim *Claim, index int) []Row {
 func recordedEffect(r *receipt.Receipt, claim *Claim, index int) receipt.Effect {
 	if effects := r.Effects[claim.Digest]; index < len(effects) {
 		return effects[index]
-	}
-	if !slices.ContainsFunc(r.Claims, func(c receipt.Claim) bool { return c.Digest == claim.Digest }) {
-		// The run knew nothing of this wording, so a pass will be found stale.
-		return receipt.Effect{Result: r.Verdict.Overall()}
 	}
 	overall := r.Verdict.Overall()
 	if overall.Status == providers.Error {

@@ -1,7 +1,7 @@
 // Package gate decides whether work may land. [Decide] is a pure function of
 // gathered [Facts]: it touches no disk, git, clock or process.
 //
-// One rule settles between results, with no clock: a pass counts only if it
+// One rule chooses between results, with no clock: a pass counts only if it
 // names every failure, inconclusive run and damaged record of its content.
 package gate
 
@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/environment"
+	"claude-foundation/providers"
 )
 
 // Facts is everything that a decision rests on.
@@ -28,8 +29,10 @@ type Facts struct {
 
 	// Authors are the names and addresses of those who made the change.
 	Authors []string
-	Machine Machine
-	Now     time.Time
+	// Documents digests the contracts and documents that the change touches, if a review is asked for.
+	Documents map[string]receipt.Digest
+	Machine   Machine
+	Now       time.Time
 }
 
 // Scope says what was judged. It passes through to the decision.
@@ -55,8 +58,6 @@ type NotJudged struct {
 
 // Mode is how the askers differ: the commands, the hooks and land.
 type Mode struct {
-	// Clean accepts only runs made in the separate checkout.
-	Clean bool
 	// AnyEnvironment is for a server, which has no toolchain to compare with.
 	AnyEnvironment bool
 	// BareEnvironment takes an absent tool or variable, and a pinned tool, as recorded, for a hook.
@@ -78,7 +79,9 @@ type Claim struct {
 	Digest receipt.Digest
 	// Wiring is a digest of its packet's own providers for it, if it has any.
 	Wiring receipt.Digest
-	Needs  []Need
+	// Needs is shared by all the claims of one Group.
+	Needs []Need
+	Group int
 }
 
 // Need is one capability of a claim, and one provider that must show it.
@@ -91,18 +94,18 @@ type Need struct {
 // Provider is what is known about one provider for the subject's content.
 type Provider struct {
 	Definition *contracts.Provider
-	Key        receipt.Key
 	DependsOn  []*Provider
 	// Obstacle, if set, is why the provider can have no evidence for this subject.
 	Obstacle Obstacle
 
+	// Evidence has a receipt for each record that is whole.
 	Evidence trust.Evidence
-	// Environments describes this machine, for each location that Evidence mentions.
-	Environments map[receipt.Location]environment.Environment
-	// Last is the provider's nearest earlier receipt when Evidence is empty, and Since how
-	// the content has changed from it.
-	Last  *receipt.Receipt
+	// Environment describes this machine, if there is a run to compare it with.
+	Environment environment.Environment
+	// Since is how the content differs from that of the provider's nearest record, if Evidence has none.
 	Since []receipt.Change
+	// LastTests are the tests of that record.
+	LastTests *providers.Counts
 }
 
 // Obstacle is a reason, and the way round it.

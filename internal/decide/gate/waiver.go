@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -82,33 +83,33 @@ func byTopic(waivers []Waiver) map[topic][]int {
 
 // excuse finds a waiver that holds among those that are about something. If
 // there is none, defect says what is wrong with the nearest.
-func (j *judge) excuse(t topic, about func(Waiver) bool, digest func(Waiver) string, forbidden string) (found *Waiver, defect string) {
-	for _, i := range j.waiversOf[t] {
-		switch w := j.Waivers[i]; {
+func (d *decider) excuse(t topic, about func(Waiver) bool, digest func(Waiver) string, forbidden string) (found *Waiver, defect string) {
+	for _, i := range d.waiversOf[t] {
+		switch w := d.Waivers[i]; {
 		case !about(w):
 		case forbidden != "":
 			return nil, forbidden
 		case w.Digest != digest(w):
 			defect = "its waiver was given for another wording"
-		case w.defect(j.Now) != "":
-			defect = w.defect(j.Now)
+		case w.defect(d.Now) != "":
+			defect = w.defect(d.Now)
 		default:
-			j.used[i] = true
-			return &j.Waivers[i], ""
+			d.used[i] = true
+			return &d.Waivers[i], ""
 		}
 	}
 	return nil, defect
 }
 
 // waiveCapability lets a waiver stand in for evidence that blocks.
-func (j *judge) waiveCapability(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
+func (d *decider) waiveCapability(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
 	if !s.Status.Blocks() {
 		return s
 	}
-	waiver, defect := j.excuse(topic{change: claim.Change, claim: claim.ID},
+	waiver, defect := d.excuse(topic{change: claim.Change, claim: claim.ID},
 		func(w Waiver) bool { return slices.Contains(w.Capability.WithImplied(), capability) },
 		func(w Waiver) string { return CapabilityDigest(claim.Digest, w.Capability) },
-		Unwaivable(j.Policy, claim.Impact, capability))
+		Unwaivable(d.Policy, claim.Impact, capability))
 	switch {
 	case waiver != nil:
 		s.Result, s.Changes = providers.Blocked(providers.Waived, waiver.describe(), ""), nil
@@ -118,34 +119,48 @@ func (j *judge) waiveCapability(s Assessment, claim *Claim, capability contracts
 	return s
 }
 
-// waiveTests keeps a pass that set failing tests aside only while their waivers hold.
-func (j *judge) waiveTests(s Assessment, impact contracts.Impact) Assessment {
-	if s.Status != providers.Pass {
-		return s
-	}
-	for _, test := range s.Receipt.Verdict.Excused {
-		waiver, defect := j.excuse(topic{test: test},
-			func(w Waiver) bool { return w.Test == test },
-			func(Waiver) string { return TestDigest(test) },
-			Unwaivable(j.Policy, impact, contracts.Test))
-		if waiver == nil {
-			if defect == "" {
-				defect = "its waiver is gone"
+// waiveTests turns a pass that set failing tests aside into a waived one, unless the
+// policy forbids that. For a failure, it says why a waiver of the test did not hold.
+func (d *decider) waiveTests(s Assessment, impact contracts.Impact) Assessment {
+	switch s.Status {
+	case providers.Fail:
+		for _, failure := range s.Receipt.Verdict.Failures {
+			if defect := d.defectOfTestWaiver(failure.Name); failure.Test && defect != "" {
+				s.Reason += " (" + defect + ")"
+				break
 			}
-			s.Result = providers.Blocked(providers.Fail, fmt.Sprintf("%s failed (%s)", test, defect), "")
-			return s
 		}
-		s.Status, s.Reason = providers.Waived, test+" failed; "+waiver.describe()
+	case providers.Pass:
+		for _, test := range s.Receipt.Verdict.Excused {
+			waiver, defect := d.excuse(topic{test: test},
+				func(w Waiver) bool { return w.Test == test },
+				func(Waiver) string { return TestDigest(test) },
+				Unwaivable(d.Policy, impact, contracts.Test))
+			if waiver == nil {
+				s.Result = providers.Blocked(providers.Fail, fmt.Sprintf("%s failed (%s)", test, cmp.Or(defect, "no waiver names it")), "")
+				return s
+			}
+			s.Status, s.Reason = providers.Waived, test+" failed; "+waiver.describe()
+		}
 	}
 	return s
 }
 
+func (d *decider) defectOfTestWaiver(test string) string {
+	for _, i := range d.waiversOf[topic{test: test}] {
+		if defect := d.Waivers[i].defect(d.Now); defect != "" {
+			return defect
+		}
+	}
+	return ""
+}
+
 // waiveFinding turns an error into a notice if a waiver names it.
-func (j *judge) waiveFinding(f contracts.Finding) contracts.Finding {
+func (d *decider) waiveFinding(f contracts.Finding) contracts.Finding {
 	if f.Level != contracts.Error || f.Digest == "" {
 		return f
 	}
-	waiver, defect := j.excuse(topic{finding: f.Digest},
+	waiver, defect := d.excuse(topic{finding: f.Digest},
 		func(w Waiver) bool { return w.Finding == f.Code },
 		func(Waiver) string { return f.Digest }, "")
 	switch {

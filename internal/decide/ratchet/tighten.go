@@ -53,6 +53,10 @@ func providerTightened(key string, was, is *contracts.Provider) bool {
 		return is.MaxAge > 0 && (was.MaxAge == 0 || is.MaxAge < was.MaxAge)
 	case "failOn":
 		return is.FailOn == "minor" || is.FailOn != "" && slices.Index(levels, is.FailOn) <= slices.Index(levels, cmp.Or(was.FailOn, "warning"))
+	case "cleanCheckout":
+		return noLessClean(was.CleanCheckout, is.CleanCheckout)
+	case "incremental":
+		return is.Incremental != nil && !*is.Incremental
 	case "observe":
 		return is.Observe
 	case "claims":
@@ -139,7 +143,7 @@ func policyTightened(key string, was, is contracts.Policy) bool {
 	case "require":
 		return everyImpact(func(i contracts.Impact) bool { return subset(was.Require[i], is.Require[i]) })
 	case "cleanCheckout":
-		return is.CleanCheckout
+		return noLessClean(was.CleanCheckout, is.CleanCheckout)
 	case "forbidWaivers":
 		return subset(was.ForbidWaivers, is.ForbidWaivers)
 	case "trust":
@@ -157,4 +161,12 @@ func grants(keys []contracts.TrustedKey) [][3]string {
 		}
 	}
 	return all
+}
+
+// noLessClean compares two settings of cleanCheckout. An absent one lies between false and true.
+func noLessClean(was, is *bool) bool {
+	if is == nil {
+		return was == nil || !*was
+	}
+	return *is
 }

@@ -7,9 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-
-	"claude-foundation/internal/evidence/receipt"
-	"claude-foundation/internal/evidence/store"
 )
 
 var cases = []struct {
@@ -151,10 +148,7 @@ func history(b *bench, o *origin) []result {
 	receipts := b.prove(b.settled(o, "receipts", nil))
 	receipts.name = "50,000 receipts: `prove`"
 	b.warm(receipts)
-	local := store.At(filepath.Join(receipts.dir, ".git", "claude-foundation"))
-	for i := range 50_000 {
-		must(local.Put(receipt.Key(receipt.Sum("bench", i)), local.Last("check").Envelope, true))
-	}
+	addRuns(receipts.dir, filepath.Join(b.dir, "home"), 50_000)
 
 	archived := b.prove(b.settled(o, "archived", func(dir string) {
 		for i := range 500 {

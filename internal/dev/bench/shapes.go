@@ -162,14 +162,19 @@ var (
 func receipts(p project, size int) {
 	p.branch("test")
 	p.do("prove --commit HEAD")
-	local := store.At(filepath.Join(p.dir, ".git", "claude-foundation"))
-	made := must(trust.Unseal(local.Last("check"))).Receipt
-	check(os.Setenv("HOME", filepath.Join(p.bench.dir, "home")))
-	check(os.Unsetenv("XDG_CONFIG_HOME"))
+	addRuns(p.dir, filepath.Join(p.bench.dir, "home"), size-1)
+}
+
+// addRuns signs the last run of the provider "check" again, for other contents.
+func addRuns(dir, home string, count int) {
+	local := store.At(filepath.Join(dir, ".git", "claude-foundation"))
+	last := local.History("check")
+	made := must(trust.Unseal(local.Records().Get(last.Key, last.ID)))
+	check(os.Setenv("HOME", home))
 	signer := must(trust.OwnOrNew())
-	for i := range size - 1 {
-		made.Content.Workspace = "sha256:" + string(receipt.Sum("bench", i))
-		must(local.Put(made.Content.Key(), must(signer.Seal(made)), true))
+	for i := range count {
+		made.Run.Key.State = receipt.KeyPart(receipt.Sum("bench", i))
+		must(local.Put(made.Run.Key.Key(), must(signer.Seal(made.Statement)), true))
 	}
 }
 

@@ -17,7 +17,8 @@ type Binding struct {
 	Tree string `json:"tree,omitempty"`
 }
 
-// Content is the part of a binding that a tree alone gives.
+// Content is the part of a binding that the contracts and a tree alone give.
+// For a run it is what was executed, and has no Provider and no Workspace.
 type Content struct {
 	Provider string `json:"provider"`
 	Change   string `json:"change,omitempty"`
@@ -52,6 +53,6 @@ func Label[Name ~string](change string, name Name) string {
 type Claim struct {
 	ID     contracts.ClaimID `json:"id"`
 	Digest Digest            `json:"digest"`
-	// Wiring is the digest of the packet's own providers for the claim, as a reviewer saw them.
+	// Wiring is the digest of the packet's own providers for the claim, in a review that has no Documents.
 	Wiring Digest `json:"wiring,omitempty"`
 }

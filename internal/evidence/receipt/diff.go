@@ -18,6 +18,12 @@ type Change struct {
 	Text string `json:"text"`
 }
 
+// Changes that name nothing.
+var (
+	OtherWorkspace = Change{What: "workspace", Text: "the workspace changed"}
+	OtherRelease   = Change{What: "release", Text: "it is from another release of this tool"}
+)
+
 // Uncommitted marks a file that was proven while untracked, and is not in the subject.
 const Uncommitted = "uncommitted"
 
@@ -34,8 +40,11 @@ func Diff(was *Receipt, now Content, files []tree.Change) []Change {
 		}
 	}
 	old := was.Content
+	if old.Change != now.Change {
+		changes = append(changes, Change{"change", old.Change, "it ran for another change"})
+	}
 	if len(files) == 0 && old.Workspace != now.Workspace {
-		changes = append(changes, Change{"workspace", "", "the workspace changed"})
+		changes = append(changes, OtherWorkspace)
 	}
 	if len(files) == 0 && old.Base != now.Base {
 		changes = append(changes, Change{"base", "", "the base changed"})
@@ -48,13 +57,17 @@ func Diff(was *Receipt, now Content, files []tree.Change) []Change {
 	note("dependency", changedKeys(old.DependsOn, now.DependsOn, equal)...)
 	note("repository", changedKeys(old.Repositories, now.Repositories, equal)...)
 	if old.Protocol != now.Protocol {
-		note("adapter", string(was.Adapter))
+		changes = append(changes, OtherRelease)
 	}
 	return changes
 }
 
+// Edited is the change of a file that is no longer as it was.
+func Edited(file string) Change { return Change{string(tree.Edited), file, file + " changed"} }
+
 func fileChange(was *Receipt, file tree.Change) Change {
-	change := Change{What: string(file.Kind), Name: file.Path, Text: file.Path + " changed"}
+	change := Edited(file.Path)
+	change.What = string(file.Kind)
 	switch {
 	case was.Attestation != nil && was.Content.Base != "":
 		// Such a receipt holds only touched files, so "added" would mean "newly touched".
@@ -80,6 +93,9 @@ func Fields(object json.RawMessage) map[string]json.RawMessage {
 func ChangedFields(a, b map[string]json.RawMessage) []string {
 	return changedKeys(a, b, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) })
 }
+
+// ChangedDigests names the entries in which two maps differ, sorted.
+func ChangedDigests(a, b map[string]Digest) []string { return changedKeys(a, b, equal) }
 
 func changedKeys[V any](a, b map[string]V, same func(V, V) bool) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))

@@ -11,7 +11,7 @@ import (
 // Digest is a SHA-256 in hex.
 type Digest string
 
-// Key is the digest of a [Content]. The store is indexed by it.
+// Key is what the store finds records by: the digest of a [Content] or, for runs, the path of a [RunKey].
 type Key Digest
 
 // ID is the digest of a signed receipt's bytes.

@@ -1,5 +1,8 @@
-// Package receipt defines what is recorded of a run, a review, an acceptance or
-// a CI result, and what that record is bound to.
+// Package receipt defines the two records of evidence.
+//
+// A [Run] says what a command was seen to do, and is signed and stored. A
+// [Receipt] is a provider's verdict on claims. One that a person or a CI system
+// gives is signed and stored too; one about a run is worked out from that run when it is needed.
 //
 // The JSON form of these types is a stored format: every later release must
 // read it. Add optional fields freely; rename or remove none.
@@ -14,7 +17,7 @@ import (
 	"claude-foundation/providers"
 )
 
-// Receipt is the predicate of a signed in-toto statement.
+// Receipt is a provider's verdict on claims, and what that holds for.
 type Receipt struct {
 	Binding
 
@@ -24,6 +27,8 @@ type Receipt struct {
 	InputMode contracts.InputMode `json:"inputMode,omitempty"`
 
 	Verdict providers.Verdict `json:"verdict"`
+	// Final is true if only the criteria keep a run from passing, so that running again cannot help.
+	Final bool `json:"-"`
 	// Effects has a result for each effect of a claim, in order, by claim digest.
 	Effects map[Digest][]Effect `json:"effects,omitempty"`
 	// Flaky names tests that failed on this content before, and now passed twice.
@@ -34,7 +39,10 @@ type Receipt struct {
 
 	// Untracked lists some of the bound files that git did not track yet.
 	Untracked []string `json:"untracked,omitempty"`
-	// Reads are patterns that cover the files an observed run read.
+	// Documents has a digest of each contract or document that the reviewed change touched. It is
+	// nil in a review from a release that did not bind them.
+	Documents map[string]Digest `json:"documents,omitzero"`
+	// Reads are patterns that cover the files that a run read. Only older receipts have them.
 	Reads       []string     `json:"reads,omitempty"`
 	Artifacts   []Artifact   `json:"artifacts,omitempty"`
 	Attestation *Attestation `json:"attestation,omitempty"`

@@ -1,30 +1,38 @@
 package receipt
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
+	"time"
 )
 
-// The names by which in-toto tools know a receipt.
+// The names by which in-toto tools know the records.
 const (
 	PayloadType   = "application/vnd.in-toto+json"
 	statementType = "https://in-toto.io/Statement/v1"
-	predicateType = "urn:claude-foundation:receipt:v1"
+	receiptType   = "urn:claude-foundation:receipt:v1"
+	runType       = "urn:claude-foundation:run:v1"
 )
 
-type statement struct {
-	Type          string    `json:"_type"`
-	Subject       []subject `json:"subject"`
-	PredicateType string    `json:"predicateType"`
-	Predicate     *Receipt  `json:"predicate"`
+// Statement is what is signed: a receipt or a run. Exactly one is set.
+type Statement struct {
+	Receipt *Receipt
+	Run     *Run
+}
+
+type inToto struct {
+	Type          string          `json:"_type"`
+	Subject       []subject       `json:"subject"`
+	PredicateType string          `json:"predicateType"`
+	Predicate     json.RawMessage `json:"predicate"`
 }
 
 type subject struct {
 	Name   string `json:"name"`
 	Digest struct {
-		SHA256 string `json:"sha256"`
+		SHA256  string `json:"sha256,omitempty"`
+		GitTree string `json:"gitTree,omitempty"`
 	} `json:"digest"`
 }
 
@@ -34,22 +42,77 @@ func subjectOf(name, digest string) subject {
 	return s
 }
 
-// Statement is the receipt as an in-toto statement, ready to sign.
-func (r *Receipt) Statement() []byte {
-	subjects := []subject{subjectOf("content", string(r.Content.Key())), subjectOf("workspace", r.Content.Workspace)}
-	return Encode(statement{statementType, subjects, predicateType, r})
+// Payload is the statement in the form of in-toto, ready to sign.
+func (s Statement) Payload() []byte {
+	if s.Run != nil {
+		files := subject{Name: "tree"}
+		files.Digest.GitTree = s.Run.Tree
+		return Encode(inToto{statementType, []subject{files}, runType, Encode(s.Run)})
+	}
+	content := s.Receipt.Content
+	subjects := []subject{subjectOf("content", string(content.Key())), subjectOf("workspace", content.Workspace)}
+	return Encode(inToto{statementType, subjects, receiptType, Encode(s.Receipt)})
 }
 
-// Parse reads a statement, and gives the key of the content that it is about.
-func Parse(payload []byte) (*Receipt, Key, error) {
-	var s statement
-	if err := json.Unmarshal(payload, &s); err != nil {
-		return nil, "", fmt.Errorf("not an in-toto statement: %w", err)
+// Parse reads a payload, and gives the key that it belongs under.
+func Parse(payload []byte) (Statement, Key, error) {
+	var outer inToto
+	if err := json.Unmarshal(payload, &outer); err != nil {
+		return Statement{}, "", fmt.Errorf("not an in-toto statement: %w", err)
 	}
-	if s.Type != statementType || s.PredicateType != predicateType || s.Predicate == nil || len(s.Subject) == 0 {
-		return nil, "", fmt.Errorf("not a receipt that this version can read (%q)", s.PredicateType)
+	switch {
+	case outer.Type != statementType || len(outer.Subject) == 0:
+	case outer.PredicateType == runType:
+		var run Run
+		err := json.Unmarshal(outer.Predicate, &run)
+		return Statement{Run: &run}, run.Key.Key(), err
+	case outer.PredicateType == receiptType:
+		var receipt Receipt
+		err := json.Unmarshal(outer.Predicate, &receipt)
+		return Statement{Receipt: &receipt}, Key(outer.Subject[0].Digest.SHA256), err
 	}
-	return s.Predicate, Key(s.Subject[0].Digest.SHA256), nil
+	return Statement{}, "", fmt.Errorf("not a record that this version can read (%q)", outer.PredicateType)
+}
+
+// Passed reports whether the record showed nothing wrong when it was made.
+// Losing such a record costs a run; losing any other could bring an older pass back.
+func (s Statement) Passed() bool {
+	if s.Run != nil {
+		return s.Run.Passed
+	}
+	return s.Receipt.AllPassed()
+}
+
+// Time is when the record was made.
+func (s Statement) Time() time.Time {
+	if s.Run != nil {
+		return s.Run.StartedAt
+	}
+	return s.Receipt.StartedAt
+}
+
+// Artifacts are the logs and other files that were kept with the record.
+func (s Statement) Artifacts() []Artifact {
+	if s.Run != nil {
+		return s.Run.Artifacts
+	}
+	return s.Receipt.Artifacts
+}
+
+// Clears names the records that this one came after.
+func (s Statement) Clears() []ID {
+	if s.Run != nil {
+		return s.Run.Clears
+	}
+	return s.Receipt.Clears
+}
+
+// InWorkTree is true of a run in the work tree, where files that nobody else has can take part.
+func (s Statement) InWorkTree() bool {
+	if s.Run != nil {
+		return s.Run.Location == Worktree
+	}
+	return s.Receipt.Location == Worktree
 }
 
 // Record is a signed statement as it is stored, under the name it was found by.

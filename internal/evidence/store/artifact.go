@@ -51,3 +51,11 @@ func (s *Store) ArtifactPath(a receipt.Artifact) string {
 	// The digest may come from another machine's receipt, so it must stay a bare name.
 	return s.path(artifactsDir, filepath.Base(filepath.Join("/", string(a.SHA256))))
 }
+
+// ArtifactFile is where an artifact is kept, or empty if this machine lacks it.
+func (s *Store) ArtifactFile(a receipt.Artifact) string {
+	if _, err := os.Stat(s.ArtifactPath(a)); err != nil {
+		return ""
+	}
+	return s.ArtifactPath(a)
+}

@@ -1,4 +1,4 @@
-// Package store keeps receipts, logs and artifacts in git's common directory.
+// Package store keeps runs, receipts, logs and artifacts in git's common directory.
 // A reader sees a whole file or none: each is written under a temporary name,
 // then renamed. Everything in it is private to the user.
 package store
@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 
 	"claude-foundation/internal/evidence/receipt"
 )
@@ -20,76 +18,25 @@ const (
 	receiptsDir  = "receipts"
 	artifactsDir = "artifacts"
 	historyDir   = "history"
-	countsDir    = "counts"
 	locksDir     = "locks"
 	draftsDir    = "drafts"
 )
 
 // Store is one repository's records.
-type Store struct {
-	// Branch, if set, names the branch that new results are made on.
-	Branch func() string
-
-	dir string
-}
+type Store struct{ dir string }
 
 // At opens the store in a folder, which is made on the first write.
 func At(dir string) *Store { return &Store{dir: dir} }
 
-// Records is receipts filed by content key: the local ones, or a shared ref's.
-type Records struct{ fs.FS }
-
-// Records is the local receipts.
-func (s *Store) Records() Records { return Records{os.DirFS(s.path(receiptsDir))} }
-
-// Folder is where a shelf files the records of one content.
-func Folder(key receipt.Key) string { return path.Join(string(key[:2]), string(key)) }
-
-// FileName is where a shelf files one record.
-func FileName(key receipt.Key, id receipt.ID) string {
-	return path.Join(Folder(key), string(id)+".json")
+// PutPart files a part of a run, unless it has no file. It must come before the run itself.
+func (s *Store) PutPart(key receipt.Key, file []byte) error {
+	if file == nil {
+		return nil
+	}
+	return s.write(s.path(receiptsDir, PartName(key, receipt.Digest(receipt.IDOf(file)))), file, false)
 }
 
-// Find reads every record of one content. One that cannot be read comes back
-// empty, and so as damaged: it may have been a failure.
-func (s Records) Find(key receipt.Key) ([]receipt.Record, error) {
-	entries, err := fs.ReadDir(s.FS, Folder(key))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read receipts: %w", err)
-	}
-	var records []receipt.Record
-	for _, entry := range entries {
-		if name, isRecord := strings.CutSuffix(entry.Name(), ".json"); isRecord {
-			records = append(records, s.Get(key, receipt.ID(name)))
-		}
-	}
-	return records, nil
-}
-
-// Get reads one record, which is empty if it cannot be read.
-func (s Records) Get(key receipt.Key, id receipt.ID) receipt.Record {
-	envelope, _ := fs.ReadFile(s.FS, FileName(key, id))
-	return receipt.Record{ID: id, Envelope: envelope}
-}
-
-// Keys lists every content that has a folder.
-func (s Records) Keys() ([]receipt.Key, error) {
-	folders, err := fs.Glob(s.FS, "??/*")
-	var keys []receipt.Key
-	for _, folder := range folders {
-		if key := receipt.Key(path.Base(folder)); len(key) == keyLength && Folder(key) == folder {
-			keys = append(keys, key)
-		}
-	}
-	return keys, err
-}
-
-const keyLength = 64
-
-// Put files a signed receipt. Losing a pass costs a rerun, but losing a failure
+// Put files a signed record. Losing a pass costs a rerun, but losing a failure
 // would let an older pass count, so only the latter waits for the disk.
 func (s *Store) Put(key receipt.Key, envelope []byte, passing bool) (receipt.ID, error) {
 	id := receipt.IDOf(envelope)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -69,6 +70,10 @@ func (w *Sweep) DropContent(key receipt.Key) error {
 	_, err := inFolder(w.store.path(draftsDir), func() (bool, error) {
 		return true, os.Rename(w.store.path(receiptsDir, Folder(key)), w.store.path(draftsDir, rand.Text()))
 	})
+	// A footprint or an execution goes with its last run. Remove leaves a folder that still holds something.
+	for folder := path.Dir(Folder(key)); folder != "."; folder = path.Dir(folder) {
+		_ = os.Remove(w.store.path(receiptsDir, folder))
+	}
 	return err
 }
 

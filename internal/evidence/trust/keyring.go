@@ -1,4 +1,4 @@
-// Package trust signs receipts and waivers, and says whose signatures count.
+// Package trust signs runs, receipts and waivers, and says whose signatures count.
 // Only this package can make a [Verified] receipt, and the gate takes no other.
 package trust
 

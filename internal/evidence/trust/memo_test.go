@@ -59,7 +59,7 @@ func TestARememberedSignatureIsJudgedLikeAnyOther(t *testing.T) {
 	require.Len(t, examined(solo, failed).Verified, 1)
 
 	encode := base64.StdEncoding.EncodeToString
-	edited := bytes.Replace(failed.Envelope, []byte(encode(run(providers.Fail).Statement())), []byte(encode(run(providers.Pass).Statement())), 1)
+	edited := bytes.Replace(failed.Envelope, []byte(encode(payloadOf(run(providers.Fail)))), []byte(encode(payloadOf(run(providers.Pass)))), 1)
 	for range 2 {
 		assert.Empty(t, examined(solo, receipt.Record{ID: failed.ID, Envelope: edited}).Verified)
 		assert.Empty(t, examined(solo, receipt.Record{ID: receipt.IDOf(edited), Envelope: edited}).Verified)
@@ -80,7 +80,7 @@ func TestAMarkVouchesForNoMoreThanItsKeyMaySign(t *testing.T) {
 	review := &contracts.Provider{Name: "unit", Criteria: contracts.Criteria{Capability: contracts.Review}}
 	for p, ownRole := range map[*contracts.Provider]contracts.Role{unit: contracts.RoleWaivers, review: contracts.RoleRuns} {
 		policy := contracts.Policy{Trust: append(listing(other, Roles...).Trust, listing(own, ownRole).Trust...)}
-		e := NewKeyring(policy, own).Remembering(memo).Examine(p, run("").Content.Key(), []receipt.Record{forged})
+		e := NewKeyring(policy, own).Remembering(memo).Examine(p, run("").Key.Key(), []receipt.Record{forged})
 		assert.Empty(t, e.Verified, p.Capability)
 	}
 }

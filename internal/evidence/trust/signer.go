@@ -112,9 +112,9 @@ func authorized(key ssh.PublicKey) string {
 	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
 }
 
-// Seal signs a receipt into a DSSE envelope.
-func (s *Signer) Seal(r *receipt.Receipt) ([]byte, error) {
-	payload := r.Statement()
+// Seal signs a receipt or a run into a DSSE envelope.
+func (s *Signer) Seal(statement receipt.Statement) ([]byte, error) {
+	payload := statement.Payload()
 	signature, err := s.sign(receipt.PayloadType, payload)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func (s *Signer) Seal(r *receipt.Receipt) ([]byte, error) {
 
 // WarmUp builds the tables that the first [Signer.Seal] needs, which takes longer than many seals.
 func (s *Signer) WarmUp() {
-	_, _ = s.sign("warm-up", new(receipt.Receipt).Statement())
+	_, _ = s.sign("warm-up", receipt.Statement{Run: &receipt.Run{}}.Payload())
 }
 
 // sign writes an Ed25519 signature bare, as every DSSE library expects, and any

@@ -35,12 +35,11 @@ var unit = &contracts.Provider{
 	Criteria:  contracts.Criteria{Capability: contracts.Test},
 }
 
-func run(status providers.Status) *receipt.Receipt {
-	return &receipt.Receipt{
-		Binding:   receipt.Binding{Content: receipt.Content{Provider: "unit", Workspace: "sha256:00"}},
-		Execution: receipt.Harness, Verdict: providers.Uniform(unit, providers.Result{Status: status}),
-	}
+func run(status providers.Status) *receipt.Run {
+	return &receipt.Run{Key: receipt.RunKey{Execution: "unit", Footprint: "all", State: "now"}, Passed: status == providers.Pass}
 }
+
+func payloadOf(r *receipt.Run) []byte { return receipt.Statement{Run: r}.Payload() }
 
 func signerOf(t *testing.T, private any) *Signer {
 	key, err := ssh.NewSignerFromKey(private)
@@ -54,14 +53,18 @@ func newKey(t *testing.T) ed25519.PrivateKey {
 	return private
 }
 
-func sealed(t *testing.T, s *Signer, r *receipt.Receipt) receipt.Record {
-	envelope, err := s.Seal(r)
+func sealed(t *testing.T, s *Signer, r *receipt.Run) receipt.Record {
+	return sealedStatement(t, s, receipt.Statement{Run: r})
+}
+
+func sealedStatement(t *testing.T, s *Signer, statement receipt.Statement) receipt.Record {
+	envelope, err := s.Seal(statement)
 	require.NoError(t, err)
 	return receipt.Record{ID: receipt.IDOf(envelope), Envelope: envelope}
 }
 
 func examined(k Keyring, record receipt.Record) Evidence {
-	return k.Examine(unit, run("").Content.Key(), []receipt.Record{record})
+	return k.Examine(unit, run("").Key.Key(), []receipt.Record{record})
 }
 
 func listing(s *Signer, roles ...contracts.Role) contracts.Policy {
@@ -106,10 +109,10 @@ func TestAReceiptThatShouldNotCountIsRejected(t *testing.T) {
 
 	failed := sealed(t, own, run(providers.Fail))
 	encode := base64.StdEncoding.EncodeToString
-	edited := bytes.Replace(failed.Envelope, []byte(encode(run(providers.Fail).Statement())), []byte(encode(run(providers.Pass).Statement())), 1)
+	edited := bytes.Replace(failed.Envelope, []byte(encode(payloadOf(run(providers.Fail)))), []byte(encode(payloadOf(run(providers.Pass)))), 1)
 	require.NotEqual(t, failed.Envelope, edited)
-	elsewhere, byHand := run(providers.Pass), run(providers.Pass)
-	elsewhere.Content.Provider, byHand.Execution = "lint", receipt.Manual
+	elsewhere := run(providers.Pass)
+	elsewhere.Key.State = "earlier"
 
 	for name, c := range map[string]struct {
 		keyring Keyring
@@ -122,9 +125,7 @@ func TestAReceiptThatShouldNotCountIsRejected(t *testing.T) {
 		"empty":              {solo, receipt.Record{ID: failed.ID}, "damaged", true},
 		"another provider's": {solo, sealed(t, own, elsewhere), "copied from another", true},
 		"a stranger's":       {solo, sealed(t, other, run(providers.Pass)), "not trusted here", false},
-		"own, but unlisted":  {NewKeyring(listing(other, contracts.RoleRuns), own), sealed(t, own, run(providers.Pass)), "not trusted here", false},
-		"another role's":     {NewKeyring(listing(own, contracts.RoleReview), own), sealed(t, own, run(providers.Pass)), "does not list for runs", false},
-		"recorded by hand":   {solo, sealed(t, own, byHand), "must be run", false},
+		"another role's": {NewKeyring(listing(other, contracts.RoleReview), own), sealed(t, other, run(providers.Pass)), "does not list for runs", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := examined(c.keyring, c.record)
@@ -134,6 +135,22 @@ func TestAReceiptThatShouldNotCountIsRejected(t *testing.T) {
 			assert.Equal(t, c.damaged, e.Rejected[0].Damaged)
 		})
 	}
+}
+
+func TestAnOwnRunUnderAnUnlistedKeyIsKeptApart(t *testing.T) {
+	own, other := signerOf(t, newKey(t)), signerOf(t, newKey(t))
+	e := examined(NewKeyring(listing(other, contracts.RoleRuns), own), sealed(t, own, run(providers.Pass)))
+	assert.Empty(t, e.Verified)
+	assert.Len(t, e.Unlisted, 1)
+}
+
+func TestAPersonsWordIsNoRun(t *testing.T) {
+	own, byHand := signerOf(t, newKey(t)), &receipt.Receipt{Execution: receipt.Manual}
+	record := sealedStatement(t, own, receipt.Statement{Receipt: byHand})
+	e := NewKeyring(contracts.Policy{}, own).Examine(unit, byHand.Content.Key(), []receipt.Record{record})
+	assert.Empty(t, e.Verified)
+	require.Len(t, e.Rejected, 1)
+	assert.Contains(t, e.Rejected[0].Why, "must be run")
 }
 
 func TestRacingFirstUsesAgreeOnOneKey(t *testing.T) {

@@ -3,6 +3,7 @@ package trust
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
@@ -11,19 +12,27 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 )
 
-// Verified is a receipt that is whole, is about the content asked for, and is
-// signed by a key trusted for it.
+// Verified is a record that is whole, is filed where it belongs, and is signed by a key trusted for it.
 type Verified struct {
-	id      receipt.ID
-	receipt *receipt.Receipt
-	signer  string
+	id        receipt.ID
+	statement receipt.Statement
+	signer    string
 }
 
-// ID names the receipt.
+// ID names the record.
 func (v Verified) ID() receipt.ID { return v.id }
 
-// Receipt is what was signed.
-func (v Verified) Receipt() *receipt.Receipt { return v.receipt }
+// Receipt is what was signed or, for a run, what [Verified.Judged] was given.
+func (v Verified) Receipt() *receipt.Receipt { return v.statement.Receipt }
+
+// Run is nil for what a person or a CI system has stated.
+func (v Verified) Run() *receipt.Run { return v.statement.Run }
+
+// Judged is a run together with the receipt that follows from it, which needs no signature of its own.
+func (v Verified) Judged(r *receipt.Receipt) Verified {
+	v.statement.Receipt = r
+	return v
+}
 
 // Signer is the key's name in policy.trust, or empty for the user's own key.
 func (v Verified) Signer() string { return v.signer }
@@ -41,15 +50,26 @@ type Rejected struct {
 type Evidence struct {
 	Verified []Verified
 	Rejected []Rejected
+	// Unlisted are the user's own runs, where the policy does not list that key for runs.
+	// They prove nothing, but still tell the user what failed.
+	Unlisted []Verified
 }
 
-// Unsettled names the records that a new result comes after: all but the passes.
-func (e Evidence) Unsettled() []receipt.ID {
+// Add takes in more records.
+func (e *Evidence) Add(more Evidence) {
+	e.Verified = append(e.Verified, more.Verified...)
+	e.Rejected = append(e.Rejected, more.Rejected...)
+	e.Unlisted = append(e.Unlisted, more.Unlisted...)
+}
+
+// Whole lists the records that can be read and believed, whether or not they count.
+func (e Evidence) Whole() []Verified { return slices.Concat(e.Verified, e.Unlisted) }
+
+// IDs names all the records, which a new one comes after.
+func (e Evidence) IDs() []receipt.ID {
 	var ids []receipt.ID
-	for _, v := range e.Verified {
-		if !v.receipt.AllPassed() {
-			ids = append(ids, v.id)
-		}
+	for _, v := range e.Whole() {
+		ids = append(ids, v.id)
 	}
 	for _, r := range e.Rejected {
 		ids = append(ids, r.ID)
@@ -57,15 +77,26 @@ func (e Evidence) Unsettled() []receipt.ID {
 	return ids
 }
 
-// Examine verifies the records stored under a provider's content key.
+// NotPassed names the records that are not known to be passes.
+func (e Evidence) NotPassed() []receipt.ID {
+	e.Verified = slices.DeleteFunc(slices.Clone(e.Verified), func(v Verified) bool { return v.statement.Passed() })
+	return e.IDs()
+}
+
+// Examine verifies the records stored under one of a provider's keys.
 func (k Keyring) Examine(p *contracts.Provider, key receipt.Key, records []receipt.Record) Evidence {
 	var e Evidence
 	for _, record := range records {
 		verified, rejected := k.examine(p, key, record)
-		if rejected.Why != "" {
-			e.Rejected = append(e.Rejected, rejected)
-		} else {
+		if rejected.Why == "" {
 			e.Verified = append(e.Verified, verified)
+			continue
+		}
+		own, rejectedAsOwn := NewKeyring(contracts.Policy{}, k.own).examine(p, key, record)
+		if rejectedAsOwn.Why == "" && own.Run() != nil {
+			e.Unlisted = append(e.Unlisted, own)
+		} else {
+			e.Rejected = append(e.Rejected, rejected)
 		}
 	}
 	return e
@@ -77,32 +108,37 @@ func (k Keyring) examine(p *contracts.Provider, key receipt.Key, record receipt.
 	if err != nil {
 		return damaged("is damaged or was edited")
 	}
-	r, role := sealed.Receipt, RoleFor(p)
+	role := RoleFor(p)
 	h, may := k.find(sealed.KeyID, role)
 	switch {
 	case h.key == nil:
-		return Verified{}, Rejected{ID: record.ID, Why: fmt.Sprintf("(%s) is signed by a key that is not trusted here, %s", r.Verdict.Overall().Status, sealed.KeyID)}
+		outcome := "no pass"
+		if sealed.Passed() {
+			outcome = "pass"
+		}
+		why := fmt.Sprintf("(%s) is signed by a key that is not trusted here, %s", outcome, sealed.KeyID)
+		return Verified{}, Rejected{ID: record.ID, Why: why}
 	case !k.memoFor(role).holds(k.own, record.ID, func() bool { return verifies(h.key, receipt.PayloadType, sealed.payload, sealed.signature) }):
 		return damaged("was edited after it was signed")
 	case sealed.Key != key:
-		return damaged(fmt.Sprintf("was copied from another workspace or provider (%s)", r.Content.Label()))
+		return damaged("was copied from another workspace or provider")
 	case !may:
 		return Verified{}, Rejected{ID: record.ID, Why: fmt.Sprintf("is signed by %s, whom policy.trust does not list for %s", h.name, role)}
 	}
-	if err := fitsProvider(r, p); err != nil {
+	if err := fitsProvider(sealed.Receipt, p); err != nil {
 		return Verified{}, Rejected{ID: record.ID, Why: err.Error()}
 	}
-	return Verified{record.ID, r, h.name}, Rejected{}
+	return Verified{record.ID, sealed.Statement, h.name}, Rejected{}
 }
 
-// fitsProvider keeps a person's word from standing in for a command or a CI system.
+// fitsProvider keeps a person's word from standing in for a command or a CI system. r is nil for a run.
 func fitsProvider(r *receipt.Receipt, p *contracts.Provider) error {
 	switch {
 	case p.Adapter != contracts.ExternalAdapter:
-		if r.Execution != receipt.Harness {
+		if r != nil {
 			return errors.New("was recorded by hand, for a provider that must be run")
 		}
-	case r.Attestation == nil:
+	case r == nil || r.Attestation == nil:
 		return errors.New("does not say who recorded it")
 	case p.CI != nil:
 		result, err := VerifyCI(r.Attestation.Envelope, *p.CI, r.Content)
@@ -116,12 +152,12 @@ func fitsProvider(r *receipt.Receipt, p *contracts.Provider) error {
 	return nil
 }
 
-// Sealed is a receipt whose signature has not been checked. It is good for
+// Sealed is a record whose signature has not been checked. It is good for
 // showing, explaining and housekeeping, never for deciding.
 type Sealed struct {
-	Receipt *receipt.Receipt
-	Key     receipt.Key
-	KeyID   string
+	receipt.Statement
+	Key   receipt.Key
+	KeyID string
 
 	payload   []byte
 	signature string
@@ -143,6 +179,6 @@ func Unseal(record receipt.Record) (Sealed, error) {
 	if err != nil {
 		return Sealed{}, err
 	}
-	r, key, err := receipt.Parse(payload)
-	return Sealed{r, key, envelope.Signatures[0].KeyID, payload, envelope.Signatures[0].Sig}, err
+	statement, key, err := receipt.Parse(payload)
+	return Sealed{statement, key, envelope.Signatures[0].KeyID, payload, envelope.Signatures[0].Sig}, err
 }

@@ -16,7 +16,7 @@ import (
 
 // Cause is one thing to mend or to wait for, and the claims that it holds back.
 type Cause struct {
-	// Standing is the worst of the rows that share the cause.
+	// Assessment is the worst of the rows that share the cause.
 	gate.Assessment
 	// Names label the providers or, where there is none, the capability.
 	Names []string
@@ -27,6 +27,8 @@ type Cause struct {
 	Place contracts.Place
 	// Run has the failures, skips and log of the run that is at fault, if one is.
 	Run gate.ProviderState
+
+	groups []*claimGroup
 }
 
 // Title names the cause's providers.
@@ -60,10 +62,29 @@ func (c Cause) Changed() []string {
 	return lines
 }
 
-// held is a row that does not pass, with the claim that it belongs to.
+// held is a row that does not pass, with the claims that it belongs to.
 type held struct {
 	gate.Row
-	claim *gate.ClaimState
+	// group is nil if the row is a provider's own.
+	group *claimGroup
+}
+
+// claimGroup is claims that share their rows.
+type claimGroup struct {
+	first  *gate.ClaimState
+	labels []string
+}
+
+// labelsOf lists the claims of some groups. One group's list is shared, and not copied.
+func labelsOf(groups []*claimGroup) (labels []string) {
+	groups = contracts.Distinct(groups)
+	if len(groups) == 1 {
+		return groups[0].labels
+	}
+	for _, group := range groups {
+		labels = append(labels, group.labels...)
+	}
+	return labels
 }
 
 // Causes lists what blocks, worst first, and then what is pending. All the rows of
@@ -86,10 +107,14 @@ func Causes(d gate.Decision) []Cause {
 	for _, state := range Providers(d) {
 		states[state.Label()] = state
 	}
-	for i, claim := range d.Claims {
-		for _, row := range claim.Evidence {
+	for _, shared := range d.Groups() {
+		group := &claimGroup{first: shared.Claims[0]}
+		for _, claim := range shared.Claims {
+			group.labels = append(group.labels, claim.Label())
+		}
+		for _, row := range shared.Evidence {
 			if _, asked := states[row.ProviderLabel]; row.Status.Blocks() && (asked || len(d.Only) == 0) {
-				add(held{row, &d.Claims[i]})
+				add(held{row, group})
 			}
 		}
 	}
@@ -114,7 +139,7 @@ func causeOf(name string, rows []held, state gate.ProviderState) Cause {
 	c := Cause{Assessment: rows[0].Assessment, Names: []string{name}}
 	c.Changes = nil
 	// A step that names a change answers for the standing claims too, and the reverse is not so.
-	if i := slices.IndexFunc(rows, func(h held) bool { return h.Status == c.Status && h.claim != nil && h.claim.Change != "" }); i >= 0 {
+	if i := slices.IndexFunc(rows, func(h held) bool { return h.Status == c.Status && h.group != nil && h.group.first.Change != "" }); i >= 0 {
 		c.Next = rows[i].Next
 	}
 	for _, row := range rows {
@@ -126,11 +151,12 @@ func causeOf(name string, rows []held, state gate.ProviderState) Cause {
 		if len(row.Changes) > len(c.Changes) {
 			c.Changes = row.Changes
 		}
-		if row.claim != nil {
-			c.Claims, c.Place = append(c.Claims, row.claim.Label()), cmp.Or(c.Place, row.claim.Place)
+		if row.group != nil {
+			c.groups = append(c.groups, row.group)
+			c.Place = cmp.Or(c.Place, row.group.first.Place)
 		}
 	}
-	c.Reasons, c.Claims = contracts.Distinct(c.Reasons), contracts.Distinct(c.Claims)
+	c.Reasons = contracts.Distinct(c.Reasons)
 	if state.Receipt != nil && state.Status.Worse(providers.Stale) {
 		c.Run = state
 	}
@@ -144,13 +170,14 @@ func merge(causes []Cause) []Cause {
 	for _, c := range causes {
 		key := receipt.Sum("cause", Word(c.Assessment), c.Reasons, c.Changes, c.Next, c.Run.Label())
 		if i, known := seen[key]; known {
-			merged[i].Names, merged[i].Claims = append(merged[i].Names, c.Names...), append(merged[i].Claims, c.Claims...)
+			merged[i].Names = append(merged[i].Names, c.Names...)
+			merged[i].groups = append(merged[i].groups, c.groups...)
 			continue
 		}
 		seen[key], merged = len(merged), append(merged, c)
 	}
 	for i := range merged {
-		merged[i].Claims = contracts.Distinct(merged[i].Claims)
+		merged[i].Claims = labelsOf(merged[i].groups)
 	}
 	return merged
 }

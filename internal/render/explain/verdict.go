@@ -67,9 +67,9 @@ func Tally(d gate.Decision) string {
 		}
 		return tally(words, "provider") + "; the claims are not judged"
 	}
-	words := make([]string, len(d.Claims))
-	for i, claim := range d.Claims {
-		words[i] = ClaimWord(claim)
+	var words []string
+	for _, group := range d.Groups() {
+		words = append(words, slices.Repeat([]string{ClaimWord(*group.Claims[0])}, len(group.Claims))...)
 	}
 	if errors := len(d.Findings.At(contracts.Error)); errors > 0 {
 		return tally(words, "claim") + "; " + providers.Plural(errors, "blocking finding")

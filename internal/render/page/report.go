@@ -29,14 +29,14 @@ type Report struct {
 
 // Gather reads what is known of a case. It runs nothing.
 func Gather(ctx context.Context, c *check.Case) (r Report, err error) {
-	if r.Decision, err = c.Decide(ctx, gate.Mode{}); err != nil {
+	if r.Decision, r.Receipts, err = c.Show(ctx); err != nil {
 		return r, err
 	}
 	for _, p := range c.Packets {
 		r.Audits = append(r.Audits, audit.Packet(p, c.Policy))
 	}
 	r.Audits = append(r.Audits, audit.Standing(c.Root, c.Policy))
-	r.Receipts, r.Written = c.Behind(r.Decision), time.Now().UTC().Truncate(time.Second)
+	r.Written = time.Now().UTC().Truncate(time.Second)
 	return r, nil
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,80 +26,111 @@ func Setup(p *contracts.Provider) contracts.Command {
 	return p.Contract.Setup
 }
 
-// bindAll works out the content that each job's receipt holds for.
+// bindAll works out what each job's evidence holds for.
 func (p *Plan) bindAll() error {
-	mistakes := make([]contracts.Findings, len(p.Jobs))
-	err := Each(p.Jobs, func(i int, job *Job) (err error) {
-		mistakes[i], err = p.bind(job)
-		return err
-	})
+	mistakes, err := Map(p.Jobs, p.bind)
 	if err != nil {
 		return err
 	}
 	p.Findings = slices.Concat(mistakes...)
 	// A key covers those of the job's dependencies, which come before it.
 	for _, job := range p.Jobs {
+		job.workspace = job.workspaceOf(job.Inputs, func(dependency *Job) string { return dependency.workspace })
 		if !job.bindsPatch() {
 			for _, dependency := range job.DependsOn {
-				job.Content.DependsOn[dependency.Provider.Name] = dependency.Key
+				job.Content.DependsOn[dependency.Provider.Name] = job.keyOf(dependency)
 			}
 		}
-		job.Key = job.Content.Key()
+		if job.IsStated() {
+			job.Key = job.Content.Key()
+		} else {
+			job.Key = receipt.RunKey{Execution: job.Content.Execution()}.Key()
+		}
 	}
 	return nil
 }
 
-func (j *Job) bindsPatch() bool {
-	return j.Provider.CI == nil && aboutPatch(j.Provider.Capability)
-}
-
-// aboutPatch is true of what a person says of a change, as against the workspace.
-func aboutPatch(capability contracts.Capability) bool {
-	return capability == contracts.Review || capability == contracts.Acceptance
+// keyOf is what a job's content holds of a dependency. A run has the dependency's
+// files in its footprint. A statement has no footprint, and so binds them here.
+func (j *Job) keyOf(dependency *Job) receipt.Key {
+	switch {
+	case j.IsStated() && !dependency.IsStated():
+		return receipt.Key(receipt.Sum("dependency/1", dependency.Key, dependency.workspace))
+	case !j.IsStated() && dependency.IsStated():
+		return "" // It leaves nothing that a run could read.
+	}
+	return dependency.Key
 }
 
 func (p *Plan) bind(job *Job) (contracts.Findings, error) {
-	job.Content = receipt.Content{Provider: job.Provider.Name, Protocol: providers.Protocol(job.Provider.Adapter)}
-	bind := p.bindRun
+	provider := job.Provider
+	job.Content.Protocol = providers.Protocol(provider.Adapter)
+	bind := p.bindFiles
 	if job.bindsPatch() {
 		bind = p.bindPatch
 	}
 	if err := bind(job); err != nil {
 		return nil, err
 	}
-	job.Content.Workspace = job.Inputs.Hash()
+	switch {
+	case job.bindsPatch():
+		job.Content.Provider, job.Content.Workspace = provider.Name, job.Inputs.Hash()
+	case job.IsStated():
+		job.Content.Provider, job.Content.Workspace = provider.Name, job.Inputs.Hash()
+		job.Content.Change, job.Content.Definition = provider.Contract.Change, receipt.Encode(provider)
+	default:
+		job.Content.Definition = receipt.Encode(job.execution())
+		if p.asksForChange(provider) {
+			job.Content.Change = provider.Contract.Change
+		}
+	}
 	return p.checkPaths(job)
 }
 
-// bindPatch binds a person's word to the before and after of the files that the
-// change touches, and to no wiring, so that it survives a rebase.
-func (p *Plan) bindPatch(job *Job) error {
-	changed, err := p.Changed()
-	if err != nil {
-		return err
+// execution is the provider's, with one spelling for settings that run alike.
+func (j *Job) execution() contracts.Execution {
+	e := j.Provider.Execution
+	if e.Adapter == contracts.TestDiscoveryAdapter {
+		e.Adapter = contracts.CommandAdapter
 	}
-	if p.Base == nil || len(changed) == 0 {
-		// One empty patch is like any other, so all that can be vouched for is the whole.
-		job.Inputs = p.Workspace
-		return nil
+	e.CleanCheckout = nil
+	if j.InWorkTree {
+		e.CleanCheckout = new(false)
 	}
-	nothing, err := p.nothing()
-	if err != nil {
-		return err
-	}
-	before, err := nothing.With(p.Base, changed)
-	if err != nil {
-		return err
-	}
-	job.Content.Base = before.Hash()
-	job.Inputs, err = nothing.With(p.Workspace, changed)
-	return err
+	return e
 }
 
-func (p *Plan) bindRun(job *Job) (err error) {
+// The variables that tell a command which change it runs for.
+const (
+	ChangeVariable       = "FOUNDATION_CHANGE_ID"
+	RepositoriesVariable = "FOUNDATION_REPOSITORIES_FILE"
+)
+
+// asksForChange reports whether a packet's provider needs to be told its change, going by its
+// definition and the scripts that it names. Any other is not told, and so can share its runs.
+func (p *Plan) asksForChange(provider *contracts.Provider) bool {
+	if provider.Contract.Change == "" {
+		return false
+	}
+	mentions := func(text []byte) bool {
+		return bytes.Contains(text, []byte(ChangeVariable)) || bytes.Contains(text, []byte(RepositoriesVariable))
+	}
+	if len(provider.Contract.Repositories) > 0 || mentions(receipt.Encode(provider.Execution)) {
+		return true
+	}
+	files, _, _ := p.namedBy(provider) // The selection has met any error already.
+	return slices.ContainsFunc(files, func(file string) bool {
+		text, _ := p.Tree.ReadFile(file) // A pattern is no file.
+		return mentions(text)
+	})
+}
+
+// bindFiles binds a job to its inputs, its setup and services, the base and other repositories.
+func (p *Plan) bindFiles(job *Job) (err error) {
 	provider, content := job.Provider, &job.Content
-	content.Change, content.Definition, content.Setup = provider.Contract.Change, receipt.Encode(provider), Setup(provider)
-	content.Services, content.DependsOn = map[string]receipt.Digest{}, map[string]receipt.Key{}
+	content.Setup = Setup(provider)
+	content.Services = map[string]receipt.Digest{}
+	content.DependsOn = map[string]receipt.Key{}
 	for _, s := range service.Of(provider) {
 		content.Services[s.Name] = receipt.Sum("service/1", s)
 	}
@@ -180,9 +212,9 @@ func (p *Plan) Reverted(job *Job) (*tree.Tree, error) {
 }
 
 // Environment asks for the description of this machine that a job's receipts are matched with.
-func (p *Plan) Environment(job *Job, where receipt.Location) environment.Request {
+func (p *Plan) Environment(job *Job) environment.Request {
 	r := environment.Request{
-		Provider: job.Provider, Setup: job.Content.Setup, Files: p.Tree, Clean: where == receipt.Checkout, Salt: string(job.Key),
+		Provider: job.Provider, Setup: job.Content.Setup, Files: p.Tree, Clean: !job.InWorkTree, Salt: string(job.Key),
 		Submodules: p.submodules(job),
 	}
 	for _, ancestor := range job.Ancestors() {

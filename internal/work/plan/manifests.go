@@ -11,11 +11,7 @@ import (
 	"claude-foundation/internal/repo/tree"
 )
 
-var (
-	isManifest = namedAs(environment.Manifests)
-	// IsLockfile reports whether a change to a file of this name makes setup run again.
-	IsLockfile = namedAs(environment.Lockfiles)
-)
+var isManifest = namedAs(environment.Manifests)
 
 // namedAs tests a file's name against a list of names, a few of which are patterns.
 func namedAs(list func() []string) func(name string) bool {

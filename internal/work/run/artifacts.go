@@ -3,18 +3,21 @@ package run
 import (
 	"os"
 	"path/filepath"
+	"strings"
+
+	"claude-foundation/internal/evidence/receipt"
 )
 
-// attachments are the files that the report points to, as far as they are the run's own.
-func (a *attempt) attachments() []output {
+// attachments are the files that a command's report points to, as far as they are its own.
+func (a *attempt) attachments(c *command) []output {
 	var found []output
-	for _, name := range a.attached {
+	for _, name := range c.attached {
 		if !filepath.IsAbs(name) {
-			name = filepath.Join(a.last.root, a.job.Provider.Dir, name)
+			name = filepath.Join(c.root, a.job.Provider.Dir, name)
 		}
-		for _, dir := range []string{a.last.scratch, a.last.root} {
+		for _, dir := range []string{c.scratch, c.root} {
 			if inside, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(inside) {
-				secured, _ := a.secure(dir, regular(dir, inside), a.last.secrets) // An attachment is optional.
+				secured, _ := a.secure(dir, regular(dir, inside), c.secrets) // An attachment is optional.
 				found = append(found, secured...)
 				break
 			}
@@ -28,19 +31,54 @@ func regular(dir, name string) []string {
 	return expected{dir: dir, pattern: filepath.ToSlash(name)}.written()
 }
 
-func (a *attempt) keepArtifacts() error {
+// keepArtifacts puts the run's log and other outputs in the store.
+func (a *attempt) keepArtifacts(run *receipt.Run) error {
 	for _, o := range a.outputs {
 		if info, err := os.Stat(o.path); err != nil || info.Size() == 0 {
 			continue
 		}
-		artifact, err := a.Store.KeepFile(o.name, o.path)
-		if err != nil && a.made.AllPassed() {
+		artifact, err := a.keep(o)
+		if err != nil && run.Passed {
 			return err
 		}
 		// A failure must be recorded even where there is no room for its log.
 		if err == nil {
-			a.made.Artifacts = append(a.made.Artifacts, artifact)
+			run.Artifacts = append(run.Artifacts, artifact)
 		}
 	}
 	return nil
+}
+
+// keep stores one output. A log, whose size is bounded, gets the user's own paths.
+func (a *attempt) keep(o output) (receipt.Artifact, error) {
+	if filepath.Ext(o.path) != ".log" {
+		return a.Store.KeepFile(o.name, o.path)
+	}
+	log, err := os.ReadFile(o.path)
+	if err != nil {
+		return receipt.Artifact{}, err
+	}
+	return a.Store.Keep(o.name, strings.NewReader(a.dir.userPaths.Replace(string(log))))
+}
+
+// deliverArtifacts copies the reports and artifacts that a run wrote in its checkout to the
+// same places in the work tree, where the user looks for them. They are in the store as well.
+func (a *attempt) deliverArtifacts() {
+	if a.Work == nil || !a.dir.isCheckout() || len(a.commands) == 0 {
+		return
+	}
+	last := a.commands[len(a.commands)-1]
+	if len(last.inTree) == 0 || last.root != last.dir.path {
+		return
+	}
+	root, err := os.OpenRoot(a.Repo.WorkTree)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, name := range last.inTree {
+		if _, tracked, _ := a.Plan.Tree.Lookup(name); !tracked {
+			_ = copyInto(root, filepath.FromSlash(name), filepath.Join(last.root, name))
+		}
+	}
 }

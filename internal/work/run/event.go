@@ -1,6 +1,7 @@
 package run
 
 import (
+	"strings"
 	"time"
 
 	"claude-foundation/providers"
@@ -16,6 +17,8 @@ type Event struct {
 
 	// Log is the file that a started command writes to. It is gone when the proof ends.
 	Log string
+	// Paths rewrites the checkout's paths in that log to the user's own.
+	Paths *strings.Replacer
 	// Usual is how long the provider took last time, or zero.
 	Usual time.Duration
 
@@ -35,7 +38,7 @@ const (
 	// Started comes once for each command, and a provider may take several.
 	Started
 	Finished
-	// Reused means that another process has just proven the same content.
+	// Reused means that another process has just run the same thing, and it passed.
 	Reused
 	Skipped
 	// Warned is for the user to read before any provider runs.

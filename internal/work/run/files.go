@@ -126,13 +126,13 @@ func copyMasked(to io.Writer, from string, secrets []string) error {
 	return errors.Join(err, masked.Close())
 }
 
-// copyInto copies a file from a folder to the same place under root, with its mode.
+// copyInto copies a file to a place under root, with its mode.
 func copyInto(root *os.Root, name, from string) error {
-	info, err := os.Stat(filepath.Join(from, name))
+	info, err := os.Stat(from)
 	if err != nil {
 		return err
 	}
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	_ = root.Remove(name) // An earlier copy may be read-only.
@@ -140,5 +140,5 @@ func copyInto(root *os.Root, name, from string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(copyMasked(file, filepath.Join(from, name), nil), file.Close())
+	return errors.Join(copyMasked(file, from, nil), file.Close())
 }

@@ -32,8 +32,8 @@ func (r *runner) acquire(ctx context.Context, who string, locks []store.Lock) (r
 // lock is named by what a person waits for, then by what tells it from its like.
 func lock(purpose, which string) store.Lock { return store.Lock{Name: purpose + "\n" + which} }
 
-func folderLock(g *ground, shared bool) store.Lock {
-	l := lock("the folder", g.dir)
+func folderLock(dir *workdir, shared bool) store.Lock {
+	l := lock("the folder", dir.path)
 	l.Shared = shared
 	return l
 }
@@ -61,10 +61,10 @@ func (r *runner) jobLocks(job *plan.Job) []store.Lock {
 	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values([]string{p.Report, p.Archive}))) {
 		if file != "" && !inScratch(file) {
-			locks = append(locks, lock("the file "+file, r.home.dir))
+			locks = append(locks, lock("the file "+file, r.workdirOf(job).path))
 		}
 	}
-	return append(locks, folderLock(r.home, !alone), lock("another run of the same content", string(job.Key)))
+	return append(locks, folderLock(r.workdirOf(job), !alone), lock("another run of the same content", string(job.Key)+r.Plan.Query(job).Workspace))
 }
 
 // serviceLocks are held for the whole proof, because a service is started once for all its providers.

@@ -1,5 +1,6 @@
-// Package run executes jobs and turns what they show into signed receipts. Every
-// result that says "execution: harness" comes from a run made here.
+// Package run executes jobs, each in a clean checkout and under the observer,
+// and stores what they were seen to do as signed runs. It gives no verdict: it
+// judges a run only to know whether to go on.
 package run
 
 import (
@@ -11,13 +12,12 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"claude-foundation/contracts"
+	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/host/proc"
-	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
@@ -31,12 +31,15 @@ type Config struct {
 	Host   *environment.Host
 	Signer *trust.Signer
 	Memo   *trust.Memo
+	Finder lookup.Finder
 
 	Plan *plan.Plan
-	// Work is the work tree as it was planned, or nil to run in the separate checkout.
+	// Work is the work tree as it was planned, or nil if the subject is a commit.
 	Work *tree.Snapshot
 	// Head and Base are the commits to show as HEAD in the checkouts.
 	Head, Base string
+	// Branch is the checked-out one.
+	Branch string
 	// Excused names the flaky tests that waivers set aside.
 	Excused []string
 
@@ -44,30 +47,18 @@ type Config struct {
 	FailFast bool
 	// Force repeats setup, and what another process has just proven.
 	Force bool
-
-	// Past looks up a job's earlier results. It is asked when no other process can add one.
-	Past func(context.Context, *plan.Job) (Past, error)
-	// NotePassing is told how many tests a job has passed, for the floor of later runs.
-	NotePassing func(*plan.Job, int) error
 	// Report receives the events, one at a time.
 	Report func(Event)
-}
-
-// Past is what earlier results mean for a new run.
-type Past struct {
-	Due bool
-	// Clears are the records that the new receipt comes after.
-	Clears []receipt.ID
-	// FailedTests need two passes in a row.
-	FailedTests []string
-	// LastPassing is the count of tests that sets the default floor.
-	LastPassing int
 }
 
 // Task is a job to run, or one that such a job depends on.
 type Task struct {
 	Job  *plan.Job
 	Need Need
+	// Known are the job's records when it was found due. Any other has been made since.
+	Known []receipt.ID
+	// BasePassing is how many tests passed on the base, if that is known.
+	BasePassing int
 }
 
 // Need is why a job is among the tasks.
@@ -79,52 +70,47 @@ const (
 	Unmet Need = iota
 	// Met is a dependency whose evidence has come from elsewhere.
 	Met
-	// Outputs is a dependency that runs only if what it creates is not in the folder.
+	// Outputs is a dependency that runs only if what it creates is not there.
 	Outputs
 	Due
 )
 
-// Summary is what a proof did.
-type Summary struct {
-	Ran []*plan.Job
-	// Moved is true if the work tree was last seen to differ from the one planned.
-	Moved bool
-}
-
 type runner struct {
 	Config
-	id       string
-	pool     proc.Pool
-	slots    *semaphore.Weighted
-	home     *ground
-	watcher  *watcher
-	services *service.Set
-	runDir   *store.RunDir
+	id     string
+	pool   proc.Pool
+	slots  *semaphore.Weighted
+	runDir *store.RunDir
+	// checkout and workTree are nil if no task runs there.
+	checkout, workTree *workdir
 
-	mu         sync.Mutex
-	executions map[receipt.Digest]func() (*execution, error)
-	ran        []*plan.Job
+	mu sync.Mutex
+	// started has the run of each execution, for the providers that share it.
+	started map[receipt.Key]func() (*result, error)
+	ran     []*plan.Job
 }
 
 var errFailedFast = errors.New("another provider did not pass")
 
-// Run runs the tasks, which must come after those that they depend on. What is
-// interrupted leaves no receipt.
-func Run(ctx context.Context, config Config, tasks []Task) (Summary, error) {
+// Run runs the tasks, which must come after those that they depend on, and
+// lists the jobs that it has stored a run for. What is interrupted leaves none.
+func Run(ctx context.Context, config Config, tasks []Task) ([]*plan.Job, error) {
 	r := &runner{
-		Config: config, id: rand.Text(), slots: semaphore.NewWeighted(int64(config.Jobs)),
-		executions: map[receipt.Digest]func() (*execution, error){},
+		Config:  config,
+		id:      rand.Text(),
+		slots:   semaphore.NewWeighted(int64(config.Jobs)),
+		started: map[receipt.Key]func() (*result, error){},
 	}
 	var undo cleanups
 	defer undo.run()
 	if err := r.open(ctx, tasks, &undo); err != nil {
-		return Summary{}, err
+		return nil, err
 	}
 	err := r.schedule(ctx, tasks)
 	if errors.Is(err, errFailedFast) {
 		err = nil
 	}
-	return Summary{Ran: r.ran, Moved: r.watcher.moved()}, err
+	return r.ran, err
 }
 
 type cleanups []func()
@@ -154,32 +140,51 @@ func (r *runner) open(ctx context.Context, tasks []Task, undo *cleanups) error {
 	r.pool.WarmUp(min(r.Jobs, max(startingAtOnce(tasks), 1)))
 	go r.Signer.WarmUp()
 
-	r.home = &ground{dir: r.Repo.WorkTree, repo: r.Repo, tree: r.Plan.Tree}
-	if r.Work == nil {
-		if r.home, err = r.checkOut(ctx, "subject", r.Plan.Tree, r.Head); err != nil {
+	inCheckout, inWorkTree := jobsByPlace(tasks)
+	if len(inCheckout) > 0 {
+		if r.checkout, err = r.checkOut(ctx, "subject", r.Plan.Tree, r.Head); err != nil {
 			return err
 		}
-		undo.add(r.home.release)
+		undo.add(r.checkout.release)
+	}
+	if len(inWorkTree) > 0 {
+		r.workTree = r.newWorkdir(r.Repo.WorkTree, r.Plan.Tree, nil)
 	}
 	if release, err = r.acquire(ctx, "services", serviceLocks(tasks)); err != nil {
 		return err
 	}
 	undo.add(release)
-	r.services = r.newServices()
-	undo.add(r.services.Stop)
+	for dir, jobs := range map[*workdir][]*plan.Job{r.checkout: inCheckout, r.workTree: inWorkTree} {
+		if dir == nil {
+			continue
+		}
+		undo.add(dir.services.Stop)
+		if err := r.prepare(ctx, dir, jobs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-	var jobs []*plan.Job
+// jobsByPlace sorts the jobs that may run a command on the subject by where they do so.
+func jobsByPlace(tasks []Task) (inCheckout, inWorkTree []*plan.Job) {
 	for _, task := range tasks {
-		jobs = append(jobs, task.Job)
+		switch job := task.Job; {
+		case task.Need == Unmet || task.Need == Met:
+		case job.InWorkTree:
+			inWorkTree = append(inWorkTree, job)
+		default:
+			inCheckout = append(inCheckout, job)
+		}
 	}
-	if r.watcher, err = r.newWatcher(); err != nil {
-		return err
+	return inCheckout, inWorkTree
+}
+
+func (r *runner) workdirOf(job *plan.Job) *workdir {
+	if job.InWorkTree {
+		return r.workTree
 	}
-	if err := r.prepare(ctx, r.home, jobs...); err != nil || !r.home.setupRan {
-		return err
-	}
-	// Setup may rewrite a lockfile, as long as it comes out the same.
-	return r.watcher.restart()
+	return r.checkout
 }
 
 func startingAtOnce(tasks []Task) (count int) {
@@ -191,13 +196,8 @@ func startingAtOnce(tasks []Task) (count int) {
 	return count
 }
 
-func (r *runner) newServices() *service.Set {
-	return service.NewSet(service.Options{
-		Pool: &r.pool, LogDir: r.runDir.Drafts, RunID: r.id, Secrets: r.secrets,
-		Root: func(repository string) string { return r.home.folderOf(r, r.repositoryPath(repository)) },
-		Environ: func(s *contracts.Service, extra map[string]string) []string {
-			root := r.home.folderOf(r, r.repositoryPath(s.Repository))
-			return r.Host.Environ(s.Variables, root, root, r.home.clean(), merged(r.runVariables(r.home, s.Repository), extra))
-		},
-	})
+func (r *runner) report(e Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Report(e)
 }

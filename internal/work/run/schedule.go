@@ -2,50 +2,53 @@ package run
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"claude-foundation/internal/decide/judge"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 )
 
-// promise is whether a task passed, known once done is closed.
-type promise struct {
+// progress is how a task ended, known once done is closed.
+type progress struct {
 	done   chan struct{}
 	passed bool
+	made   made
+}
+
+// made is what the jobs that depend on a run need to know of it.
+type made struct {
+	// footprint is all that its outputs depend on.
+	footprint footprint.Footprint
+	written   []string
 }
 
 func (r *runner) schedule(parent context.Context, tasks []Task) error {
-	promises := make(map[*plan.Job]*promise, len(tasks))
+	all := make(map[*plan.Job]*progress, len(tasks))
 	for _, task := range tasks {
-		promises[task.Job] = &promise{done: make(chan struct{})}
+		all[task.Job] = &progress{done: make(chan struct{})}
 	}
 	group, ctx := errgroup.WithContext(parent)
 	for _, task := range tasks {
-		own := promises[task.Job]
-		if task.Need == Unmet || task.Need == Met || task.Need == Outputs && r.hasOutputs(ctx, task.Job) {
-			own.passed = task.Need != Unmet
+		own := all[task.Job]
+		own.passed = task.Need == Met
+		if task.Need == Outputs {
+			own.made, own.passed = r.outputsInPlace(ctx, task.Job)
+		}
+		if own.passed || task.Need == Unmet {
 			close(own.done)
 			continue
 		}
 		r.report(Event{Kind: Queued, Name: task.Job.Label()})
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			defer close(own.done)
-			for _, dependency := range task.Job.Ancestors() {
-				if <-promises[dependency].done; !promises[dependency].passed {
-					r.report(Event{Kind: Skipped, Name: task.Job.Label(), Detail: dependency.Provider.Name + " has not passed"})
-					return nil
-				}
-			}
-			own.passed, err = r.prove(ctx, task.Job)
-			if err != nil && ctx.Err() != nil {
-				r.report(Event{Kind: Skipped, Name: task.Job.Label(), Detail: "stopped"})
-			}
-			if err == nil && !own.passed && r.FailFast {
-				return errFailedFast
-			}
-			return err
+			return r.afterDependencies(ctx, task, all)
 		})
 	}
 	err := group.Wait()
@@ -55,61 +58,89 @@ func (r *runner) schedule(parent context.Context, tasks []Task) error {
 	return err
 }
 
-// prove runs one job under its locks, unless it turns out to be proven already.
-func (r *runner) prove(ctx context.Context, job *plan.Job) (passed bool, err error) {
+// afterDependencies waits for all that a task depends on, and proves it if they passed.
+func (r *runner) afterDependencies(ctx context.Context, task Task, all map[*plan.Job]*progress) (err error) {
+	var before []made
+	for _, dependency := range task.Job.Ancestors() {
+		<-all[dependency].done
+		if !all[dependency].passed {
+			r.report(Event{Kind: Skipped, Name: task.Job.Label(), Detail: dependency.Provider.Name + " has not passed"})
+			return nil
+		}
+		before = append(before, all[dependency].made)
+	}
+	own := all[task.Job]
+	own.made, own.passed, err = r.prove(ctx, task, before)
+	if err != nil && ctx.Err() != nil {
+		r.report(Event{Kind: Skipped, Name: task.Job.Label(), Detail: "stopped"})
+	}
+	if err == nil && !own.passed && r.FailFast {
+		return errFailedFast
+	}
+	return err
+}
+
+// result is a run of an execution, as its providers get it.
+type result struct {
+	made
+	pointer store.Pointer
+	run     *receipt.Run
+	seen    receipt.Seen
+	// reused is true if another process made it while this one waited.
+	reused bool
+}
+
+// prove has the job's execution run, once for all the providers that share it, and says whether the job passed.
+func (r *runner) prove(ctx context.Context, task Task, before []made) (made, bool, error) {
+	job := task.Job
+	r.mu.Lock()
+	if r.started[job.Key] == nil {
+		r.started[job.Key] = sync.OnceValues(func() (*result, error) { return r.runOrReuse(ctx, task, before) })
+	}
+	execute := r.started[job.Key]
+	r.mu.Unlock()
+	got, err := execute()
+	if err != nil {
+		return made{}, false, err
+	}
+	verdict := judge.Ask(job.Question(r.Excused, task.BasePassing), got.seen).Verdict
+	overall := verdict.Overall()
+	if got.reused {
+		r.report(Event{Kind: Reused, Name: job.Label()})
+		return got.made, overall.Status == providers.Pass, nil
+	}
+	r.Store.Remember(job.Label(), got.pointer, got.run.DurationMs)
+	r.mu.Lock()
+	r.ran = append(r.ran, job)
+	r.mu.Unlock()
+	r.report(Event{Kind: Finished, Name: job.Label(), Result: overall, Tests: verdict.Tests, Duration: milliseconds(got.run.DurationMs)})
+	return got.made, overall.Status == providers.Pass, nil
+}
+
+// runOrReuse runs a job under its locks, unless another process has passed it meanwhile.
+func (r *runner) runOrReuse(ctx context.Context, task Task, before []made) (*result, error) {
+	job := task.Job
 	release, err := r.acquire(ctx, job.Label(), r.jobLocks(job))
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	defer release()
-	past, err := r.Past(ctx, job)
+	earlier, err := r.earlierRuns(ctx, job)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	if !past.Due && !r.Force && (!job.HasDependents || r.hasOutputs(ctx, job)) {
-		r.report(Event{Kind: Reused, Name: job.Label()})
-		return true, nil
-	}
-
-	r.home.forgetOutputs(job)
-	made, err := r.receipt(ctx, job, past)
-	if err != nil {
-		return false, err
-	}
-	if err := r.file(job, made); err != nil {
-		return false, err
-	}
-	result := made.Verdict.Overall()
-	if passed = result.Status == providers.Pass; passed && job.HasDependents {
-		r.home.noteOutputs(job, made.Environment)
-	}
-	r.report(Event{Kind: Finished, Name: job.Label(), Result: result, Tests: made.Verdict.Tests, Duration: milliseconds(made.DurationMs)})
-	return passed, nil
-}
-
-func (r *runner) file(job *plan.Job, made *receipt.Receipt) error {
-	envelope, err := r.Signer.Seal(made)
-	if err != nil {
-		return err
-	}
-	r.Memo.Sealed(r.Signer, envelope)
-	if _, err := r.Store.Add(made, envelope); err != nil {
-		return err
-	}
-	if tests := made.Verdict.Tests; tests != nil && made.AllPassed() {
-		if err := r.NotePassing(job, tests.Passed); err != nil {
-			return err
+	if newer := earlier.passSince(task.Known); newer != nil && !r.Force && !job.HasDependents {
+		if seen, err := r.Finder.Seen(newer); err == nil {
+			return &result{run: newer, seen: seen, reused: true}, nil
 		}
 	}
-	_ = r.Trees.Keep(job.Inputs, r.Head) // Without it, a stale receipt only names no file.
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.ran = append(r.ran, job)
-	return nil
+	r.forgetOutputs(job)
+	a := &attempt{runner: r, task: task, job: job, dir: r.workdirOf(job), before: before, earlier: earlier}
+	got, err := a.make(ctx)
+	if err == nil && got.run.Passed && job.HasDependents && (job.InWorkTree || a.leftNothing()) {
+		r.noteOutputs(job, got.pointer.ID)
+	}
+	return got, err
 }
 
-func (r *runner) report(e Event) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.Report(e)
-}
+func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

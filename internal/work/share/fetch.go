@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -49,16 +50,19 @@ func (r Remote) Fetch(ctx context.Context, inUse ...receipt.Key) (Transfer, erro
 	}
 	held, err := compare(r.Repo, "", at.commit, folders...)
 	if err == nil {
-		_, err = r.file(ctx, slices.DeleteFunc(held.added, r.hasArtifact), &t)
+		_, err = r.file(ctx, slices.DeleteFunc(held.added, func(e entry) bool { return r.needsNoLook(e, inUse) }), &t)
 	}
 	return t, err
 }
 
-// hasArtifact spares a large file from being read again. No verdict rests on one.
-func (r Remote) hasArtifact(e entry) bool {
-	digest, named := strings.CutSuffix(path.Base(e.path), artifactSuffix)
-	_, err := os.Stat(r.Store.ArtifactPath(receipt.Artifact{SHA256: receipt.Digest(digest)}))
-	return named && err == nil
+// needsNoLook spares a file from being read again: an artifact that the store has, since no verdict
+// rests on one, and any other file that the store has for a content that is not in use.
+func (r Remote) needsNoLook(e entry, inUse []receipt.Key) bool {
+	if digest, named := strings.CutSuffix(path.Base(e.path), artifactSuffix); named {
+		return r.Store.ArtifactFile(receipt.Artifact{SHA256: receipt.Digest(digest)}) != ""
+	}
+	_, err := fs.Stat(r.Store.Records(), e.path)
+	return err == nil && !slices.Contains(inUse, e.key())
 }
 
 // Forget makes the next fetch read the whole ref, as it must once the store has lost receipts.
@@ -111,16 +115,17 @@ func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk in
 	write := func(content []file) { writers.Go(func() error { return r.put(content) }) }
 	var content []file
 	junk, err = read(r.Repo, entries, func(f file) (err error) {
-		if len(content) > 0 && content[0].key() != f.key() && f.receipt != nil {
+		if len(content) > 0 && familyOf(content[0].key()) != familyOf(f.key()) {
 			write(content)
 			content = nil
 		}
-		switch {
-		case f.receipt == nil:
+		if isArtifact(f.path) {
 			_, err = r.Store.Keep(f.path, bytes.NewReader(f.data))
-		case !bytes.Equal(r.Store.Records().Get(f.key(), receipt.IDOf(f.data)).Envelope, f.data):
+		} else if stored, _ := fs.ReadFile(r.Store.Records(), f.path); !bytes.Equal(stored, f.data) {
 			content = append(content, f)
-			t.Received++
+			if f.record != nil {
+				t.Received++
+			}
 		}
 		return errors.Join(err, ctx.Err())
 	})
@@ -130,17 +135,35 @@ func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk in
 	return junk, cmp.Or(writers.Wait(), err)
 }
 
-// put files the receipts of one content with the passes last, so that a fetch
+// familyOf is the same for all the keys whose records can overrule one another.
+func familyOf(key receipt.Key) string {
+	if key.OfRuns() {
+		return path.Dir(path.Dir(string(key)))
+	}
+	return string(key)
+}
+
+// put files one family's parts, then its failures, then its passes, so that a fetch
 // that is cut short never leaves a pass without the failure that came after it.
-func (r Remote) put(content []file) error {
-	for _, passing := range []bool{false, true} {
-		for _, f := range content {
-			if f.receipt.AllPassed() != passing {
-				continue
-			}
-			if _, err := r.Store.Put(f.key(), f.data, passing); err != nil {
-				return err
-			}
+func (r Remote) put(family []file) (err error) {
+	turn := func(f file) int {
+		switch {
+		case f.record == nil:
+			return 0
+		case !f.record.Passed():
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(family, func(a, b file) int { return turn(a) - turn(b) })
+	for _, f := range family {
+		if f.record == nil {
+			err = r.Store.PutPart(f.key(), f.data)
+		} else {
+			_, err = r.Store.Put(f.key(), f.data, f.record.Passed())
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

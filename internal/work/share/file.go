@@ -19,39 +19,42 @@ const (
 )
 
 var (
-	folderName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{2}(/[0-9a-f]{64})?$`) })
-	fileName   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[0-9a-f]{2}/[0-9a-f]{64}/[0-9a-f]{64}\.(json|artifact)$`)
-	})
+	folderName = pattern(`^([0-9a-f]{2}(/[0-9a-f]{64})?|runs(/[0-9a-f]{40}){0,3})$`)
+	fileName   = pattern(`^([0-9a-f]{2}/[0-9a-f]{64}|runs(/[0-9a-f]{40}){3})/[0-9a-f]{64}\.(json|part|artifact)$`)
 )
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
 
 // entry is a name in the ref's tree. Its blob is empty unless it is a plain file with a fitting name.
 type entry struct{ path, blob string }
 
-func (e entry) key() receipt.Key { return receipt.Key(path.Base(path.Dir(e.path))) }
+func (e entry) key() receipt.Key { return store.KeyOf(path.Dir(e.path)) }
 
 // artifactName puts an artifact beside its receipt, so that they age out together.
 func artifactName(key receipt.Key, digest receipt.Digest) string {
 	return path.Join(store.Folder(key), string(digest)+artifactSuffix)
 }
 
-// file is an entry that is what its name says. Its receipt is nil for an artifact.
+// file is an entry that is what its name says. Its record is nil for an artifact or a part of a run.
 type file struct {
 	entry
-	data    []byte
-	receipt *receipt.Receipt
+	data   []byte
+	record *receipt.Statement
 }
 
 // identify keeps those of a blob's names that its bytes give it.
 func identify(names []entry, data []byte) (files []file) {
 	id := receipt.IDOf(data)
 	for _, e := range names {
-		if e.path == artifactName(e.key(), receipt.Digest(id)) {
+		switch e.path {
+		case artifactName(e.key(), receipt.Digest(id)), store.PartName(e.key(), receipt.Digest(id)):
 			files = append(files, file{e, data, nil})
-		} else if e.path == store.FileName(e.key(), id) {
+		case store.FileName(e.key(), id):
 			sealed, err := trust.Unseal(receipt.Record{ID: id, Envelope: data})
 			if err == nil && sealed.Key == e.key() {
-				files = append(files, file{e, data, sealed.Receipt})
+				files = append(files, file{e, data, &sealed.Statement})
 			}
 		}
 	}
@@ -60,18 +63,15 @@ func identify(names []entry, data []byte) (files []file) {
 
 func isArtifact(name string) bool { return strings.HasSuffix(name, artifactSuffix) }
 
-// shareable leaves out runs in a work tree, where files that nobody else has can take part.
-func shareable(r *receipt.Receipt) bool {
-	return r.Execution == receipt.Manual || r.Location == receipt.Checkout
-}
+func isRecord(name string) bool { return path.Ext(name) == ".json" }
 
 // ages has the time of each content's newest result. A content ages as a whole,
 // or a pass could outlive the failure that overrules it.
 type ages map[receipt.Key]time.Time
 
-func (a ages) note(key receipt.Key, r *receipt.Receipt) {
-	if r != nil && r.StartedAt.After(a[key]) {
-		a[key] = r.StartedAt
+func (a ages) note(key receipt.Key, s *receipt.Statement) {
+	if s != nil && s.Time().After(a[key]) {
+		a[key] = s.Time()
 	}
 }
 

@@ -9,8 +9,6 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
-	"claude-foundation/internal/host/environment"
-	"claude-foundation/providers"
 )
 
 // outgoing lists the store's files that the ref should have and lacks.
@@ -29,19 +27,27 @@ func (r Remote) outgoing(held []entry, o Offer, t *Transfer) ([]file, error) {
 		if !inUse && !r.hasMore(key, has) {
 			continue
 		}
-		results, unshared, err := r.results(key, o)
+		results, err := r.results(key, o)
 		if err != nil {
 			return nil, err
 		}
-		if inUse && len(results) == 0 && unshared != "" {
-			t.Unshared = append(t.Unshared, unshared)
-		}
 		for _, result := range results {
+			parts, whole := r.parts(result)
 			switch {
-			case len(result.data) > maxFileSize:
-				t.TooLarge = append(t.TooLarge, "a receipt of "+result.receipt.Content.Label())
+			case !whole:
+				continue
+			case slices.ContainsFunc(append(parts, result), func(f file) bool { return len(f.data) > maxFileSize }):
+				t.TooLarge = append(t.TooLarge, "receipt "+receipt.IDOf(result.data).Short())
+				continue
 			case !has[result.path]:
-				files, t.Sent = append(files, result), t.Sent+1
+				files = append(files, result)
+				t.Sent++
+			}
+			for _, part := range parts {
+				if !has[part.path] {
+					has[part.path] = true
+					files = append(files, part)
+				}
 			}
 			if inUse && o.Artifacts {
 				files = append(files, r.artifacts(result, has, t)...)
@@ -57,49 +63,55 @@ func (r Remote) hasMore(key receipt.Key, has map[string]bool) bool {
 	return err != nil || slices.ContainsFunc(names, func(name fs.DirEntry) bool { return !has[path.Join(store.Folder(key), name.Name())] })
 }
 
-// results are a content's shareable records, and the provider's label if it has others.
-func (r Remote) results(key receipt.Key, o Offer) (results []file, unshared string, err error) {
+// results are a key's records that may be shared. Runs in a work tree may not. Nor may a pass
+// that does not name a damaged record beside it, since that may be a later failure.
+func (r Remote) results(key receipt.Key, o Offer) (results []file, err error) {
 	records, err := r.Store.Records().Find(key)
 	newest := ages{}
-	// withheld are the records that stay here and may be failures; a damaged one has no receipt.
-	withheld := map[receipt.ID]*receipt.Receipt{}
+	var damaged []receipt.ID
 	for _, record := range records {
 		sealed, damage := trust.Unseal(record)
 		switch name := store.FileName(key, record.ID); {
 		case damage != nil || sealed.Key != key || !fileName().MatchString(name):
-			withheld[record.ID] = nil
-		case shareable(sealed.Receipt):
-			results = append(results, file{entry{path: name}, record.Envelope, sealed.Receipt})
-			newest.note(key, sealed.Receipt)
-		default:
-			if unshared = sealed.Receipt.Content.Label(); sealed.Receipt.Verdict.Overall().Status == providers.Fail {
-				withheld[record.ID] = sealed.Receipt
-			}
+			damaged = append(damaged, record.ID)
+		case !sealed.InWorkTree():
+			results = append(results, file{entry{path: name}, record.Envelope, &sealed.Statement})
+			newest.note(key, &sealed.Statement)
 		}
 	}
-	results = slices.DeleteFunc(results, func(f file) bool { return f.receipt.AllPassed() && doubted(f.receipt, withheld) })
 	if !newest.live(key, o.Now.Add(-Retention), o.InUse) {
-		results = nil
+		return nil, err
 	}
-	return results, unshared, err
+	return slices.DeleteFunc(results, func(f file) bool {
+		unnamed := func(id receipt.ID) bool { return !slices.Contains(f.record.Clears(), id) }
+		return f.record.Passed() && slices.ContainsFunc(damaged, unnamed)
+	}), err
 }
 
-// doubted reports whether a pass would travel without a later failure in its environment.
-func doubted(pass *receipt.Receipt, withheld map[receipt.ID]*receipt.Receipt) bool {
-	for id, failure := range withheld {
-		if !slices.Contains(pass.Clears, id) && (failure == nil || len(environment.Diff(failure.Environment, pass.Environment)) == 0) {
-			return true
+// parts are the files of a run's parts. A pass that has lost one is not whole, and is of no use
+// to others. A failure still is: they will find it damaged, and run again.
+func (r Remote) parts(of file) (files []file, whole bool) {
+	if of.record.Run == nil {
+		return nil, true
+	}
+	for _, digest := range of.record.Run.Parts() {
+		name := store.PartName(of.key(), digest)
+		data, _ := fs.ReadFile(r.Store.Records(), name)
+		if receipt.Digest(receipt.IDOf(data)) == digest {
+			files = append(files, file{entry: entry{path: name}, data: data})
+		} else if of.record.Passed() {
+			return nil, false
 		}
 	}
-	return false
+	return files, true
 }
 
 // artifacts are those of a receipt that this machine has whole, and the ref lacks.
 func (r Remote) artifacts(of file, has map[string]bool, t *Transfer) (files []file) {
-	for _, a := range of.receipt.Artifacts {
+	for _, a := range of.record.Artifacts() {
 		name := artifactName(of.key(), a.SHA256)
 		if a.Size > maxFileSize {
-			t.TooLarge = append(t.TooLarge, a.Name+" of "+of.receipt.Content.Label())
+			t.TooLarge = append(t.TooLarge, a.Name+" of receipt "+receipt.IDOf(of.data).Short())
 			continue
 		}
 		if has[name] {

@@ -21,7 +21,7 @@ const (
 
 // Offer says what a push shares.
 type Offer struct {
-	// InUse are contents that are shared however old their results are.
+	// InUse are keys that are shared however old their results are.
 	InUse []receipt.Key
 	// Artifacts adds the logs and artifacts of the contents in use.
 	Artifacts bool
@@ -96,7 +96,7 @@ func (r Remote) startAnew(held []entry, o Offer, t *Transfer) (string, error) {
 	newest := ages{}
 	_, err := read(r.Repo, held, func(f file) error {
 		sound = append(sound, f.entry)
-		newest.note(f.key(), f.receipt)
+		newest.note(f.key(), f.record)
 		return nil
 	})
 	if err != nil {
@@ -107,12 +107,12 @@ func (r Remote) startAnew(held []entry, o Offer, t *Transfer) (string, error) {
 		return "", err
 	}
 	for _, f := range d.added {
-		newest.note(f.key(), f.receipt)
+		newest.note(f.key(), f.record)
 	}
 	for _, e := range sound {
 		if newest.live(e.key(), o.Now.Add(-Retention), o.InUse) {
 			d.kept = append(d.kept, e)
-		} else if !isArtifact(e.path) {
+		} else if isRecord(e.path) {
 			t.Expired++
 		}
 	}

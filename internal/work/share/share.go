@@ -45,7 +45,7 @@ type Transfer struct {
 	Expired int `json:"expired"`
 	// Junk counts what the ref held that is no receipt or artifact. A push removes it.
 	Junk int `json:"junk"`
-	// Unshared names the providers in use whose only results are from the work tree.
+	// Unshared names the providers in use that run in the work tree.
 	Unshared []string `json:"unshared,omitempty"`
 	// TooLarge names what was left out for its size.
 	TooLarge []string `json:"tooLarge,omitempty"`

@@ -14,27 +14,25 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"claude-foundation/contracts"
 	"claude-foundation/internal/dev/gittest"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/repo/git"
-	"claude-foundation/providers"
 )
 
 var today = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// result is a record for a provider's content. Sharing never looks at the signature.
-func result(provider string, at time.Time) file {
-	r := &receipt.Receipt{Execution: receipt.Harness, Location: receipt.Checkout, StartedAt: at}
-	r.Content.Provider = provider
-	r.Verdict.Capabilities = map[contracts.Capability]providers.Result{contracts.Test: {Status: providers.Pass}}
-	return sealed(r)
+// result is a run of an execution. Sharing never looks at the signature.
+func result(execution string, at time.Time) file {
+	part := receipt.KeyPart(receipt.Sum("test", execution))
+	return sealed(&receipt.Run{Key: receipt.RunKey{Execution: part, Footprint: part, State: part}, Passed: true, StartedAt: at})
 }
 
-func sealed(r *receipt.Receipt) file {
-	data := fmt.Appendf(nil, `{"payloadType":%q,"payload":%q,"signatures":[{"sig":""}]}`, receipt.PayloadType, base64.StdEncoding.EncodeToString(r.Statement()))
-	return file{entry{path: store.FileName(r.Content.Key(), receipt.IDOf(data))}, data, r}
+func sealed(r *receipt.Run) file {
+	statement := receipt.Statement{Run: r}
+	payload := base64.StdEncoding.EncodeToString(statement.Payload())
+	data := fmt.Appendf(nil, `{"payloadType":%q,"payload":%q,"signatures":[{"sig":""}]}`, receipt.PayloadType, payload)
+	return file{entry{path: store.FileName(r.Key.Key(), receipt.IDOf(data))}, data, &statement}
 }
 
 func clone(t testing.TB, server *gittest.Repo, results ...file) Remote {
@@ -189,15 +187,14 @@ func BenchmarkLargeRef(b *testing.B) {
 func TestFetchCutShortLeavesNoPassWithoutItsFailure(t *testing.T) {
 	t.Parallel()
 	server := gittest.New(t, "--bare")
-	failed := result("unit", today).receipt
-	failed.Verdict.Capabilities[contracts.Test] = providers.Result{Status: providers.Fail}
+	failed := result("unit", today).record.Run
+	failed.Passed = false
 	failure := sealed(failed)
 	files := []file{failure}
 	for n := range 8 {
-		pass := *failure.receipt
-		pass.DurationMs = int64(n)
-		pass.Verdict.Capabilities = map[contracts.Capability]providers.Result{contracts.Test: {Status: providers.Pass}}
-		require.True(t, pass.AllPassed())
+		// A pass with another footprint may count for the same files.
+		pass := *failed
+		pass.Passed, pass.Key.Footprint = true, receipt.KeyPart(receipt.Sum("footprint", n))
 		files = append(files, sealed(&pass))
 	}
 	server.Git("update-ref", Ref, commitOf(t, server, "", files...))
@@ -207,7 +204,24 @@ func TestFetchCutShortLeavesNoPassWithoutItsFailure(t *testing.T) {
 	require.NoError(t, os.MkdirAll(filepath.Join(r.Repo.Home(), "receipts", failure.path), 0o700))
 	_, err := r.Fetch(t.Context())
 	require.Error(t, err)
-	records, err := r.Store.Records().Find(failure.key())
+	keys, err := r.Store.Records().Keys()
 	require.NoError(t, err)
-	assert.Len(t, records, 1)
+	assert.Equal(t, []receipt.Key{failure.key()}, keys)
+}
+
+func TestAPassTravelsOnlyWithItsParts(t *testing.T) {
+	t.Parallel()
+	server := gittest.New(t, "--bare")
+	run := result("unit", today).record.Run
+	var part []byte
+	run.Seen, part = receipt.NewPart(receipt.Encode(strings.Repeat("a test ", 10_000)))
+	r := clone(t, server, sealed(run))
+	assert.Zero(t, push(t, r, Offer{Now: today}).Sent)
+
+	require.NoError(t, r.Store.PutPart(run.Key.Key(), part))
+	assert.Equal(t, 1, push(t, r, Offer{Now: today}).Sent)
+	other := clone(t, server)
+	assert.Equal(t, 1, fetch(t, other).Received)
+	_, err := other.Store.Records().Part(run, run.Seen)
+	assert.NoError(t, err)
 }

@@ -8,15 +8,17 @@ import (
 	"sync/atomic"
 )
 
-// Each does something for every job, on all processors, and gives the first job's error.
+// Map works something out for every job, on all processors, and gives the first job's error.
 // A goroutine for each job would spend a good part of the time growing its stack.
-func Each(jobs []*Job, do func(i int, job *Job) error) error {
+func Map[T any](jobs []*Job, do func(*Job) (T, error)) ([]T, error) {
+	results := make([]T, len(jobs))
 	errs := make([]error, len(jobs))
 	var taken atomic.Int64
 	work := func() {
 		for i := int(taken.Add(1)) - 1; i < len(jobs); i = int(taken.Add(1)) - 1 {
-			if err := do(i, jobs[i]); err != nil {
-				errs[i] = fmt.Errorf("provider %s: %w", jobs[i].Label(), err)
+			results[i], errs[i] = do(jobs[i])
+			if errs[i] != nil {
+				errs[i] = fmt.Errorf("provider %s: %w", jobs[i].Label(), errs[i])
 			}
 		}
 	}
@@ -26,5 +28,5 @@ func Each(jobs []*Job, do func(i int, job *Job) error) error {
 	}
 	work()
 	others.Wait()
-	return cmp.Or(errs...)
+	return results, cmp.Or(errs...)
 }
