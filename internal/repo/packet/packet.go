@@ -34,6 +34,8 @@ type Packet struct {
 
 	// exampleTasks are unticked boxes in code or comments. They are no tasks here, but are to OpenSpec.
 	exampleTasks []contracts.Place
+	// hasMistakes is true if something could not be read, so that its tasks or promises may be unknown.
+	hasMistakes bool
 }
 
 // Load reads a packet. Its errors are only for what cannot be read; see
@@ -65,6 +67,7 @@ func Load(fsys fs.FS, ref Ref, root *contracts.Contract) (*Packet, contracts.Fin
 			}
 		}
 	}
+	p.hasMistakes = findings.Has(contracts.Error)
 	return p, p.own(findings)
 }
 
@@ -86,7 +89,7 @@ func (p *Packet) Proposal() bool {
 	case p.Archived:
 		return false
 	case len(p.Tasks) == 0:
-		return !p.Contract.Exists && len(p.Scenarios) == 0
+		return !p.hasMistakes && !p.Contract.Exists && len(p.Scenarios) == 0
 	}
 	return !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Mark != "" })
 }

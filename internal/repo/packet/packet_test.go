@@ -111,6 +111,8 @@ func TestProposal(t *testing.T) {
 		assert.Equal(t, want.proposal, p.Proposal(), text)
 		assert.Len(t, p.Open(), want.open, text)
 	}
+	unreadable, _ := Load(tree("tasks.md", "caf\xe9"), RefOf(dir), nil)
+	assert.False(t, unreadable.Proposal())
 }
 
 const delta = "## ADDED Requirements\n### Requirement: Login\nIt SHALL work.\n#### Scenario: เข้าสู่ระบบ\n" +
