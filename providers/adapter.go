@@ -8,9 +8,9 @@ import (
 
 const (
 	// readVersion rises whenever the same output would give another Observation.
-	readVersion = 2
+	readVersion = 3
 	// JudgeVersion rises whenever the same observations would give another Verdict.
-	JudgeVersion = 1
+	JudgeVersion = 2
 )
 
 // adapter is one way to run a provider and read its result.

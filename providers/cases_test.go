@@ -72,7 +72,9 @@ func TestFloor(t *testing.T) {
 func TestExitAndReportMustBothBeClean(t *testing.T) {
 	hidden := judgeStdout(provider{}, 0, fixture(t, "go-fail.jsonl"))
 	assert.Equal(t, fail, hidden.Overall().Status)
-	assert.Equal(t, []providers.Failure{{Name: "TestFine/late", Message: "shelf_test.go:10: want 2, got 3", Test: true}}, hidden.Failures)
+	assert.Equal(t, []providers.Failure{{
+		Name: "TestFine/late", Message: "shelf_test.go:10: want 2, got 3", Test: true, Place: contracts.Place{Path: "shelf_test.go", Line: 10},
+	}}, hidden.Failures)
 
 	assert.Equal(t, fail, judgeStdout(provider{}, 1, fixture(t, "go-pass.jsonl")).Overall().Status)
 	assert.Equal(t, fail, judgeStdout(provider{Criteria: contracts.Criteria{Capability: "discovery"}}, 1, tap("ok")).Overall().Status)
@@ -107,7 +109,7 @@ func TestBareCommand(t *testing.T) {
 		switch {
 		case entry.Rule == contracts.RuleFindings:
 			want = "pass partial"
-		case entry.Name == contracts.Discovery:
+		case entry.Name == contracts.Discovery, entry.Rule == contracts.RuleAxe:
 			want = "inconclusive absent"
 		case entry.Adapter == contracts.ExternalAdapter:
 			assert.Equal(t, providers.Missing, judgeStdout(provider{Criteria: contracts.Criteria{Capability: entry.Name}}, 0, "").Overall().Status)
@@ -148,8 +150,8 @@ func TestPatterns(t *testing.T) {
 			"tests/test_shelf.py::TestLend::test_books": strong, "test_books[3]": none, "renew": none, "test_shelf": none,
 		},
 		"node-pass.tap":         {"lending > lends*": strong, "lending counts copy #2": strong, "renews": strong, "lending": none, "reserving": none, "waives a fine": none},
-		"node-pass.xml":         {"lending > lends*": strong, "renews": strong},
-		"node-pass.txt":         {"lending > lends*": strong, "renews": strong},
+		"node-expected.txt":     {"pays": strong, "refunds": none},
+		"node-expected.tap":     {"pays": strong, "refunds": none},
 		"vitest-pass.json":      {"lends a book": strong, "lending renews": strong, "shelf.test.mjs > lending > renews": strong, "lends": none},
 		"vitest-pass.xml":       {"lends a book": strong, "lending renews": strong},
 		"mocha-pass.json":       {"lends a book": strong, "lending > renews": strong},
@@ -194,6 +196,7 @@ func TestCachedIsPartial(t *testing.T) {
 
 func TestExcused(t *testing.T) {
 	judge := func(p provider, name string, excused ...string) providers.Verdict {
+		p.Command.Shell = "go test -json ./..."
 		job := jobFor(p)
 		job.Excused = excused
 		return play(job, printed(1, fixture(t, name)))

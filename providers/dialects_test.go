@@ -48,6 +48,9 @@ func TestTestsByNameInEachDialect(t *testing.T) {
 		{"ctrf-vitest.json", "lends", "shelf > lending > lends passed"},
 		{"ctrf-playwright.json", "lending > lends", "shelf > lending > lends passed"},
 		{"ctrf-playwright.json", "known bug", "the required test shelf > lending > known bug was skipped"},
+		{"rspec-fail.json", "Shelf lends", "Shelf lends passed"},
+		{"rspec-fail.json", "reserves", "the required test Shelf reserves was skipped"},
+		{"dotnet-fail.trx", "Library.ShelfTests.Lends", "ShelfTests.Lends(copies: 1.5) passed"},
 		{"ctrf-mocha.json", "*lends", "shelf lending lends passed"},
 	} {
 		verdict := judgeReport(provider{Criteria: contracts.Criteria{Cases: cases{"a": {c.pattern}}}}, 0, fixture(t, c.fixture))

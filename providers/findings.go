@@ -37,10 +37,7 @@ func (r *run) byAxe() Result {
 		return result
 	}
 	if !r.Report.Holds(report.Axe) {
-		if r.Provider.FailOn != "" && !r.judgesBy(contracts.RuleFindings) {
-			return r.lacking("the run gave no axe results", next)
-		}
-		return r.byExit("axe results", next)
+		return r.lacking("the run gave no axe results", next)
 	}
 	if result, unsound := r.unsound(); unsound {
 		return result

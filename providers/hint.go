@@ -52,6 +52,8 @@ func reportHint(p *contracts.Provider) string {
 		hint{"deno test", toFile("--junit-path=", "junit.xml")},
 		hint{"cargo test", "set reportFormat: cargo"},
 		hint{"bats", "add --tap to bats"},
+		hint{"rspec", toFile("--format json --out ", "rspec.json")},
+		hint{"dotnet test", "add --logger trx --results-directory " + scratch + " to the command, and set report: " + scratch + "/*.trx"},
 		hint{"phpunit", toFile("--log-junit ", "junit.xml")},
 		hint{"ctest", toFile("--output-junit ", "junit.xml")},
 		hint{"mvn", maven}, hint{"mvnw", maven},

@@ -21,6 +21,8 @@ type Job struct {
 	LastPassing int
 	// Excused names the flaky tests that waivers set aside.
 	Excused []string
+	// NothingToRevert is what the function of that name says of the change.
+	NothingToRevert bool
 	// Copies has a digest for each of the provider's contract copies, by
 	// repository id; a missing file has none.
 	Copies map[string]string
@@ -62,6 +64,7 @@ type Outcome struct {
 	// Met are the files of the runners that were met inside the command.
 	Met []File
 	// Root is the absolute folder of the repository that the step ran in.
+	// The scripts that its command calls, and the sources of its tests, are read there.
 	Root string
 	// Earlier names the files that were there before it ran.
 	Earlier []string

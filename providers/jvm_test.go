@@ -88,7 +88,7 @@ func TestAWaiverCoversMavensFailureOnlyIfTestsCausedIt(t *testing.T) {
 		outcome := printed(1, log)
 		outcome.Reports = []providers.File{file("target/surefire-reports/TEST-A.xml",
 			`<testsuite><testcase name="sound"/><testcase name="flaky"><error message="cold"/></testcase></testsuite>`)}
-		job := jobFor(provider{Execution: contracts.Execution{Report: providers.MavenReports}})
+		job := jobFor(provider{Execution: contracts.Execution{Command: contracts.Command{Shell: "mvn test"}, Report: providers.MavenReports}})
 		job.Excused = []string{"flaky"}
 		assert.Equal(t, want, play(job, outcome).Overall().Status, log)
 	}

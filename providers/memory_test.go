@@ -17,10 +17,25 @@ import (
 	"claude-foundation/providers"
 )
 
+func TestAClaimWithNoChecksOfItsOwnCostsNothing(t *testing.T) {
+	job := jobFor(provider{Criteria: contracts.Criteria{Cases: cases{"a": {"lends"}}, CriticalCases: []string{"renews"}}})
+	seen := []providers.Observation{providers.Observe(job.Provider.Execution, printed(0, tap("ok - lends", "ok - renews")))}
+	allocations := func() float64 { return testing.AllocsPerRun(5, func() { providers.Judge(job, seen) }) }
+	few := allocations()
+	for i := range 5000 {
+		job.Claims = append(job.Claims, contracts.Claim{ID: contracts.ClaimID(fmt.Sprint("claim-", i))})
+	}
+	require.InDelta(t, few, allocations(), 10)
+
+	verdict := providers.Judge(job, seen)
+	require.Len(t, verdict.Claims, 2)
+	require.Equal(t, "pass strong", cell(verdict.For("claim-7", contracts.Test)))
+}
+
 func BenchmarkGoTestStream(b *testing.B) {
 	for _, packages := range []int{1, 100} {
 		b.Run(fmt.Sprintf("packages=%d", packages), func(b *testing.B) {
-			const tests = 350_000
+			const tests = 1_000_000
 			benchmarkJudge(b, tests, func(w io.Writer) {
 				for i := range tests {
 					event := fmt.Sprintf(`{"Time":"2026-01-01T10:00:00.123456789Z","Package":"example.com/library/p%d","Action":`, i/(tests/packages))

@@ -34,7 +34,9 @@ type Observation struct {
 	// Runners were met inside the command, whether or not the tests are theirs.
 	Runners []report.Runner `json:"runners,omitempty"`
 	// Replay is a task that a task runner did not run.
-	Replay report.Replay `json:"replay,omitzero"`
+	Replay report.Doubt `json:"replay,omitzero"`
+	// Unfinished is why a failing test may not be all that is wrong. It matters once a waiver sets that test aside.
+	Unfinished report.Doubt `json:"unfinished,omitzero"`
 	// Report has all else that the reports say.
 	Report report.Report `json:"report,omitzero"`
 	// Printed is what a script declared amid other output. Only mutation and evaluation look at it.

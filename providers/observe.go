@@ -2,6 +2,8 @@ package providers
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,7 +23,12 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	seen.Unwritten = o.Step.Report != "" && len(o.Reports) == 0
 
 	var tests grouper
-	seen.Report.OnCase = tests.add
+	var root fs.FS
+	if o.Root != "" {
+		root = os.DirFS(o.Root)
+	}
+	expected := expectedFailures{root, e.Dir, map[string][]string{}}
+	seen.Report.OnCase = func(c report.Case) { tests.add(expected.mark(c)) }
 	seen.readFiles(o.Reports, e.ReportFormat)
 	if o.Stdout.Open != nil && !seen.Unwritten {
 		seen.readStdout(File{"stdout", o.Stdout.Open}, e)
@@ -31,6 +38,10 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	seen.readReplay(o.Log)
 
 	seen.Groups = tests.groups
+	command := callsIn(e, root)
+	seen.readDryRun(command.calls)
+	seen.readEnding(command, o.Log)
+
 	seen.Attachments = slices.Compact(slices.Sorted(slices.Values(seen.Report.Attachments)))
 	seen.Report.OnCase, seen.Report.Attachments = nil, nil
 	return seen
@@ -72,7 +83,7 @@ func (o *Observation) readFiles(files []File, format contracts.ReportFormat) {
 func isNamedLikeReport(name string) bool {
 	endsIn := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
 	besideMavenReports := []string{"failsafe-summary.xml", "testng-results.xml"}
-	return slices.ContainsFunc([]string{".xml", ".json", ".jsonl", ".tap", ".sarif"}, endsIn) && !slices.ContainsFunc(besideMavenReports, endsIn)
+	return slices.ContainsFunc([]string{".xml", ".json", ".jsonl", ".tap", ".trx", ".sarif"}, endsIn) && !slices.ContainsFunc(besideMavenReports, endsIn)
 }
 
 func (o *Observation) readFile(file File, format contracts.ReportFormat) (recognised bool) {

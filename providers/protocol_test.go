@@ -17,8 +17,8 @@ import (
 
 // What the fixtures give under the current numbers. A new fixture changes only the digests.
 const (
-	pinnedReading = "2 dfdff6703dcf"
-	pinnedJudging = "1 e958a3da014a"
+	pinnedReading = "3 54cf04d71225"
+	pinnedJudging = "2 09b6ac78e991"
 )
 
 // recording is a fixture, as a step's outcome and the execution that made it.

@@ -141,6 +141,9 @@ func (r *run) unmet(all []*requirement) (worst Result, found bool) {
 			return Blocked(Fail, label(q.first[report.Flaky])+" passed only on a retry", ""), true
 		case q.results[report.Skipped] > 0:
 			result = Blocked(Inconclusive, "the required test "+label(q.first[report.Skipped])+" was skipped", "make that test run")
+		case q.matches() > 0 && q.matches() <= r.Report.EmptySuites:
+			reason := "the report does not tell " + label(q.first[report.Passed]) + " from a suite that has no test"
+			result = Blocked(Inconclusive, reason, "remove the empty suite, or use --test-reporter=tap")
 		case q.matches() > 0:
 			continue
 		case r.Report.Holds(report.Tests) || r.tests.declared > 0:

@@ -10,7 +10,7 @@ func nextRevert(job Job, done []Observation) (Step, bool) {
 	switch {
 	case len(done) == 0:
 		return stepOn(job.Provider, OnSubject), true
-	case len(done) == 1 && (done[0].Exit == 0 || len(job.Excused) > 0):
+	case len(done) == 1 && !job.NothingToRevert && (done[0].Exit == 0 || len(job.Excused) > 0):
 		return stepOn(job.Provider, OnReverted), true
 	}
 	return Step{}, false
@@ -29,6 +29,9 @@ func judgeRevert(job Job, seen []Observation) Verdict {
 		verdict.Capabilities = Uniform(job.Provider, general).Capabilities
 		return verdict
 	}
+	if job.NothingToRevert {
+		return with.withNothingToRevert(general)
+	}
 	without := newRun(job, seen[1])
 	verdict.Capabilities = Uniform(job.Provider, with.lowered(without.noticed())).Capabilities
 	for _, failure := range without.tests.failures {
@@ -40,6 +43,24 @@ func judgeRevert(job Job, seen []Observation) Verdict {
 				own = with.lowered(without.noticedBy(claim, with.tests.required.of(claim)))
 			}
 			verdict.setClaim(claim, own)
+		}
+	}
+	return verdict
+}
+
+// withNothingToRevert is the verdict of the tests alone.
+func (r *run) withNothingToRevert(general Result) Verdict {
+	explained := func(result Result) Result {
+		if result.Status == Pass {
+			result.Reason = "the change has nothing to revert, and " + result.Reason
+		}
+		return r.lowered(result)
+	}
+	verdict := r.verdict
+	verdict.Capabilities = Uniform(r.Provider, explained(general)).Capabilities
+	for _, claim := range r.claimsWithChecks(nil) {
+		if own, has := r.byRequiredTests(claim); has {
+			verdict.setClaim(claim, explained(own))
 		}
 	}
 	return verdict

@@ -76,6 +76,8 @@ func (r *run) partial() (Result, bool) {
 		return Blocked(Inconclusive, label(r.Damaged), ""), true
 	case r.Report.Incomplete != "":
 		return Blocked(Inconclusive, label(r.Report.Incomplete), r.Report.Next), true
+	case r.Unfinished.Why != "" && len(r.tests.excused) > 0 && r.tests.failing == 0:
+		return Blocked(Inconclusive, label(r.tests.excused[0]+" is waived, but "+r.Unfinished.Why), r.Unfinished.Next), true
 	}
 	return Result{}, false
 }

@@ -22,6 +22,18 @@ func IsTestFile(p *contracts.Provider, file string) bool {
 		slices.ContainsFunc(names, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
+// NothingToRevert reports whether the files that a change touches are all tests or documents. The
+// code is then the base's, and a standing claim asks only that its tests pass. A packet's claim is
+// about its own change, and is never let off.
+func NothingToRevert(p *contracts.Provider, changed []string) bool {
+	documents := []string{"*.{md,rst,adoc}", "{doc,docs}/**/*.{md,rst,adoc}", "**/{README,CHANGELOG,LICENSE}{,.md,.rst,.txt}"}
+	isCode := func(file string) bool {
+		isDocument := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) }
+		return !IsTestFile(p, file) && !slices.ContainsFunc(documents, isDocument)
+	}
+	return p.Adapter == contracts.RevertAdapter && p.Contract.Change == "" && !slices.ContainsFunc(changed, isCode)
+}
+
 // isListed applies patterns as inputs does: a folder takes what is in it, and !pattern excludes.
 func isListed(patterns []string, file string) (listed bool) {
 	for _, pattern := range patterns {

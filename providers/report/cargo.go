@@ -112,6 +112,7 @@ func (b *cargoBinary) flush(r *Report) (named Totals) {
 		default:
 			named.Failed++
 			c.Message = b.messages[c.Name]
+			c.Place = placeIn(c.Message)
 		}
 		r.add(c)
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 type ctrfReport struct {
@@ -21,12 +22,14 @@ type ctrfTest struct {
 	Name   string `json:"name"`
 	Status string `json:"status"`
 	// RawStatus is the runner's own word.
-	RawStatus string            `json:"rawStatus"`
-	Message   string            `json:"message"`
-	FilePath  string            `json:"filePath"`
-	Suite     oneOrMany[string] `json:"suite"`
-	Retries   int               `json:"retries"`
-	Flaky     bool              `json:"flaky"`
+	RawStatus    string            `json:"rawStatus"`
+	Message      string            `json:"message"`
+	FilePath     string            `json:"filePath"`
+	Suite        oneOrMany[string] `json:"suite"`
+	Retries      int               `json:"retries"`
+	Flaky        bool              `json:"flaky"`
+	Line         int               `json:"line"`
+	Milliseconds float64           `json:"duration"`
 }
 
 var ctrfMochaHook = pattern(`(?:^| )` + mochaHookTitle)
@@ -42,6 +45,8 @@ func readCTRF(r *Report, in source) error {
 	for _, test := range document.Results.Tests {
 		c := titled(test.FilePath, test.path(document.Results.Tool.Name)...)
 		c.Outcome, c.Message = test.result()
+		c.Place = placeOf(test.FilePath, test.Line, test.Message)
+		c.Duration = lasting(test.Milliseconds, time.Millisecond)
 		if c.Outcome == Failed || c.Message == expectedFailure { // the summary counts both
 			failed++
 		}

@@ -49,6 +49,7 @@ type format struct {
 var formats = []format{
 	{contracts.FormatGoTest, Tests, isGoTest, nil, readGoTest},
 	{contracts.FormatJUnit, Tests, isJUnit, nil, readJUnit},
+	{contracts.FormatTRX, Tests, isTRX, nil, readTRX},
 	{contracts.FormatSpec, Tests, isSpec, nil, readSpec},
 	{contracts.FormatTAP, Tests, isTAP, nil, readTAP},
 	{contracts.FormatCargo, Tests, nil, nil, readCargo},
@@ -57,6 +58,8 @@ var formats = []format{
 	{contracts.FormatMocha, Tests, nil, isMocha, readMocha},
 	{contracts.FormatPlaywright, Tests, nil, isPlaywright, readPlaywright},
 	{contracts.FormatCTRF, Tests, nil, isCTRF, readCTRF},
+	{contracts.FormatRSpec, Tests, nil, isRSpec, readRSpec},
+	{contracts.FormatGoogleTest, Tests, nil, isGoogleTest, readGoogleTest},
 	{contracts.FormatSARIF, Findings, nil, isSARIF, readSARIF},
 	{contracts.FormatAxe, Axe, nil, isAxe, readAxe},
 	{contracts.FormatStryker, Mutants, nil, isStryker, readStryker},

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +16,7 @@ import (
 type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
+	Elapsed                       float64
 }
 
 func parseGoEvent(line []byte, event *goEvent) bool {
@@ -100,7 +102,7 @@ func (s goStream) follow(e *goEvent) error {
 		delete(p.running, e.Test)
 		delete(p.paused, e.Test)
 		p.blamed = p.blamed || outcome == Failed && p.tests.panicked && strings.Contains(message, "panic: ")
-		return p.tests.record(e.Test, outcome, message)
+		return p.tests.record(e.Test, outcome, message, lasting(e.Elapsed, time.Second))
 	case e.Action == "pause":
 		if _, running := p.running[e.Test]; running {
 			p.paused[e.Test] = true
@@ -143,7 +145,7 @@ func (s goStream) finish(p *goPackage, e *goEvent) error {
 		if p.running[name] == "" && (p.paused[name] || p.blamed) {
 			continue // listing a bystander as failed would bury the test that ended the process
 		}
-		if err := p.tests.record(name, Failed, cmp.Or(p.running[name], "started and never ended")); err != nil {
+		if err := p.tests.record(name, Failed, cmp.Or(p.running[name], "started and never ended"), 0); err != nil {
 			return err
 		}
 	}

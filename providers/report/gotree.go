@@ -5,14 +5,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"claude-foundation/contracts"
 )
 
 // goTests holds one Go package's tests until it is known which are leaves, and
 // which ran more than once.
 type goTests struct {
-	seen     map[string]goMarks
-	messages map[string]string
-	panicked bool
+	seen map[string]goMarks
+	// durations has those that are not zero, as most are: Go rounds them to 10 ms.
+	durations map[string]time.Duration
+	messages  map[string]string
+	panicked  bool
 }
 
 type goMarks uint8
@@ -27,9 +32,10 @@ const (
 // maxMessages bounds the messages kept for one package; few are ever shown.
 const maxMessages = 10_000
 
-func (t *goTests) record(name string, outcome Outcome, message string) error {
+func (t *goTests) record(name string, outcome Outcome, message string, took time.Duration) error {
 	if t.seen == nil {
 		t.seen, t.messages = map[string]goMarks{}, map[string]string{}
+		t.durations = map[string]time.Duration{}
 	}
 	if len(t.seen) >= MaxHeld {
 		return errTooMany
@@ -48,6 +54,9 @@ func (t *goTests) record(name string, outcome Outcome, message string) error {
 		marks |= goPassed
 	}
 	t.seen[name] = marks
+	if took > 0 {
+		t.durations[name] = took
+	}
 	return nil
 }
 
@@ -76,12 +85,23 @@ func (t *goTests) flush(r *Report, pkg string) (failed bool) {
 			failed = true
 			c.Message = cmp.Or(c.Message, t.messages[c.Path[0]]) // a subtest's panic is printed under its root
 		}
+		c.Place, c.Duration = goPlace(c.Message), t.durations[name]
 		r.add(c)
 	}
 	if failed && t.panicked {
 		r.incomplete("a test of %s panicked, so later tests may not have run", pkg)
 	}
 	return failed
+}
+
+// goPlace is the first line of a test file that a message names. Outside a panic, Go gives the file without its folder.
+func goPlace(message string) contracts.Place {
+	for line := range strings.Lines(message) {
+		if strings.Contains(line, "_test.go:") {
+			return placeIn(line)
+		}
+	}
+	return contracts.Place{}
 }
 
 func (t *goTests) markParents(name string) {

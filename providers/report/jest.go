@@ -1,13 +1,17 @@
 package report
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // jestReport is what Jest's --json and Vitest's json reporter write.
 type jestReport struct {
-	Success        *bool `json:"success"`
-	NumFailedTests int   `json:"numFailedTests"`
-	WasInterrupted bool  `json:"wasInterrupted"`
-	TestResults    []struct {
+	Success         *bool `json:"success"`
+	NumFailedTests  int   `json:"numFailedTests"`
+	NumPendingTests *int  `json:"numPendingTests"`
+	WasInterrupted  bool  `json:"wasInterrupted"`
+	TestResults     []struct {
 		Name             string     `json:"name"`
 		Status           string     `json:"status"`
 		Message          string     `json:"message"`
@@ -24,6 +28,10 @@ type jestTest struct {
 	Invocations     int      `json:"invocations"`
 	FailureMessages []string `json:"failureMessages"`
 	RetryReasons    []any    `json:"retryReasons"`
+	Milliseconds    float64  `json:"duration"`
+	Location        struct {
+		Line int `json:"line"`
+	} `json:"location"`
 }
 
 func isJest(o outline) bool {
@@ -35,12 +43,15 @@ func readJest(r *Report, in source) error {
 	if err != nil {
 		return err
 	}
-	explained, listed := false, false
+	explained, listed, pending := false, false, 0
 	for _, file := range document.TestResults {
 		failed := false
 		for _, test := range file.AssertionResults {
 			c := test.asCase(file.Name)
 			failed, listed = failed || c.Outcome == Failed, true
+			if test.Status == "pending" {
+				pending++
+			}
 			r.add(c)
 		}
 		if file.Status == "failed" && (!failed || strings.Contains(file.Message, "Test suite failed to run")) {
@@ -50,6 +61,10 @@ func readJest(r *Report, in source) error {
 	}
 	if !explained && (document.NumFailedTests > 0 || listed && document.Success != nil && !*document.Success) {
 		r.unlistedFailure()
+	}
+	// Vitest's word for a test that it never came to is "pending", and its totals leave such a test out.
+	if explained && document.NumPendingTests != nil && pending > *document.NumPendingTests {
+		r.incomplete("the run stopped at a failure")
 	}
 	if document.WasInterrupted {
 		r.incomplete("the run was interrupted")
@@ -63,6 +78,8 @@ func (t jestTest) asCase(file string) Case {
 	}
 	c := titled(file, append(t.AncestorTitles, t.Title)...)
 	c.Message = strings.Join(t.FailureMessages, "\n")
+	c.Place = placeOf(file, t.Location.Line, c.Message)
+	c.Duration = lasting(t.Milliseconds, time.Millisecond)
 	switch t.Status {
 	case "passed":
 		c.Outcome = Passed

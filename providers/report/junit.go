@@ -7,9 +7,12 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
+
+	"claude-foundation/contracts"
 )
 
-var junitRoot = pattern(`(?s)^\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*<(?:\w+:)?testsuites?[\s/>]`)
+var junitRoot = pattern(xmlProlog + `<(?:\w+:)?testsuites?[\s/>]`)
 
 func isJUnit(head string) bool { return junitRoot().MatchString(head) }
 
@@ -18,7 +21,8 @@ type junitCase struct {
 	suite                *junitSuite
 	class, name, message string
 	outcome              Outcome
-	instant              bool
+	place                contracts.Place
+	duration             time.Duration
 }
 
 type junitSuite struct {
@@ -31,8 +35,8 @@ type junitSuite struct {
 
 // junitDocument is what the dialects need of a file.
 type junitDocument struct {
-	cases        []junitCase
-	pytest, jest bool
+	cases                    []junitCase
+	pytest, jest, googleTest bool
 	// nodePasses is the total in the comment that ends a report of Node's.
 	nodePasses *int
 	// claimsFailure and listsFailure compare the headers with the elements.
@@ -96,6 +100,7 @@ func (p *junitParser) open(e xml.StartElement) {
 	case "testsuites", "testsuite":
 		p.roots++
 		p.pytest = p.pytest || name == "pytest" || name == "pytest tests"
+		p.googleTest = p.googleTest || tag == "testsuites" && name == googleTestRoot
 		p.jest = p.jest || name == "jest tests"
 		for _, total := range []string{attribute(e, "failures"), attribute(e, "errors")} {
 			p.claimsFailure = p.claimsFailure || strings.Trim(total, "0") != ""
@@ -113,8 +118,7 @@ func (p *junitParser) open(e xml.StartElement) {
 		}
 	case "testcase":
 		p.close(tag)
-		p.current = &junitCase{suite: p.suite, class: attribute(e, "classname"), name: name, outcome: junitStatus(attribute(e, "status"))}
-		p.current.instant = strings.Trim(attribute(e, "time"), "0.") == ""
+		p.current = p.caseAt(e)
 		if p.suite != nil {
 			p.suite.listed++
 		}
@@ -128,10 +132,29 @@ func (p *junitParser) open(e xml.StartElement) {
 	}
 }
 
-// junitStatus reads the attribute by which GoogleTest, CTest and Ginkgo mark a case.
+func (p *junitParser) caseAt(e xml.StartElement) *junitCase {
+	line, _ := strconv.Atoi(attribute(e, "line"))
+	if p.pytest && attribute(e, "line") != "" {
+		line++ // pytest counts from 0
+	}
+	c := &junitCase{
+		suite:    p.suite,
+		class:    attribute(e, "classname"),
+		name:     attribute(e, "name"),
+		outcome:  min(junitStatus(attribute(e, "status")), junitStatus(attribute(e, "result"))),
+		place:    contracts.Place{Path: attribute(e, "file"), Line: line},
+		duration: durationOf(attribute(e, "time"), time.Second),
+	}
+	if p.googleTest && attribute(e, "status")+attribute(e, "time") == "" { // --gtest_list_tests
+		c.outcome, c.message = Skipped, listedOnly
+	}
+	return c
+}
+
+// junitStatus reads the attributes by which GoogleTest, CTest and Ginkgo mark a case.
 func junitStatus(status string) Outcome {
 	switch strings.ToLower(status) {
-	case "notrun", "disabled", "skipped", "pending":
+	case "notrun", "suppressed", "disabled", "skipped", "pending":
 		return Skipped
 	case "fail", "failed", "failure", "error":
 		return Failed
@@ -174,6 +197,9 @@ func (p *junitParser) close(tag string) {
 	case tag == "testcase" && p.current != nil:
 		if len(p.cases) > 0 && p.cases[len(p.cases)-1].class == p.current.class {
 			p.current.class = p.cases[len(p.cases)-1].class // one copy for the whole class
+		}
+		if c := p.current; c.outcome < Skipped && c.place.Path == "" {
+			c.place = placeIn(c.message)
 		}
 		p.cases = append(p.cases, *p.current)
 		p.current = nil

@@ -65,6 +65,7 @@ func (d *junitDocument) flushNode(r *Report) {
 		slices.Reverse(path)
 		c := titled("", path...)
 		c.Outcome, c.Message = entry.outcome, entry.message
+		c.Place, c.Duration = entry.place, entry.duration
 		cases = append(cases, c)
 	}
 	r.addNodeUpTo(*d.nodePasses, cases)
@@ -87,7 +88,7 @@ func (d *junitDocument) flushOthers(r *Report) {
 			for line := range strings.Lines(c.message) {
 				message = extendGo(message, line)
 			}
-			if err := packages[c.class].record(c.name, c.outcome, message); err != nil {
+			if err := packages[c.class].record(c.name, c.outcome, message, c.duration); err != nil {
 				r.incomplete("the report %v", err)
 			}
 		case d.mayBeTodo(c):
@@ -112,7 +113,7 @@ func (c junitCase) isWholeClass() bool {
 // took no time, and leaves them out of their suite's total.
 func (d *junitDocument) mayBeTodo(c junitCase) bool {
 	uncounted := c.suite != nil && c.suite.total >= 0 && c.suite.listed > c.suite.total
-	return uncounted && c.outcome == Passed && c.instant && (d.jest || c.class == c.name)
+	return uncounted && c.outcome == Passed && c.duration == 0 && (d.jest || c.class == c.name)
 }
 
 // inClass names a case by its class, if classname ends in one, or by the suites in its title.
@@ -129,5 +130,6 @@ func (c junitCase) inClass(separator string) Case {
 		named = Case{Scope: c.class[:max(dot, 0)], Path: append(strings.Split(class, "$"), c.name), Name: class + separator + c.name}
 	}
 	named.Outcome, named.Message = c.outcome, c.message
+	named.Place, named.Duration = c.place, c.duration
 	return named
 }

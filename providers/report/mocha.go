@@ -1,24 +1,35 @@
 package report
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 type mochaReport struct {
 	Stats struct {
 		Failures int `json:"failures"`
 	} `json:"stats"`
+	// Tests has them in the order in which they ran.
+	Tests    []mochaName `json:"tests"`
 	Passes   []mochaTest `json:"passes"`
 	Pending  []mochaTest `json:"pending"`
 	Failures []mochaTest `json:"failures"`
 }
 
+type mochaName struct {
+	FullTitle string `json:"fullTitle"`
+	File      string `json:"file"`
+}
+
 type mochaTest struct {
+	mochaName
 	Title        string   `json:"title"`
-	FullTitle    string   `json:"fullTitle"`
-	File         string   `json:"file"`
 	Duration     *float64 `json:"duration"`
 	CurrentRetry int      `json:"currentRetry"`
 	Err          struct {
 		Message string `json:"message"`
+		Stack   string `json:"stack"`
 	} `json:"err"`
 }
 
@@ -33,25 +44,36 @@ func readMocha(r *Report, in source) error {
 	if err != nil {
 		return err
 	}
+	var cases []Case
 	for _, test := range document.Passes {
 		switch {
 		case test.Duration == nil:
-			r.add(test.asCase(Skipped, listedOnly))
+			cases = append(cases, test.asCase(Skipped, listedOnly))
 		case test.CurrentRetry > 0:
-			r.add(test.asCase(Flaky, ""))
+			cases = append(cases, test.asCase(Flaky, ""))
 		default:
-			r.add(test.asCase(Passed, ""))
+			cases = append(cases, test.asCase(Passed, ""))
 		}
 	}
 	for _, test := range document.Pending {
-		r.add(test.asCase(Skipped, ""))
+		cases = append(cases, test.asCase(Skipped, ""))
 	}
 	for _, test := range document.Failures {
 		if mochaHook().MatchString(test.Title) {
 			r.problem(test.FullTitle, test.Err.Message)
 		} else {
-			r.add(test.asCase(Failed, test.Err.Message))
+			cases = append(cases, test.asCase(Failed, test.Err.Message))
 		}
+	}
+	position := map[mochaName]int{}
+	for i, name := range document.Tests {
+		position[name] = i
+	}
+	slices.SortStableFunc(cases, func(a, b Case) int {
+		return cmp.Compare(position[mochaName{a.Name, a.Scope}], position[mochaName{b.Name, b.Scope}])
+	})
+	for _, c := range cases {
+		r.add(c)
 	}
 	if document.Stats.Failures > len(document.Failures) {
 		r.unlistedFailure()
@@ -60,9 +82,10 @@ func readMocha(r *Report, in source) error {
 }
 
 func (t mochaTest) asCase(outcome Outcome, message string) Case {
-	c := titled(t.File, t.Title)
-	if suites, nested := strings.CutSuffix(t.FullTitle, " "+t.Title); nested {
-		c.Path, c.Name = []string{suites, t.Title}, t.FullTitle
+	c := described(t.File, t.FullTitle, t.Title)
+	c.Place = placeOf(t.File, 0, t.Err.Stack)
+	if t.Duration != nil {
+		c.Duration = lasting(*t.Duration, time.Millisecond)
 	}
 	c.Outcome, c.Message = outcome, message
 	return c

@@ -5,6 +5,9 @@ var (
 	nodeTotal  = pattern(`^[ℹ#] (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) (\d+)[\d.]*$`)
 )
 
+// nodeExpectedFailure marks a test that failed as it should. Node's totals count it as a pass.
+const nodeExpectedFailure = "EXPECTED FAILURE"
+
 // isFile is true of a file that Node lists as a test, because it has none or does not load.
 func isFile(c Case) bool { return len(c.Path) == 1 && sourceFile().MatchString(c.Name) }
 
@@ -20,7 +23,7 @@ func (r *Report) addNode(c Case) {
 // empty suite looks like a passing test, and only that total tells.
 func (r *Report) addNodeUpTo(passes int, cases []Case) {
 	for _, c := range cases {
-		if c.Outcome == Passed && isFile(c) {
+		if c.Outcome == Passed && isFile(c) || c.Outcome == Skipped && c.Message == nodeExpectedFailure {
 			passes--
 		}
 	}
@@ -31,4 +34,5 @@ func (r *Report) addNodeUpTo(passes int, cases []Case) {
 		}
 		r.addNode(c)
 	}
+	r.EmptySuites += max(0, -passes)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"time"
 )
 
 type playwrightReport struct {
@@ -27,6 +28,8 @@ type playwrightSuite struct {
 	Specs       []struct {
 		Title       string           `json:"title"`
 		Annotations []Tag            `json:"annotations"`
+		File        string           `json:"file"`
+		Line        int              `json:"line"`
 		Tests       []playwrightTest `json:"tests"`
 	} `json:"specs"`
 }
@@ -39,9 +42,10 @@ type playwrightTest struct {
 }
 
 type playwrightAttempt struct {
-	Status      string          `json:"status"`
-	Error       playwrightError `json:"error"`
-	Attachments []struct {
+	Status       string          `json:"status"`
+	Milliseconds float64         `json:"duration"`
+	Error        playwrightError `json:"error"`
+	Attachments  []struct {
 		Path string `json:"path"`
 		Body string `json:"body"`
 	} `json:"attachments"`
@@ -82,10 +86,16 @@ func (s playwrightSuite) walk(r *Report, file string, path []string, inherited [
 			if c.Outcome, c.Message = test.result(); c.Outcome == Failed {
 				failed++
 			}
-			r.add(c)
+			c.Place = placeOf(cmp.Or(spec.File, file), spec.Line, "")
 			for _, attempt := range test.Results {
+				c.Duration = lasting(attempt.Milliseconds, time.Millisecond)
 				attempt.collect(r)
 			}
+			// In serial mode, the tests after a failure are skipped though nothing asks for that.
+			if failed > 0 && c.Outcome == Skipped && test.ExpectedStatus == "passed" {
+				r.incomplete("%s did not run after a failure", c.Name)
+			}
+			r.add(c)
 		}
 	}
 	for _, suite := range s.Suites {

@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-// Replay is a task runner's word that it did not run a task.
-type Replay struct {
-	Why  string `json:"why"`
-	Next string `json:"next,omitempty"`
-}
-
 // replays are the lines by which task runners say so. A line without the clue is not matched, for speed.
 var replays = []struct {
 	clue      string
@@ -41,7 +35,7 @@ var replays = []struct {
 }
 
 // ReadReplay finds the first task in a log that was replayed or skipped, or gives the zero value.
-func ReadReplay(open Opener) (found Replay, err error) {
+func ReadReplay(open Opener) (found Doubt, err error) {
 	err = withText(open, func(text io.Reader) error {
 		return plainLines(text, func(line string) error {
 			if found.Why == "" {
@@ -53,14 +47,14 @@ func ReadReplay(open Opener) (found Replay, err error) {
 	return found, err
 }
 
-func replayIn(line string) Replay {
+func replayIn(line string) Doubt {
 	for _, r := range replays {
 		if !strings.Contains(line, r.clue) || strings.HasPrefix(line, "> Task :buildSrc:") {
 			continue
 		}
 		if said := r.line().FindString(line); said != "" {
-			return Replay{r.line().ReplaceAllString(said, r.why), r.line().ReplaceAllString(said, r.next)}
+			return Doubt{r.line().ReplaceAllString(said, r.why), r.line().ReplaceAllString(said, r.next)}
 		}
 	}
-	return Replay{}
+	return Doubt{}
 }

@@ -43,6 +43,8 @@ type Report struct {
 	Cached bool `json:"cached,omitzero"`
 	// NoTestsExit is the exit code by which this runner says only that it found no test.
 	NoTestsExit int `json:"noTestsExit,omitzero"`
+	// EmptySuites counts the named passes that are suites with no test. The report does not say which they are.
+	EmptySuites int `json:"emptySuites,omitzero"`
 	// Unnamed counts the tests of a report that gives numbers alone.
 	Unnamed     Totals   `json:"unnamed,omitzero"`
 	Attachments []string `json:"-"`
@@ -126,6 +128,15 @@ type Case struct {
 // titled is a case named by its suites and title.
 func titled(scope string, path ...string) Case {
 	return Case{Scope: scope, Path: path, Name: strings.Join(path, " > ")}
+}
+
+// described is a case of a runner that gives only its title, and its suites and title joined by spaces.
+func described(scope, whole, title string) Case {
+	c := titled(scope, title)
+	if suites, nested := strings.CutSuffix(whole, " "+title); nested {
+		c.Path, c.Name = []string{suites, title}, whole
+	}
+	return c
 }
 
 // Reasons for a skip that several runners share.

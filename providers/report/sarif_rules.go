@@ -61,10 +61,14 @@ func (run sarifRun) rules() sarifRules {
 }
 
 // rate gives a result's rule and its level: its own, else its invocation's, else its rule's.
+// A result of another kind than "fail" has no level unless it gives one (SARIF 2.1.0, 3.27.10).
 func (rules sarifRules) rate(result sarifResult) (id, level string) {
 	ref := result.Rule
 	ref.ID, ref.Index = cmp.Or(result.RuleID, ref.ID), cmp.Or(ref.Index, result.RuleIndex)
 	rule := rules.find(ref)
+	if result.Kind != "" && result.Kind != "fail" {
+		result.Level = cmp.Or(result.Level, "none")
+	}
 	overridden := rules.overridden[invokedRule{max(result.Provenance.Invocation, 0), rule.ID}]
 	return cmp.Or(ref.ID, rule.ID), cmp.Or(result.Level, overridden, rule.Default.Level, "warning")
 }

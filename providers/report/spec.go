@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"claude-foundation/contracts"
 )
 
 var (
@@ -20,8 +23,10 @@ type specParser struct {
 	tree   testTree
 	totals map[string]int
 	// failed has the failing tests by title, for the recap after the totals.
-	failed    map[string]*testNode
-	last      *testNode
+	failed map[string]*testNode
+	last   *testNode
+	// place is that of the next test in the recap.
+	place     contracts.Place
 	recap     bool
 	concluded bool
 }
@@ -47,18 +52,21 @@ func (p *specParser) line(line string) error {
 	switch {
 	case line == "✖ failing tests:":
 		p.recap = true
+	case p.recap && strings.HasPrefix(line, "test at "):
+		p.place = placeIn(line)
 	case match == nil:
 		if p.last != nil && strings.HasPrefix(line, " ") {
 			p.last.message = extend(p.last.message, line)
 		}
 	case p.recap && (match[2] == "✖" || match[2] == "⚠"):
 		if p.last = p.failed[match[3]]; p.last != nil {
-			p.last.message = ""
+			p.last.message, p.last.place = "", p.place
 		}
 	case match[2] == "▶" && match[4] == "":
 		p.last = nil // a suite's heading; older versions end the suite with the same sign and a time
 	default:
 		node := &testNode{indent: len(match[1]), title: match[3], outcome: Passed}
+		node.duration = durationOf(strings.Trim(match[4], " (ms)"), time.Millisecond)
 		p.concluded, p.recap, p.last = false, false, nil
 		if match[5] != "" || match[2] == "﹣" || match[2] == "⚠" {
 			node.outcome, node.message = Skipped, strings.TrimPrefix(match[5], "SKIP")
@@ -78,7 +86,7 @@ func (p *specParser) flush() {
 	failures := p.totals["fail"] + p.totals["cancelled"]
 	skips := p.totals["skipped"] + p.totals["todo"]
 	for _, c := range cases {
-		if c.Outcome == Skipped && skips > 0 {
+		if c.Outcome == Skipped && c.Message != nodeExpectedFailure && skips > 0 {
 			skips--
 		}
 	}

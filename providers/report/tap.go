@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 var (
 	tapVersion   = pattern(`(?m)^TAP version \d+\s*$`)
 	tapPoint     = pattern(`^(not )?ok(?:$|\s+(\d+\b)?\s*(?:-(?:\s+|$))?(.*))`)
 	tapOpening   = pattern(`^(?:not )?ok(?: \d+\b| - )`)
-	tapDirective = pattern(`(?i)(?:^|\s)#\s*(skip\w*|todo\w*)\S*\s*(.*)$`)
+	tapDirective = pattern(`(?i)(?:^|\s)#\s*(skip\w*|todo\w*|expected failure)\S*\s*(.*)$`)
 )
 
 func isTAP(head string) bool {
@@ -29,9 +30,8 @@ type tapParser struct {
 	last   *testNode
 	// headings has the name in the last "# Subtest" comment at each indent.
 	headings map[int]string
-	// inYAML is true within the block after a point; key is the entry being read.
-	inYAML bool
-	key    string
+	// block is the YAML after a point, while it is being read.
+	block *tapBlock
 	// printed are the comments since the last point, and before those that led up to it.
 	// Node puts there what a test file printed, and marks the file's point with its exit code.
 	printed, before string
@@ -46,7 +46,7 @@ func readTAP(r *Report, in source) error {
 	err := plainLines(in, p.line)
 	if p.documents == 0 && !p.begun {
 		r.incomplete("the output holds no TAP")
-	} else if p.inYAML {
+	} else if p.block != nil {
 		r.incomplete("the TAP output is cut short")
 	}
 	p.endDocument()
@@ -56,14 +56,14 @@ func readTAP(r *Report, in source) error {
 func (p *tapParser) line(raw string) error {
 	line := strings.TrimLeft(raw, " \t")
 	indent := len(raw) - len(line)
-	if p.inYAML && (line == "" || indent > p.last.indent) {
+	if p.block != nil && (line == "" || indent > p.last.indent) {
 		p.yaml(line, indent)
 		return nil
 	}
-	p.inYAML = false
+	p.block = nil
 	switch {
 	case line == "---" && p.last != nil && indent > p.last.indent:
-		p.inYAML = true
+		p.block = &tapBlock{}
 	case strings.HasPrefix(line, "# Subtest"):
 		_, name, _ := strings.Cut(line, ": ")
 		p.last, p.headings[indent] = nil, name
@@ -118,12 +118,16 @@ func tapNode(ok bool, text string) *testNode {
 		node.title = node.title[:at[0]]
 		if directive == "todo" {
 			node.outcome, node.message = Skipped, cmp.Or(reason, directive)
+		} else if ok && directive == "expected failure" {
+			node.outcome, node.message = Skipped, expectedFailure
 		} else if ok {
 			node.outcome, node.message = Skipped, reason
 		}
 	}
 	if title, duration, timed := strings.Cut(node.title, " # time="); timed { // node-tap's
-		node.title = title + strings.TrimLeft(duration, "0123456789.ms")
+		rest := strings.TrimLeft(duration, "0123456789.ms")
+		node.title = title + rest
+		node.duration, _ = time.ParseDuration(strings.TrimSuffix(duration, rest))
 	}
 	if strings.Contains(node.title, `\`) {
 		node.title = strings.NewReplacer(`\#`, "#", `\\`, `\`).Replace(node.title)
@@ -146,24 +150,44 @@ func (p *tapParser) closeBrace(indent int) error {
 	return p.tree.add(node)
 }
 
+// tapBlock is the YAML block that describes a point. Runners write it too loosely for a YAML parser.
+type tapBlock struct {
+	// indent is that of the block's keys, and key the one whose value is being read.
+	indent int
+	key    string
+	// details are the entries with no meaning here, which are shown if a failure has no message.
+	details string
+}
+
 func (p *tapParser) yaml(line string, indent int) {
-	value := line
-	if indent <= p.last.indent+2 && line != "" {
-		p.key, value, _ = strings.Cut(line, ":")
+	block, point, value := p.block, p.last, line
+	if line != "" && (block.indent == 0 || indent <= block.indent) {
+		block.indent = cmp.Or(block.indent, indent)
+		block.key, value, _ = strings.Cut(line, ":")
 	}
 	value = strings.Trim(value, ` '"`)
-	switch p.key {
+	switch block.key {
 	case "...":
-		p.inYAML, p.key = false, ""
+		if point.outcome == Failed {
+			point.message = cmp.Or(point.message, block.details)
+		}
+		p.block = nil
 	case "type":
-		p.last.suite = value == "suite"
+		point.suite = value == "suite"
+	case "duration_ms":
+		point.duration = durationOf(value, time.Millisecond)
+	case "location", "at", "stack":
+		point.place = cmp.Or(point.place, placeIn(value))
 	case "exitCode":
-		if p.exited = true; p.last.outcome == Failed {
-			p.last.message = cmp.Or(p.last.message, p.before)
+		p.exited = true
+		if point.outcome == Failed {
+			point.message = cmp.Or(point.message, p.before)
 		}
 	case "error", "message":
-		if p.last.outcome == Failed && strings.Trim(value, "|>-") != "" {
-			p.last.message = extend(p.last.message, value)
+		if point.outcome == Failed && strings.Trim(value, "|>-") != "" {
+			point.message = extend(point.message, value)
 		}
+	default:
+		block.details = extend(block.details, strings.TrimSuffix(line, " |-"))
 	}
 }

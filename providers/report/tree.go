@@ -1,6 +1,11 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"time"
+
+	"claude-foundation/contracts"
+)
 
 // testTree builds cases from formats that indent subtests and print a parent's
 // result after them, as TAP and Node's spec do.
@@ -15,6 +20,8 @@ type testNode struct {
 	title    string
 	outcome  Outcome
 	message  string
+	place    contracts.Place
+	duration time.Duration
 	suite    bool
 	children []*testNode
 	height   int
@@ -64,6 +71,7 @@ func (n *testNode) walk(parents []string, skipped bool, add func(Case)) (failed 
 	}
 	c := titled("", path...)
 	c.Outcome, c.Message = n.outcome, n.message
+	c.Place, c.Duration = n.place, n.duration
 	if skipped {
 		c.Outcome = Skipped
 	}

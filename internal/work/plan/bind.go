@@ -158,9 +158,16 @@ func (p *Plan) bindBase(job *Job) error {
 		return nil
 	}
 	before, err := p.Base.Select(job.selection)
-	if err == nil {
-		job.Content.Base = before.Hash()
+	if err != nil {
+		return err
 	}
+	job.Content.Base = before.Hash()
+	changes, err := tree.Diff(before, job.Inputs)
+	var changed []string
+	for _, change := range changes {
+		changed = append(changed, change.Path)
+	}
+	job.nothingToRevert = providers.NothingToRevert(job.Provider, changed)
 	return err
 }
 

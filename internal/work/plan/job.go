@@ -40,6 +40,8 @@ type Job struct {
 	selection tree.Selection
 	matcher   func() func(file string) bool
 	groups    []*group
+
+	nothingToRevert bool
 }
 
 // Label names the job's provider across contracts.
@@ -77,6 +79,7 @@ func (j *Job) Question(excused []string, basePassing int) judge.Question {
 	return judge.Question{
 		Job: providers.Job{
 			Provider: j.Provider, Claims: j.Served.Claims, Excused: excused, Copies: j.Copies, LastPassing: basePassing,
+			NothingToRevert: j.nothingToRevert,
 		},
 		Effects: j.Served.Effects,
 	}
