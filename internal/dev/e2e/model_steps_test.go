@@ -47,13 +47,16 @@ var modelSteps = []modelStep{
 	gitStep("discard", 4, "git reset -q --hard; git clean -qfd"),
 	gitStep("stash", 2, "git stash -qu"),
 	gitStep("unstash", 2, "git stash pop -q || git reset -q --hard"),
-	gitStep("switch to main", 1, "git switch -q main"),
+	gitStep("switch to main", 1, "git switch -q $MAIN"),
 	gitStep("switch to topic", 3, "git switch -q topic"),
-	gitStep("start again", 1, "git fetch -q; git checkout -qfB main origin/main; git checkout -qB topic"),
-	gitStep("rebase", 3, "git fetch -q; git rebase -q origin/main || git rebase --abort"),
-	gitStep("a third clone pushes", 2, `cd ../app; git pull -q ../remote.git main; git rm -q src/d || { echo steady >src/d; git add src/d; }
-		git commit -qm Third; git push -q ../remote.git main`),
-	gitStep("push unproven", 1, "git push -q origin HEAD:main"),
+	gitStep("start again", 1, "git fetch -q; git checkout -qfB $MAIN origin/$MAIN; git checkout -qB topic"),
+	gitStep("rebase", 3, "git fetch -q; git rebase -q origin/$MAIN || git rebase --abort"),
+	gitStep("a third clone pushes", 2, `cd ../app; git pull -q ../remote.git $MAIN; git rm -q src/d || { echo steady >src/d; git add src/d; }
+		git commit -qm Third; git push -q ../remote.git HEAD:$MAIN`),
+	gitStep("push unproven", 1, "git push -q --no-verify origin HEAD:$MAIN"),
+	{"rename the default branch", 1, plainStep((*episode).renameDefault)},
+	{"check in a shallow clone", 2, (*episode).checkShallow},
+	{"displace the hook, and push", 2, (*episode).displaceHook},
 
 	{"prove", 14, func(e *episode) error { return e.prove(false, false, false) }},
 	{"prove the commit", 4, func(e *episode) error { return e.prove(true, false, false) }},
@@ -71,10 +74,11 @@ func plainStep(take func(*episode)) func(*episode) error {
 }
 
 // gitStep may be refused by git, as it would be for a user. The model goes by what is there afterwards.
+// In its script, $MAIN is the name that the default branch has now.
 func gitStep(name string, weight int, script string) modelStep {
 	return modelStep{name, weight, plainStep(func(e *episode) {
 		e.refs = nil
-		e.note(e.try("sh", "-c", script))
+		e.note(e.with("MAIN="+e.target).try("sh", "-c", script))
 	})}
 }
 
@@ -179,15 +183,15 @@ func (e *episode) land(push bool) error {
 	switch {
 	case push:
 		holder, args = e.at("../remote.git"), append(args, "--push")
-		before = holder.git("rev-parse", "main")
+		before = holder.git("rev-parse", e.target)
 		onto = before
-	case r.branch == "main":
+	case r.branch == e.target:
 		return nil
 	case e.mergeBase(r.main, r.upstream) == r.main:
 		onto = r.upstream
 	}
 	answer := e.user().answer(append(args, oneOf(e, "--no-ff=false", "--no-ff", "--squash"))...)
-	after := holder.git("rev-parse", "main")
+	after := holder.git("rev-parse", e.target)
 	e.refs = nil
 	e.note(answer.Allowed)
 

@@ -68,6 +68,8 @@ type episode struct {
 	other  *modelClone
 	random *rand.Rand
 	mode   string
+	// target is the name of the remote's default branch.
+	target string
 	// shared is what has been pushed to the remote's evidence.
 	shared  modelLedger
 	history []string
@@ -94,11 +96,14 @@ func newEpisode(t *testing.T, tool string, seed int) *episode {
 	s.sh(`echo '* merge=binary' >"$HOME/attributes"; git config --global core.attributesFile "$HOME/attributes"
 		git clone -q --template= --bare . ../remote.git
 		for clone in one two; do git clone -q --template= ../remote.git ../$clone; git -C ../$clone switch -qc topic; done`)
+	s.at("../one").cf(0, "hook", "install")
+	s.at("../two").cf(0, "hook", "install")
 	excuses := map[string]string{}
 	return &episode{
 		modelClone: &modelClone{sandbox: s.at("../one"), ledger: modelLedger{excuses: excuses}},
 		other:      &modelClone{sandbox: s.at("../two"), ledger: modelLedger{excuses: excuses}},
 		random:     rand.New(rand.NewPCG(uint64(seed), 0)),
+		target:     "main",
 		decisions:  map[bool]int{},
 		trees:      map[string]modelFiles{}, blobs: map[string]string{}, bases: map[string]string{},
 	}
@@ -174,7 +179,7 @@ func (e *episode) subject(commit bool) modelSubject {
 	s := modelSubject{files: e.tree(r.head), mode: e.mode, commit: commit}
 	onTarget := e.mergeBase(r.main, r.head) == r.head
 	if !commit {
-		s.files, onTarget = e.onDisk(), r.branch == "main"
+		s.files, onTarget = e.onDisk(), r.branch == e.target
 	}
 	tip := r.upstream
 	if !onTarget && e.mergeBase(r.main, r.upstream) == r.upstream {
@@ -193,7 +198,7 @@ func (e *episode) marksUpTo(commit string) func() []string {
 
 func (e *episode) currentRefs() modelRefs {
 	if e.refs == nil {
-		f := strings.Fields(e.git("rev-parse", "HEAD", "main", "origin/main", "--abbrev-ref", "HEAD"))
+		f := strings.Fields(e.git("rev-parse", "HEAD", e.target, "origin/"+e.target, "--abbrev-ref", "HEAD"))
 		e.refs = &modelRefs{f[0], f[1], f[2], f[3]}
 	}
 	return *e.refs
