@@ -65,7 +65,8 @@ func (o Options) Concerns(u Update) bool {
 	}
 	return to.Branch != "" && slices.ContainsFunc(o.Branches, func(pattern string) bool {
 		// A push for review may have a topic after the branch.
-		return doublestar.MatchUnvalidated(pattern, to.Branch) || !to.Moves && doublestar.MatchUnvalidated(pattern+"/**", to.Branch)
+		withTopic := !to.Moves && doublestar.MatchUnvalidated(pattern+"/**", to.Branch)
+		return withTopic || doublestar.MatchUnvalidated(pattern, to.Branch)
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"claude-foundation/internal/repo/target"
 )
 
-// maxAttempts is spent only on races, each of which another landing has won.
+// maxAttempts bounds the retries, each of which follows a race that another landing has won.
 const maxAttempts = 20
 
 // Options say how to land. The zero value fast-forwards or merges the local target.
@@ -86,7 +86,8 @@ func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
 			if attempt < maxAttempts {
 				continue
 			}
-			result.refuse("target-busy", fmt.Sprintf("%s moved during each of %d attempts", l.target.Name, attempt), "run the command again")
+			message := fmt.Sprintf("%s moved during each of %d attempts", l.target.Name, attempt)
+			result.refuse("target-busy", message, "run the command again")
 		} else if err != nil {
 			return Result{}, err
 		}

@@ -51,7 +51,8 @@ func (l *landing) merge(onto string) (merged, error) {
 		return merged{}, l.diverged("not-fast-forward", l.target.Name+" has commits that this branch lacks", "rebase", onto)
 	}
 	if failure, is := errors.AsType[*git.Error](err); is && failure.Exit == 1 && out != "" {
-		return merged{}, l.diverged("merge-conflict", "this branch conflicts with "+l.target.Name+": "+gate.Few(nulFields(out)[1:], 10), "merge", onto)
+		message := "this branch conflicts with " + l.target.Name + ": " + gate.Few(nulFields(out)[1:], 10)
+		return merged{}, l.diverged("merge-conflict", message, "merge", onto)
 	}
 	if err != nil {
 		return merged{}, problem.Errorf("cannot merge with %s: %w", l.target.Name, err).
@@ -61,7 +62,8 @@ func (l *landing) merge(onto string) (merged, error) {
 	if l.Strategy == Squash {
 		return l.squash(tree, onto)
 	}
-	message := cmp.Or(l.Message, fmt.Sprintf("Merge %s into %s", cmp.Or(target.CurrentBranch(l.Repo), l.head), l.target.Name))
+	branch := cmp.Or(target.CurrentBranch(l.Repo), l.head)
+	message := cmp.Or(l.Message, fmt.Sprintf("Merge %s into %s", branch, l.target.Name))
 	commit, err := l.commit(tree, message, nil, onto, l.head)
 	return merged{commit: commit, strategy: Merge}, err
 }

@@ -65,7 +65,8 @@ func (l *landing) moveLocal(ctx context.Context, from, commit string) error {
 // fastForward leaves files, index and branch to one git process, which finishes
 // even if this one is killed. It refuses before it would overwrite anything.
 func (l *landing) fastForward(dir, commit string) error {
-	cmd := l.Repo.CommandIn(dir, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
+	cmd := l.Repo.CommandIn(dir, "merge", "--quiet", "--ff-only",
+		"--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
 	cmd.SysProcAttr = ownGroup()
 	cmd.Env = append(cmd.Env, "GIT_REFLOG_ACTION=claude-foundation land")
 	_, err := git.Output(cmd)
@@ -92,5 +93,6 @@ func (l *landing) follow(ctx context.Context, commit string) contracts.Findings 
 			return contracts.Findings{}
 		}
 	}
-	return contracts.Findings{notice("local-target-behind", fmt.Sprintf("the local %s was left as it is: %v", l.target.Name, err), "git pull, on that branch")}
+	message := fmt.Sprintf("the local %s was left as it is: %v", l.target.Name, err)
+	return contracts.Findings{notice("local-target-behind", message, "git pull, on that branch")}
 }

@@ -35,7 +35,8 @@ func (l *landing) squash(tree, onto string) (merged, error) {
 	if err != nil {
 		return merged{}, err
 	}
-	commit, err := l.commit(tree, message, []string{"GIT_AUTHOR_NAME=" + first.name, "GIT_AUTHOR_EMAIL=" + first.address}, onto)
+	author := []string{"GIT_AUTHOR_NAME=" + first.name, "GIT_AUTHOR_EMAIL=" + first.address}
+	commit, err := l.commit(tree, message, author, onto)
 	return merged{commit: commit, strategy: Squash}, err
 }
 
@@ -70,6 +71,7 @@ func (l *landing) added(all []logged, tree, onto string) ([]logged, error) {
 	}
 	added := slices.DeleteFunc(slices.Clone(above), func(c logged) bool { return c.isMerge || picked[c.id] })
 	if len(added) == 0 {
+		// A merge can add something of its own.
 		return above[len(above)-1:], nil
 	}
 	return added, nil
@@ -167,7 +169,8 @@ func (c logged) author() string { return c.name + " <" + c.address + ">" }
 // log lists a range of commits, oldest first.
 func (l *landing) log(revisions ...string) (commits []logged, err error) {
 	format := []string{"%H", "%an", "%ae", "%aN <%aE>", "%s", "%B", "%(trailers:only,unfold)", "%P"}
-	options := []string{"rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%x00" + strings.Join(format, "%x00")}
+	options := []string{"rev-list", "--reverse", "--topo-order", "--no-commit-header"}
+	options = append(options, "--format=%x00"+strings.Join(format, "%x00"))
 	out, err := l.Repo.Run(slices.Concat(options, revisions, []string{"--"})...)
 	if err != nil {
 		return nil, err

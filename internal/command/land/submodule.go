@@ -80,7 +80,8 @@ func unpublished(repo *git.Repo, dir string, link gitlink) error {
 	next := "give the repository in " + dir + " a remote, push that commit to it, and land again"
 	if remote := target.DefaultRemote(repo); remote != "" {
 		// A submodule is seldom on a branch, and a new branch overwrites nothing.
-		next = command("git", "-C", dir, "push", remote, link.new+":"+git.Branches+"commit-"+link.new[:12]) + ", and land again"
+		refspec := link.new + ":" + git.Branches + "commit-" + link.new[:12]
+		next = command("git", "-C", dir, "push", remote, refspec) + ", and land again"
 	}
 	message := fmt.Sprintf("the submodule %s is at %s, which is on none of its remotes", link.path, link.new[:12])
 	return &obstacle{"submodule-not-pushed", message, next}
@@ -92,7 +93,8 @@ func submoduleFolder(parent *git.Repo, commit, path string) string {
 	if dir := filepath.Join(parent.WorkTree, path); parent.WorkTree != "" && exists(filepath.Join(dir, ".git")) {
 		return dir
 	}
-	key, _ := parent.Run("config", "--blob", commit+":.gitmodules", "--name-only", "--fixed-value", "--get-regexp", `\.path$`, path)
+	key, _ := parent.Run("config", "--blob", commit+":.gitmodules",
+		"--name-only", "--fixed-value", "--get-regexp", `\.path$`, path)
 	name := strings.TrimSuffix(strings.TrimPrefix(key, "submodule."), ".path")
 	for _, gitDir := range []string{parent.GitDir, parent.CommonDir} {
 		if dir := filepath.Join(gitDir, "modules", name); filepath.IsLocal(name) && exists(filepath.Join(dir, "HEAD")) {
@@ -123,7 +125,8 @@ func isOnRemote(repo *git.Repo, commit string) (bool, error) {
 		for _, ref := range refs {
 			revisions = append(revisions, "^"+ref.ID)
 		}
-		missing, err := repo.Feed(strings.Join(revisions, "\n")+"\n", "rev-list", "--max-count=1", "--ignore-missing", "--stdin")
+		input := strings.Join(revisions, "\n") + "\n"
+		missing, err := repo.Feed(input, "rev-list", "--max-count=1", "--ignore-missing", "--stdin")
 		if err != nil || missing == "" {
 			return err == nil, err
 		}

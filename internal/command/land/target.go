@@ -93,7 +93,8 @@ func (l *landing) leftBehind() contracts.Findings {
 	if len(files) == 0 {
 		return nil
 	}
-	return contracts.Findings{notice("uncommitted-edits", "only commits land, and these have uncommitted edits: "+gate.Few(files, 5), "")}
+	message := "only commits land, and these have uncommitted edits: " + gate.Few(files, 5)
+	return contracts.Findings{notice("uncommitted-edits", message, "")}
 }
 
 func notice(code, message, next string) contracts.Finding {

@@ -31,7 +31,8 @@ func (l *landing) requireFinished() error {
 	return err
 }
 
-// targetWorktree is the folder that has the target checked out, or empty. It blocks if an operation on the target is unfinished.
+// targetWorktree is the folder that has the target checked out, or empty.
+// It blocks if an operation on the target is unfinished.
 func (l *landing) targetWorktree() (dir string, err error) {
 	worktrees, err := l.Repo.Worktrees()
 	for _, w := range worktrees {

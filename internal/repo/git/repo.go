@@ -74,7 +74,8 @@ func open(dir string, env []string) (*Repo, error) {
 }
 
 func (r *Repo) discover(dir string) (string, error) {
-	cmd := r.Command("rev-parse", "--show-object-format", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-cdup")
+	cmd := r.Command("rev-parse", "--show-object-format",
+		"--path-format=absolute", "--git-dir", "--git-common-dir", "--show-cdup")
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Env, "LC_ALL=C")
 	out, err := Output(cmd)

@@ -30,7 +30,7 @@ func (r *Repo) IsCut(revisions ...string) (bool, error) {
 	if len(shallow) == 0 {
 		return false, nil
 	}
-	oldest, err := r.Ask(slices.Concat([]string{"rev-list", "--max-parents=0", "--ignore-missing"}, revisions, []string{"--"})...)
+	oldest, err := r.Ask(slices.Concat([]string{"rev-list", "--max-parents=0"}, revisions, []string{"--"})...)
 	if err != nil {
 		return false, err
 	}

@@ -48,7 +48,8 @@ func (w Worktree) Holds(branch string) bool {
 		content, _ := os.ReadFile(filepath.Join(w.GitDir, file))
 		return strings.Split(string(content), "\n")
 	}
-	rebased := slices.Concat(lines("rebase-merge/head-name"), lines("rebase-apply/head-name"), lines("rebase-merge/update-refs"))
+	rebased := slices.Concat(
+		lines("rebase-merge/head-name"), lines("rebase-merge/update-refs"), lines("rebase-apply/head-name"))
 	return w.Branch == branch || slices.Contains(rebased, branch) || Branches+lines("BISECT_START")[0] == branch
 }
 

@@ -28,8 +28,9 @@ func defaultOf(repo *git.Repo, remote string) (Target, error) {
 	if guess.Fetched != "" || guess.Local != "" && !repo.IsShallow() {
 		return guess, nil
 	}
-	return Target{}, problem.Errorf("this clone does not have %s's default branch to compare with, and %[1]s did not say which it is", remote).
-		WithNext("%s && %s", fetchBranch(repo, remote, "*"), command("git", "remote", "set-head", remote, "--auto"))
+	setHead := command("git", "remote", "set-head", remote, "--auto")
+	return Target{}, problem.Errorf("this clone lacks a target to compare with, and %s did not name one", remote).
+		WithNext("%s && %s", fetchBranch(repo, remote, "*"), setHead)
 }
 
 // guessDefault goes by this clone alone.
@@ -44,9 +45,7 @@ func guessDefault(repo *git.Repo, remote string) (guess Target, sure bool, err e
 		if !slices.Contains(likelyNames, name) {
 			guess, err = firstBranch(repo, remote, name)
 		}
-		// After a rename to main, the old name stays behind in the history of the new one.
-		main := branchIn(refs, remote, "main")
-		return guess, name == main.Name || !Contains(repo, main.Fetched, guess.Fetched), err
+		return guess, !mayBeRenamed(repo, guess, branchIn(refs, remote, "main")), err
 	}
 
 	var fetched []string
@@ -56,12 +55,40 @@ func guessDefault(repo *git.Repo, remote string) (guess Target, sure bool, err e
 		}
 	}
 	guess = usualIn(refs, remote)
+	if guess.Local != "" && !keepsTrackingRefs(repo, remote) {
+		return guess, true, nil
+	}
 	if len(fetched) > 0 {
 		// A checkout of one branch, as in CI, shows nothing about the others.
 		return guess, len(fetched) == 1 && guess.Fetched != "" && guess.Local != "" && !repo.IsShallow(), nil
 	}
 	seen, err := hasFetched(repo)
-	return guess, !seen, err
+	return guess, !seen && keepsTrackingRefs(repo, remote), err
+}
+
+// mayBeRenamed looks for the signs of a rename. Unless a fetch prunes it, the old name stays in the clone.
+func mayBeRenamed(repo *git.Repo, recorded, main Target) bool {
+	if recorded.Name != main.Name && Contains(repo, main.Fetched, recorded.Fetched) {
+		return true
+	}
+	fetch := lastFetch(repo)
+	if !strings.Contains(fetch, "\tbranch '") || strings.Contains(fetch, "\tbranch '"+recorded.Name+"' of ") {
+		return false
+	}
+	// A fetch of named branches leaves out the others anyway, and marks none as not for merging.
+	return strings.Contains(fetch, "\tnot-for-merge\tbranch '") || recorded.Local == ""
+}
+
+// lastFetch is git's list of the refs that the last fetch saw.
+func lastFetch(repo *git.Repo) string {
+	list, _ := os.ReadFile(filepath.Join(repo.GitDir, "FETCH_HEAD"))
+	return string(list)
+}
+
+// keepsTrackingRefs is false in the work trees of a bare clone, whose local branches stand for the remote's.
+func keepsTrackingRefs(repo *git.Repo, remote string) bool {
+	settings, _ := repo.Settings() // Open has reported a configuration that git cannot read
+	return !settings.Bool("core.bare", false) || strings.Contains(settings.Get("remote."+remote+".fetch"), remoteRefs)
 }
 
 // usualIn is main or master: one that the remote has, else a local one, else no target.
@@ -81,8 +108,7 @@ func usualIn(refs map[string]git.Ref, remote string) Target {
 
 // hasFetched reports whether anything shows that a remote has history. In a new project, nothing does.
 func hasFetched(repo *git.Repo) (bool, error) {
-	lastFetch, _ := os.ReadFile(filepath.Join(repo.GitDir, "FETCH_HEAD"))
-	if len(lastFetch) > 0 || repo.IsShallow() {
+	if lastFetch(repo) != "" || repo.IsShallow() {
 		return true, nil
 	}
 	tracking, err := repo.Ask("for-each-ref", "--count=1", remoteRefs)
@@ -122,8 +148,11 @@ func adoptDefault(repo *git.Repo, remote, name string, otherwise Target) (Target
 	if err != nil {
 		return Target{}, err
 	}
+	if t.Local != "" && !keepsTrackingRefs(repo, remote) {
+		return t, nil
+	}
 	if t.Fetched == "" {
-		return Target{}, problem.Errorf("this clone does not have %s, the default branch of %s, to compare with", name, remote).
+		return Target{}, problem.Errorf("this clone lacks %s, the default branch of %s, to compare with", name, remote).
 			WithNext("%s", fetchBranch(repo, remote, name))
 	}
 	head := git.Tracking(remote, "HEAD")
@@ -135,9 +164,9 @@ func adoptDefault(repo *git.Repo, remote, name string, otherwise Target) (Target
 
 // withoutRemote finds the target of a repository that stands alone.
 func withoutRemote(repo *git.Repo) (Target, error) {
-	t, err := firstBranch(repo, "", usualNames...)
+	t, err := firstBranch(repo, "", slices.Concat(usualNames, []string{repo.Config("init.defaultBranch")})...)
 	if err == nil && t.Name == "" && repo.IsShallow() {
-		return Target{}, problem.Errorf("this shallow clone has no target branch to compare with, and no remote to fetch it from").
+		return Target{}, problem.Errorf("this shallow clone lacks a target to compare with, and a remote to fetch it from").
 			WithNext("git remote add origin ADDRESS")
 	}
 	return t, err

@@ -57,8 +57,15 @@ func fullName(repo *git.Repo, remote, name string, by source) (string, error) {
 	}
 	found := slices.DeleteFunc(candidates, func(ref string) bool { return refs[ref].ID == "" })
 	switch {
+	case len(found) == 0 && refs[fetched].ID != "":
+		// A name that means nothing to git stands for the remote's branch, as in git switch.
+		commit, err := repo.ResolveIfAny(name)
+		if commit != "" || err != nil {
+			return "", err
+		}
+		return git.Branches + name, nil
 	case len(found) == 0:
-		return fetchedOnly(repo, name, fetched, refs[fetched].ID != "")
+		return "", nil
 	case by == byFlag && len(found) > 1:
 		return "", problem.Errorf("--base %s is ambiguous: it could be %s", name, strings.Join(found, " or ")).
 			WithNext("give the full name, as in --base %s", found[0])
@@ -66,18 +73,6 @@ func fullName(repo *git.Repo, remote, name string, by source) (string, error) {
 		return refs[found[0]].Via, nil
 	}
 	return found[0], nil
-}
-
-// fetchedOnly lets a name that means nothing to git stand for the remote's branch, as git switch does.
-func fetchedOnly(repo *git.Repo, name, fetched string, exists bool) (string, error) {
-	if !exists {
-		return "", nil
-	}
-	commit, err := repo.ResolveIfAny(name)
-	if commit != "" || err != nil {
-		return "", err
-	}
-	return git.Branches + name, nil
 }
 
 // targetAt is the target for a name, given the ref that it stands for, if any.

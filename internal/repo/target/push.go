@@ -81,7 +81,7 @@ func (t Target) replacedTip(repo *git.Repo, remote, old string) (string, error) 
 	}
 	tip, err := repo.ResolveIfAny(old)
 	if tip == "" && err == nil {
-		err = problem.Refusef("the remote has commits there that this clone lacks, and they may have tightened the contracts").
+		err = problem.Refusef("the remote has commits there that this clone lacks, which may tighten the contracts").
 			WithNext("%s", command("git", "fetch", remote, t.Name))
 	}
 	return tip, err

@@ -3,14 +3,27 @@ package target
 import (
 	"slices"
 
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
 
 // OnServer is [Find] for a repository that receives a push. Its own branch is the target, whatever remotes it has.
 func OnServer(repo *git.Repo) (Target, error) {
 	t, err := Find(repo, "")
+	if err != nil {
+		return t, err
+	}
 	t.Remote = ""
 	t.Fetched = t.Local
+	if t.Name != "" {
+		return t, nil
+	}
+	// Only an empty server has no target. On any other, a new branch could bring its own policy.
+	branch, err := repo.Ask("for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", git.Branches)
+	if branch != "" {
+		err = problem.Errorf("the server has branches, but its HEAD names none of them, so it has no target").
+			WithNext("on the server, name the target, as in %s", command("git", "config", Setting, branch))
+	}
 	return t, err
 }
 

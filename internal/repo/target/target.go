@@ -71,8 +71,8 @@ func firstBranch(repo *git.Repo, remote string, names ...string) (Target, error)
 	}
 	for _, name := range names {
 		// A symbolic ref is another name for the branch that it leads to.
-		if real, isAlias := strings.CutPrefix(refs[git.Branches+name].Via, git.Branches); isAlias {
-			return firstBranch(repo, remote, real)
+		if other, isAlias := strings.CutPrefix(refs[git.Branches+name].Via, git.Branches); isAlias {
+			return firstBranch(repo, remote, other)
 		}
 		if t := branchIn(refs, remote, name); t.Local != "" || t.Fetched != "" {
 			return t, nil

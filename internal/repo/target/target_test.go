@@ -119,13 +119,46 @@ func TestANewProjectHasNothingToFetch(t *testing.T) {
 	require.Zero(t, baseline)
 }
 
+func TestTheWorkTreesOfABareCloneGoByItsBranches(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"main", "stable"} {
+		p := newProject(t, name)
+		linked := gittest.At(t, t.TempDir())
+		p.Clone("--bare").Git("worktree", "add", "--quiet", linked.Dir, "topic")
+		linked.Git("fetch", "--quiet")
+		baseline, err := baselineOf(linked, "")
+		require.NoError(t, err)
+		require.Equal(t, target.Baseline{Target: name, Tip: p.tip, Base: p.fork}, baseline)
+	}
+}
+
+func TestAKnownTargetTakesNoProcess(t *testing.T) {
+	p := newProject(t, "master")
+	p.Git("branch", "main")
+	for _, clone := range []*gittest.Repo{p.Clone(), p.Clone("--depth=1")} {
+		find := func() {
+			gittest.Settle()
+			repo := clone.Open()
+			onto, err := target.Find(repo, "")
+			require.NoError(t, err)
+			_, err = onto.ForCommit(repo, p.tip)
+			require.NoError(t, err)
+			require.NoError(t, repo.Close())
+		}
+		find()
+		require.Empty(t, gittest.Started(t, find))
+	}
+}
+
 func TestTheDefaultBranchIsFollowed(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ onRemote, inClone, want string }{
-		"renamed to main":       {"git branch -m main", "git fetch -q", "main"},
-		"renamed, and pruned":   {"git branch -m stable", "git fetch -q --prune", "stable"},
-		"main is only a branch": {"git branch main", "git fetch -q", "master"},
-		"never recorded":        {"git branch main topic", "git fetch -q; git remote set-head origin --delete", "master"},
+		"renamed to main":          {"git branch -m main", "git fetch -q", "main"},
+		"renamed, and pruned":      {"git branch -m stable", "git fetch -q --prune", "stable"},
+		"renamed, and left":        {"git branch -m stable", "git fetch -q", "stable"},
+		"one branch fetched since": {"git branch -m stable", "git fetch -q; git fetch -q origin topic", "stable"},
+		"main is only a branch":    {"git branch main", "git fetch -q", "master"},
+		"never recorded":           {"git branch main topic", "git fetch -q; git remote set-head origin --delete", "master"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
