@@ -8,21 +8,13 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // thread is the one thread of this process that has the filter. The processes
 // that it starts inherit it, so no launcher program is needed.
-//
-// Go keeps a processor busy, and cannot be paused, from a fork until the child's
-// exec, and that exec waits for the listener. So the listener needs a second
-// processor, and a garbage collection in between would wait for ever. While the
-// thread lives, it therefore starts the collections itself, between its tasks.
 type thread struct {
 	listener listener
 	// unprivileged is set if setuid programs gain nothing under the filter.
@@ -40,7 +32,7 @@ func startThread(watched []uint32) (*thread, error) {
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return nil, fmt.Errorf("the observer needs Linux 5.11 or later: close_range: %w", err)
 	}
-	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0))) // Setting it also stops Go from changing it.
+	takeOverRuntime()
 	t := &thread{tasks: make(chan func()), stop: make(chan struct{}), ended: make(chan struct{})}
 	installed := make(chan error)
 	go func() {
@@ -72,30 +64,17 @@ func (t *thread) install(watched []uint32) (err error) {
 
 func (t *thread) work() {
 	defer close(t.ended)
-	percent := debug.SetGCPercent(-1)
-	defer debug.SetGCPercent(percent)
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
 	for {
 		select {
 		case task := <-t.tasks:
+			collecting.Lock()
 			task()
-		case <-ticker.C:
-			collectIfGrown()
+			collecting.Unlock()
 		case <-t.stop:
 			// The listener waits for a call, and only then sees that it should end.
 			_, _ = unix.Open("", unix.O_RDONLY, 0)
 			return
 		}
-	}
-}
-
-func collectIfGrown() {
-	const slack = 16 << 20
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	metrics.Read(heap)
-	if heap[0].Value.Uint64() > 2*heap[1].Value.Uint64()+slack {
-		runtime.GC()
 	}
 }
 

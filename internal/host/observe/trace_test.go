@@ -203,11 +203,10 @@ func TestGoBindsOnlyTheNamesOfFilesThatItCannotCompile(t *testing.T) {
 		p.file(name, content)
 		must(os.Chtimes(filepath.Join(p.root, name), time.Time{}, time.Now().Add(-time.Hour))) // Go indexes no new file.
 	}
-	p.traced("go", "list", "-json=Name", ".")
-	indexed := p.traced("go", "list", "-json=Name", ".")
-	assert.Contains(t, indexed.Named, "README.md")
-	assert.Contains(t, indexed.Asked, "sum.go")
-	assert.Contains(t, p.traced("go", "list", ".").Read, "embedded.txt")
+	built := p.traced("go", "build", "-n", ".")
+	assert.Contains(t, built.Named, "README.md")
+	assert.NotContains(t, built.Named, "sum.go")
+	assert.Contains(t, built.Read, "embedded.txt")
 	assert.Contains(t, p.traceShell("go list -json=Name .; test -L README.md").Asked, "README.md")
 }
 

@@ -133,8 +133,10 @@ func (t tracing) note(file string, how use) {
 		return
 	}
 	for _, folder := range t.gitFolders {
-		if data, inGit := below(folder, file); inGit && data != "." {
-			t.incomplete("it read git's data (" + data + ")")
+		if data, inGit := below(folder, file); inGit {
+			if data != "." {
+				t.incomplete("it read git's data (" + data + ")")
+			}
 			return
 		}
 	}

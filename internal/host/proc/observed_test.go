@@ -77,6 +77,15 @@ func TestStartingProgramsWhileMakingGarbageNeverHangs(t *testing.T) {
 	assert.Zero(t, run(t.Context(), s).Exit)
 }
 
+func TestOneSupervisorObservesManyCommands(t *testing.T) {
+	var pool Pool
+	defer pool.Close()
+	s := tracedScript(t, "cat log")
+	for range 300 {
+		require.Equal(t, []string{"log"}, pool.Run(t.Context(), s).Trace.Read)
+	}
+}
+
 func BenchmarkTrivialCommand(b *testing.B) {
 	var pool Pool
 	defer pool.Close()
