@@ -43,12 +43,35 @@ func (e Env) Prepend(name, folder string) {
 func (e Env) Unmet() Env {
 	env := maps.Clone(e)
 	delete(env, FolderVariable)
+	env.DropPreload()
 	for name, value := range env {
 		if strings.HasSuffix(name, "PATH") && IsAdded(value) {
 			env.setList(name, slices.DeleteFunc(filepath.SplitList(value), IsAdded))
 		}
 	}
 	return env
+}
+
+// NodeOptions is the variable through which Node preloads the script that meets its runners.
+const NodeOptions = "NODE_OPTIONS"
+
+// DropPreload takes that script out of [NodeOptions].
+func (e Env) DropPreload() {
+	const opening = `--require="`
+	options := e[NodeOptions]
+	marker := strings.Index(options, Marker)
+	if marker < 0 {
+		return
+	}
+	start := strings.LastIndex(options[:marker], opening)
+	_, after, closed := strings.Cut(options[marker:], `"`)
+	if start < 0 || !closed {
+		return
+	}
+	e[NodeOptions] = strings.TrimSpace(options[:start] + strings.TrimPrefix(after, " "))
+	if e[NodeOptions] == "" {
+		delete(e, NodeOptions)
+	}
 }
 
 // IsAdded reports whether an entry of a list is there only to meet runners.

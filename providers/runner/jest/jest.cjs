@@ -39,6 +39,7 @@ function meet(packageFolder, coreModule) {
     } finally {
       reporter.report.end();
       current = undefined;
+      delete process.env.FOUNDATION_JEST_MARKS;
       show();
     }
   }
@@ -71,23 +72,23 @@ class Reporter {
     this.scheduler = scheduler;
     this.due = new Set(tests);
     for (const test of tests) this.report.reached(test.path);
-    if (/^2[89]\./.test(this.report.version)) this.askForFailing(tests);
+    this.askForMarks(tests);
     scheduler.addReporter(this);
   }
 
-  // Before version 30, a result does not say that it is of a test.failing. A set-up file finds that out.
-  askForFailing(tests) {
-    const uses = tests.filter((test) => fs.readFileSync(test.path, 'utf8').includes('.failing'));
-    if (uses.length === 0) return;
-    this.failingList = path.join(state.folder, `jest-${process.pid}.failing`);
-    fs.writeFileSync(this.failingList, '');
-    for (const context of new Set(uses.map((test) => test.context))) {
-      const { globals, setupFilesAfterEnv } = context.config;
-      context.config = Object.freeze({
-        ...context.config,
-        globals: { ...globals, FOUNDATION_FAILING_LIST: this.failingList },
-        setupFilesAfterEnv: [path.join(__dirname, 'jest-failing.cjs'), ...setupFilesAfterEnv],
-      });
+  // askForMarks adds a set-up file to each project that may have a .only or a test.failing.
+  askForMarks(tests) {
+    const major = parseInt(this.report.version, 10);
+    const marked = major < 30 ? /\.(only|failing)\b|\bf(it|describe)[.(]/ : /\.only\b|\bf(it|describe)[.(]/;
+    const usesCircus = (test) => major >= 27 && test.context.config.testRunner.includes('jest-circus');
+    const suspects = tests.filter((test) => usesCircus(test) && marked.test(fs.readFileSync(test.path, 'utf8')));
+    if (suspects.length === 0) return;
+    this.marksFile = path.join(state.folder, `jest-${process.pid}.marks`);
+    fs.writeFileSync(this.marksFile, '');
+    process.env.FOUNDATION_JEST_MARKS = this.marksFile;
+    for (const context of new Set(suspects.map((test) => test.context))) {
+      const setupFilesAfterEnv = [path.join(__dirname, 'jest-marks.cjs'), ...context.config.setupFilesAfterEnv];
+      context.config = Object.freeze({ ...context.config, setupFilesAfterEnv });
     }
   }
 
@@ -100,12 +101,14 @@ class Reporter {
     const name = this.report.relative(file);
     this.running.delete(file);
     this.due.delete(test);
-    const failing = new Set(this.failingList ? fs.readFileSync(this.failingList, 'utf8').split('\n') : []);
+    const marks = new Set(this.marksFile ? fs.readFileSync(this.marksFile, 'utf8').split('\n') : []);
+    const isMarked = (...mark) => marks.has(JSON.stringify(mark));
+    if (isMarked('only', file) && result.numPendingTests > 0) this.report.strayOnly(file);
     for (const one of result.testResults) {
       const titles = [...one.ancestorTitles, one.title];
-      const judged = judge(one, one.failing || failing.has(JSON.stringify([file, ...titles])));
+      const judged = judge(one, one.failing || isMarked('failing', file, ...titles));
       if (judged.outcome === 'failed' || judged.outcome === 'flaky') {
-        judged.rerun = this.report.rerun([name, '-t', `^${literal(titles.join(' '))}$`], this.ownArgs);
+        judged.rerun = this.report.rerun(['-t', `^${literal(titles.join(' '))}$`, name], this.ownArgs);
       }
       this.report.test({ file, path: titles, ms: one.duration, line: one.location?.line, ...judged });
     }

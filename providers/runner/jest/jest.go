@@ -11,14 +11,14 @@ import (
 var (
 	//go:embed jest.cjs
 	script string
-	//go:embed jest-failing.cjs
-	failingScript string
+	//go:embed jest-marks.cjs
+	marksScript string
 )
 
 // Hook installs the scripts.
 func Hook() runner.Hook {
 	return runner.Hook{Files: map[string]string{
-		node.Folder + "jest.cjs":         script,
-		node.Folder + "jest-failing.cjs": failingScript,
+		node.Folder + "jest.cjs":       script,
+		node.Folder + "jest-marks.cjs": marksScript,
 	}}
 }

@@ -79,7 +79,7 @@ class Run {
     const event = { file: test.file, path: suites ? [suites, test.title] : [test.title], name, outcome, message };
     if (outcome === 'failed' || outcome === 'flaky') {
       const file = test.file ? [this.report.relative(test.file)] : [];
-      event.rerun = this.report.rerun([...file, '--grep', `^${literal(name)}$`], []);
+      event.rerun = this.report.rerun(['--grep', `^${literal(name)}$`, ...file], []);
     }
     this.results++;
     this.report.test({ ...event, ms: test.duration });
@@ -90,8 +90,7 @@ class Run {
     if (!this.runner.suite.hasOnly()) return;
     let file;
     this.runner.suite.eachTest((test) => (file = file || test.file));
-    const where = file ? ` in ${this.report.relative(file)}` : '';
-    this.report.incomplete(`.only${where} leaves other tests out`, 'remove .only');
+    this.report.strayOnly(file);
   }
 
   failToLoad(error) {

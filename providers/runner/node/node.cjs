@@ -98,9 +98,7 @@ function reportTests(stream, first) {
       report.incomplete(`${nameOf(running?.loc ?? {})} exited before its tests had ended${where}`, EXIT_NEXT);
     }
     const only = tests.find((test) => test.only && test.loc);
-    if (only && tests.some((test) => test.filtered)) {
-      report.incomplete(`.only in ${nameOf(only.loc)} leaves other tests out`, 'remove .only');
-    }
+    if (only && tests.some((test) => test.filtered)) report.strayOnly(fileOf(only.loc));
   }
 }
 
@@ -148,7 +146,7 @@ function loaderOptions() {
 // exitedWithoutTests is called when process.exit(0) ends a process before it has declared a test.
 function exitedWithoutTests() {
   if (!mainFile || !require('fs').existsSync(mainFile)) return;
-  const loaded = process.moduleLoadList.includes('NativeModule test');
+  const loaded = process.env.NODE_TEST_CONTEXT && process.moduleLoadList.includes('NativeModule test');
   if (!loaded && !/['"]node:test['"]/.test(require('fs').readFileSync(mainFile, 'utf8'))) return;
   const report = new Report('node', '');
   report.reached(mainFile);

@@ -41,28 +41,19 @@ func Hook() runner.Hook {
 	}
 }
 
-const optionsVariable = "NODE_OPTIONS"
-
 func wrap(call *runner.Call) {
-	addPreload(call.Env, call.Home)
-	options := slices.Concat(call.Args, strings.Fields(call.Env[optionsVariable]))
+	options := slices.Concat(call.Args, strings.Fields(call.Env[runner.NodeOptions]))
 	if slices.Contains(options, "--permission") || slices.Contains(options, "--experimental-permission") {
-		// This process may not read the script, and would fail.
-		call.Env[optionsVariable] = withoutPreload(call.Env, call.Home)
+		call.Env.DropPreload() // this process may not read the script, and would fail
+		return
 	}
+	addPreload(call.Env, call.Home)
 }
 
 // addPreload puts the option first, so that it comes before any script that declares tests.
 func addPreload(env runner.Env, home string) {
-	env[optionsVariable] = strings.TrimSpace(preloadOption(home) + " " + withoutPreload(env, home))
-}
-
-func withoutPreload(env runner.Env, home string) string {
-	return strings.TrimSpace(strings.ReplaceAll(env[optionsVariable], preloadOption(home), ""))
-}
-
-// preloadOption is quoted as NODE_OPTIONS requires.
-func preloadOption(home string) string {
 	script := filepath.Join(home, filepath.FromSlash(Folder), "preload.cjs")
-	return `--require="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(script) + `"`
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(script) + `"`
+	env.DropPreload()
+	env[runner.NodeOptions] = strings.TrimSpace("--require=" + quoted + " " + env[runner.NodeOptions])
 }

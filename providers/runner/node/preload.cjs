@@ -62,7 +62,7 @@ function hide() {
 // followChildren keeps this file preloaded in child processes. A package manager may put
 // another node before the wrapper on PATH, and a script may then overwrite NODE_OPTIONS.
 function followChildren() {
-  const wrappers = path.join(__dirname, '..', '..', 'bin');
+  const isWrappers = (entry) => entry.includes(MARKER) && path.basename(entry) === 'bin';
   const option = `--require=${JSON.stringify(__filename)}`;
   const { prototype } = require('child_process').ChildProcess;
   const spawn = prototype.spawn;
@@ -74,7 +74,6 @@ function followChildren() {
         const value = change(old);
         if (value) options.envPairs.push(`${name}=${value}`);
       };
-      const isWrappers = (entry) => entry.includes(MARKER) && entry.endsWith(wrappers.slice(wrappers.indexOf(MARKER)));
       update(FOLDER_VARIABLE, () => folder);
       update('NODE_OPTIONS', (old) => `${option} ${withoutPreload(old)}`.trim());
       update('PATH', (old) => {
@@ -158,7 +157,9 @@ function watchExit() {
   });
 }
 
-if (!folder) {
+if (process.versions.bun || process.versions.deno) {
+  // They may read NODE_OPTIONS, but lack the hooks.
+} else if (!folder) {
   hide();
 } else if (process.env.NODE_TEST_CONTEXT) {
   hide();

@@ -61,6 +61,10 @@ class Report {
     this.incomplete(`${this.runner} ran with ${option}, which leaves tests out`, next);
   }
 
+  strayOnly(file) {
+    this.incomplete(`.only${file ? ` in ${this.relative(file)}` : ''} leaves other tests out`, 'remove .only');
+  }
+
   end() {
     if (this.file === undefined) return;
     this.add({ event: 'end' });

@@ -14,7 +14,10 @@ async function meet(packageFolder) {
   if (!packageFolder) {
     const paths = [path.dirname(process.argv[1] ?? '.'), process.cwd()];
     packageFolder = path.dirname(require.resolve('vitest/package.json', { paths }));
-    process.on('exit', () => state.started || unmet('vitest', packageFolder, 'another program drives it'));
+    process.on('exit', () => {
+      const handedOver = state.children.some((args) => args.join(' ').includes('vitest'));
+      if (!state.started && !handedOver) unmet('vitest', packageFolder, 'another program drives it');
+    });
   }
   const api = await import(pathToFileURL(path.join(packageFolder, 'dist', 'node.js')));
   const { prototype } = api.Vitest ?? variableOf(api.createVitest, 'Vitest') ?? {};
@@ -141,7 +144,7 @@ class Run {
       const pattern = `^ ?${titles.map(literal).join('( >)? ')}$`;
       const configFile = (this.vitest.vite ?? this.vitest.server).config.configFile;
       const ownArgs = configFile ? ['--config', this.report.relative(configFile)] : [];
-      judged.rerun = this.report.rerun([this.report.relative(file), '-t', pattern], ['run', ...ownArgs]);
+      judged.rerun = this.report.rerun(['-t', pattern, this.report.relative(file)], ['run', ...ownArgs]);
     }
     const event = { file, path: titles, ms: test.result?.duration, line: test.location?.line };
     this.report.test({ ...event, outcome: 'skipped', ...judged });
