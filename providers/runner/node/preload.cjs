@@ -4,8 +4,9 @@
 'use strict';
 
 const EventEmitter = require('events');
-const Module = require('module');
 const path = require('path');
+
+const Module = module.constructor; // require('module') would load much more
 
 const FOLDER_VARIABLE = 'FOUNDATION_RUNNERS';
 const MARKER = '.met-runners';
