@@ -6,8 +6,10 @@ package footprint
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -62,6 +64,17 @@ func (f Footprint) In(t *tree.Tree) (Footprint, error) {
 			short.Folders = append(short.Folders, folder)
 		} else {
 			short.Files = append(short.Files, known.decidingPart(folder))
+		}
+	}
+	// Were the folder of an absent path to go, or become a link, the path would not be absent in the same way.
+	for _, name := range slices.Concat(short.Files, short.Names) {
+		if folder := path.Dir(name); folder != "." && known.at(name).Mode == filemode.Empty {
+			short.Names = append(short.Names, folder)
+		}
+	}
+	for _, name := range slices.Concat(short.Files, short.Names, short.Folders) {
+		if !utf8.ValidString(name) {
+			short.Whole = cmp.Or(short.Whole, fmt.Sprintf("the name %q is not UTF-8, and cannot be stored", name))
 		}
 	}
 	return Union(short), known.err
