@@ -90,7 +90,7 @@ func (r *run) underFloor() (Result, bool) {
 	case executed < DefaultFloor(listed):
 		return Blocked(Fail, fmt.Sprintf("only %d of %d tests ran", executed, listed), accept), true
 	case executed < DefaultFloor(r.LastPassing):
-		return Blocked(Fail, fmt.Sprintf("only %s ran, where the last passing run had %d", Plural(executed, "test"), r.LastPassing), accept), true
+		return Blocked(Fail, fmt.Sprintf("only %s ran, where the base had %d", Plural(executed, "test"), r.LastPassing), accept), true
 	}
 	return Result{}, false
 }

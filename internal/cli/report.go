@@ -89,7 +89,7 @@ func saveReport(cmd *cobra.Command, c *check.Case, file string, report page.Repo
 	if now, err := c.Again(); err == nil && now.Scope.Workspace != c.Scope.Workspace {
 		printer.Findings(contracts.Findings{{
 			Level: contracts.Warning, Place: contracts.Place{Path: file},
-			Message: "the report is now part of the workspace, which makes receipts stale", Next: "move it out of the work tree, or have git ignore it",
+			Message: "the report is now part of the workspace, and so of the next commit", Next: "move it out of the work tree, or have git ignore it",
 		}})
 	}
 	return nil

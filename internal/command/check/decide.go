@@ -35,12 +35,8 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
-	own := evidence.Own
-	if mode.AnyEnvironment {
-		own = nil // A server signs nothing, whatever key its account has.
-	}
-	_, facts.Machine.SignsRuns = evidence.Finder.Keyring.Trusts(own, contracts.RoleRuns)
-	_, facts.Machine.SignsWaivers = evidence.Finder.Keyring.Trusts(own, contracts.RoleWaivers)
+	_, facts.Machine.SignsRuns = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
+	_, facts.Machine.SignsWaivers = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleWaivers)
 	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool { return job.Provider.Capability == contracts.Review })
 	facts.Providers, facts.Claims = gateView(c.Plan, evidence, reviewed)
 	if reviewed {

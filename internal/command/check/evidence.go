@@ -62,6 +62,10 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 	if err != nil {
 		return Evidence{}, err
 	}
+	if mode.AnyEnvironment {
+		// A server signs nothing, whatever key its account has.
+		keyring, own = trust.NewKeyring(c.Policy, nil), nil
+	}
 	e := Evidence{
 		Of:      make(map[*plan.Job]*Found, len(c.Plan.Jobs)),
 		Waivers: c.Waivers(keyring),

@@ -11,8 +11,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/evidence/trust"
 
 	"github.com/stretchr/testify/require"
 )
@@ -34,6 +38,36 @@ func storedVerdicts(s sandbox, subject ...string) string {
 	return lines.String()
 }
 
+// requireSameOrDue lets a result of a run fall due again, since reports may be read otherwise now.
+// What people and CI systems have signed, and every waiver, must count as it did.
+func requireSameOrDue(t *testing.T, recorded, now string) {
+	was, is := strings.Split(recorded, "\n"), strings.Split(now, "\n")
+	require.Len(t, is, len(was))
+	for i, line := range was {
+		claim, _, _ := strings.Cut(line, " ")
+		ofRun := slices.Contains([]string{"passes", "fails", "flaky", "migrates"}, claim)
+		if !ofRun || !strings.HasSuffix(is[i], " missing absent") {
+			require.Equal(t, line, is[i])
+		}
+	}
+}
+
+func requireAllOpen(t *testing.T, records store.Records) {
+	keys, err := records.Keys()
+	require.NoError(t, err)
+	require.NotEmpty(t, keys)
+	for _, key := range keys {
+		found, err := records.Find(key)
+		require.NoError(t, err)
+		for _, record := range found {
+			sealed, err := trust.Unseal(record)
+			require.NoError(t, err)
+			// Writing it again gives the bytes that were signed, so no field was lost.
+			require.Contains(t, string(record.Envelope), base64.StdEncoding.EncodeToString(sealed.Payload()))
+		}
+	}
+}
+
 // TestStoredFixtures reads stores that earlier builds wrote, as a user who has none of their keys.
 func TestStoredFixtures(t *testing.T) {
 	t.Parallel()
@@ -49,11 +83,20 @@ func TestStoredFixtures(t *testing.T) {
 			s.sh("git add -A; git commit -qm Work")
 			require.NoError(t, os.CopyFS(s.path(".git/claude-foundation/receipts"), os.DirFS(filepath.Join(fixture, "receipts"))))
 
-			want, err := os.ReadFile(verdicts)
+			recorded, err := os.ReadFile(verdicts)
 			require.NoError(t, err)
-			require.Equal(t, string(want), storedVerdicts(s))
-			require.Equal(t, string(want), storedVerdicts(s, "--commit", "HEAD"))
+			for _, subject := range [][]string{nil, {"--commit", "HEAD"}} {
+				requireSameOrDue(t, string(recorded), storedVerdicts(s, subject...))
+			}
 			s.cf(0, "evidence", "show")
+			requireAllOpen(t, store.At(s.path(".git/claude-foundation")).Records())
+
+			// The same files are what that build shared.
+			s.sh(`git init -q --bare ../remote.git; git remote add origin ../remote.git; git push -q origin main
+				cp -R .git/claude-foundation/receipts ../ref; cd ../ref; git init -q; git add -A; git commit -qm Shared
+				git push -q ../remote.git HEAD:refs/claude-foundation/receipts; rm -r ../old/.git/claude-foundation`)
+			require.Contains(t, s.cf(0, "evidence", "fetch", "--json"), `"junk": 0`)
+			requireSameOrDue(t, string(recorded), storedVerdicts(s))
 		})
 	}
 }
