@@ -25,7 +25,8 @@ test:
 # The tests behind the runners tag, and no others. They drive real runners, linters and a browser.
 RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cmd contracts internal providers)
 RUNNER_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(RUNNER_FILES) | paste -sd '|' -)
-test-runners: $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
+TURBO := .tools/turbo/node_modules/@turbo
+test-runners: $(TURBO) $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
 	.ci/install newest-node chromium pytest pre-commit golangci-lint actionlint
 	.ci/install old-go old-pytest newest-pytest old-rust newest-rust
 	$(WITH_TOOLS) go test -count=1 -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
@@ -66,8 +67,6 @@ install: build
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 dist:
 	.ci/dist '$(VERSION)' $(PLATFORMS)
-
-TURBO := .tools/turbo/node_modules/@turbo
 
 $(TURBO):
 	npm install --prefix .tools/turbo --no-save --no-audit --no-fund turbo@2.11.18

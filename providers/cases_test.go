@@ -131,7 +131,7 @@ func TestBareCommand(t *testing.T) {
 }
 
 func TestUncountedOutputNamesTheFlag(t *testing.T) {
-	for command, flag := range map[string]string{"go test ./...": "-json", "python -m pytest -q": "--junitxml=", "./node_modules/.bin/jest": "--json", "cargo test": "reportFormat: cargo"} {
+	for command, flag := range map[string]string{"bats tests": "--tap", "./vendor/bin/phpunit": "--log-junit", "./mvnw test": "surefire"} {
 		verdict := judgeStdout(provider{Execution: contracts.Execution{Command: contracts.Command{Shell: command}}}, 0, "fine\n")
 		assert.Contains(t, verdict.Overall().Next, flag)
 	}

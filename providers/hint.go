@@ -38,19 +38,10 @@ func reportHint(p *contracts.Provider) string {
 		gradle = "set report: '" + GradleReports + "'"
 	)
 	return hintFor(p, "make the runner write JUnit XML or TAP, and name that file in report; if it already prints one amid other output, set reportFormat",
-		hint{"gotestsum", toFile("--junitfile ", "junit.xml")},
-		hint{"go test -json", "set reportFormat: go-test, or keep other output off stdout"},
-		hint{"go test", "add -json to go test"},
-		hint{"vitest", toFile("--reporter=json --outputFile=", "vitest.json")},
-		hint{"jest", toFile("--json --outputFile=", "jest.json")},
-		hint{"mocha", toFile("--reporter json --reporter-option output=", "mocha.json")},
 		hint{"playwright", "set adapter: playwright, and call playwright test directly"},
-		hint{"pytest", toFile("--junitxml=", "junit.xml")},
-		hint{"unittest", "run the tests with pytest, " + toFile("--junitxml=", "junit.xml")},
-		hint{"node --test", "add --test-reporter=tap after --test"},
+		hint{"unittest", "run the tests with pytest"},
 		hint{"bun test", toFile("--reporter=junit --reporter-outfile=", "junit.xml")},
 		hint{"deno test", toFile("--junit-path=", "junit.xml")},
-		hint{"cargo test", "set reportFormat: cargo"},
 		hint{"bats", "add --tap to bats"},
 		hint{"rspec", toFile("--format json --out ", "rspec.json")},
 		hint{"dotnet test", "add --logger trx --results-directory " + scratch + " to the command, and set report: " + scratch + "/*.trx"},
@@ -59,6 +50,19 @@ func reportHint(p *contracts.Provider) string {
 		hint{"mvn", maven}, hint{"mvnw", maven},
 		hint{"gradle", gradle}, hint{"gradlew", gradle},
 	)
+}
+
+// unmetHint is the edit that gets the results of a runner that could not be met.
+func unmetHint(runner string) string {
+	report := map[string]string{
+		"go":     "add -json to go test, and set reportFormat: go-test",
+		"cargo":  "set reportFormat: cargo",
+		"pytest": toFile("--junitxml=", "junit.xml"),
+		"jest":   toFile("--json --outputFile=", "jest.json"),
+		"vitest": toFile("--reporter=json --outputFile=", "vitest.json"),
+		"mocha":  toFile("--reporter json --reporter-option output=", "mocha.json"),
+	}
+	return "call " + runner + " by its name and keep PATH as it is; or " + report[runner]
 }
 
 func sarifHint(p *contracts.Provider) string {

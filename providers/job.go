@@ -63,6 +63,8 @@ type Outcome struct {
 	Reports []File
 	// Met are the files of the runners that were met inside the command.
 	Met []File
+	// Unmet names a runner that was seen to start there, and was not met.
+	Unmet string
 	// Root is the absolute folder of the repository that the step ran in.
 	// The scripts that its command calls, and the sources of its tests, are read there.
 	Root string

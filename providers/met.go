@@ -22,7 +22,7 @@ const (
 
 // readMet records the runners that were met. Where the contract names no report, their tests replace those of stdout.
 func (o *Observation) readMet(e contracts.Execution, outcome Outcome, tests *grouper) {
-	if len(outcome.Met) == 0 {
+	if len(outcome.Met) == 0 && outcome.Unmet == "" {
 		return
 	}
 	var metTests grouper
@@ -36,6 +36,10 @@ func (o *Observation) readMet(e contracts.Execution, outcome Outcome, tests *gro
 	}
 	if o.hasOwnReport(e, outcome.Stdout) {
 		return
+	}
+	if outcome.Unmet != "" {
+		met.Incomplete = outcome.Unmet + " started by a path, or with variables, that kept its results from being read"
+		met.Next = unmetHint(outcome.Unmet)
 	}
 	o.Source = FromRunners
 	if o.Report.Holds(report.Tests) {

@@ -14,7 +14,7 @@ var replays = []struct {
 }{
 	{
 		" cached, ", pattern(`^\s*Cached:\s+([1-9]\d*) cached, (\d+) total`),
-		"Turborepo replayed $1 of $2 tasks from its cache", "give turbo --force, and no --cache",
+		"Turborepo replayed $1 of $2 tasks from its cache", "add --force to the turbo command",
 	},
 	{
 		"Nx read", pattern(`^\s*Nx read the output from the cache instead of running the command for (\d+) out of (\d+) tasks`),

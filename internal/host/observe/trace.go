@@ -21,6 +21,8 @@ type Trace struct {
 	Incomplete string `json:"incomplete,omitempty"`
 	// Server is the address of a local server that the command talked to, and that was not traced with it.
 	Server string `json:"server,omitempty"`
+	// Unmet names a test runner that started, and was not met.
+	Unmet string `json:"unmet,omitempty"`
 
 	// Units holds the part of this trace that each named unit made. See [UnitMark].
 	Units map[string]*Trace `json:"units,omitempty"`

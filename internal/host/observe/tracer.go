@@ -48,6 +48,7 @@ type tracer struct {
 
 	links   linkCache
 	sockets sockets
+	runners runners
 	goRoots map[string]bool
 	walked  [2 * unix.PathMax]byte
 }
@@ -177,6 +178,7 @@ func (t *tracer) trace() *Trace {
 		}
 	}
 	trace := whole.trace()
+	trace.Unmet = t.runners.unmet()
 	if len(t.units) > 0 {
 		trace.Outside = t.parts[outside].trace()
 		trace.Units = map[string]*Trace{}

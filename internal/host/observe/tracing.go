@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"claude-foundation/providers/runner"
 )
 
 // tracing is the recorder of one call for a trace. It sees the call before it is
@@ -22,6 +24,10 @@ type tracing struct {
 func (t *tracer) about(c *call) tracing { return tracing{c, t} }
 
 func (t tracing) open(o operand, flags uint64) {
+	t.runners.noteStart(runner.StartedByOpening(o.name), t.thread)
+	if runner.MetByOpening(o.name) {
+		t.runners.noteMeeting(t.thread)
+	}
 	creates := flags&unix.O_CREAT != 0
 	exclusive := creates && flags&unix.O_EXCL != 0
 	o.noFollow = exclusive || flags&unix.O_NOFOLLOW != 0
@@ -141,6 +147,9 @@ func (t tracing) move(source, target string) {
 func (t tracing) exec(o operand) {
 	if o.name == "" && o.itself {
 		o = named(t.link(o.folder))
+	}
+	if name := runner.StartedByRunning(o.name); name != "" && exists(t.locate(o)) {
+		t.runners.noteStart(name, t.thread)
 	}
 	for range 1 + maxInterpreters {
 		file := t.locate(o)

@@ -41,6 +41,9 @@ func wrapCargo(call runner.Call) int {
 	if parsed.CallsTest() {
 		call.Env = cargoEnv(call, parsed)
 	}
+	if parsed.Subcommand == "bench" {
+		letPass(folder)
+	}
 	if !parsed.IsTest() && !parsed.IsNextest() {
 		return become(call)
 	}

@@ -29,6 +29,7 @@ func goTest(call runner.Call) int {
 	folder := call.Env[runner.FolderVariable]
 	call.Args, call.Env = test.Args(), call.Env.Unmet()
 	if !test.CanMeet() {
+		letPass(folder)
 		return become(call)
 	}
 	events, err := startEvents(folder, "go", call.Dir)

@@ -131,6 +131,9 @@ func (r *runner) executeOnce(
 		Step: step, Exit: ended.Exit, Aborted: ended.Aborted, Duration: ended.Duration, Root: c.root,
 		Stdout: output{"stdout", spec.Stdout}.file(), Log: c.log.file(), Met: meeting.Reports(c.secrets...),
 	}
+	if c.trace != nil {
+		outcome.Unmet = c.trace.Unmet
+	}
 	if err := r.collect(c, expected, &outcome); err != nil {
 		return nil, "", err
 	}

@@ -26,6 +26,8 @@ type Test struct {
 	Before, After []string
 	// flags has each flag that go knows, from GOFLAGS or the arguments.
 	flags map[string]string
+	// verbosity has the indexes in After of -v and -json, which would undo the added -json.
+	verbosity []int
 	// custom are the flags that it passes on to the test binary.
 	custom []string
 }
@@ -75,7 +77,7 @@ func ParseTest(args []string, goflags string) Test {
 	_, chdir, end := Subcommand(args)
 	t := Test{Chdir: chdir, Before: args[:end], After: args[end:], flags: map[string]string{}}
 	t.parse(strings.Fields(goflags))
-	t.Packages, t.custom = nil, nil
+	t.Packages, t.verbosity, t.custom = nil, nil, nil
 	t.parse(t.After)
 	return t
 }
@@ -83,6 +85,9 @@ func ParseTest(args []string, goflags string) Test {
 func (t *Test) parse(args []string) {
 	for i := 0; i < len(args); i++ {
 		name, value, hasValue := cutFlag(args[i])
+		if name == "v" || name == "json" {
+			t.verbosity = append(t.verbosity, i)
+		}
 		switch {
 		case name == "args" || args[i] == "--":
 			t.custom = append(t.custom, args[i+1:]...)
@@ -123,18 +128,14 @@ func (t Test) Args() []string {
 	if _, counted := t.flags["count"]; !counted {
 		added = append(added, "-count=1")
 	}
-	after := t.After
+	after := slices.Clone(t.After)
 	if t.CanMeet() && !t.Has("json") {
 		added = append(added, "-json")
-		after = slices.DeleteFunc(slices.Clone(after), t.overridesJSON)
+		for _, i := range slices.Backward(t.verbosity) {
+			after = slices.Delete(after, i, i+1)
+		}
 	}
 	return slices.Concat(t.Before, added, after)
-}
-
-// overridesJSON knows the flags that would undo -json, or its exact framing of each test.
-func (t Test) overridesJSON(argument string) bool {
-	name, _, _ := cutFlag(argument)
-	return (name == "v" || name == "json") && !slices.Contains(t.custom, argument)
 }
 
 // Rerun is the command that runs one test of a package, built as this call builds it.

@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shlex
+import sys
 import time
 
 FOLDER = "FOUNDATION_RUNNERS"
 MARKER = ".met-runners"
+NODE_PRELOAD = re.compile(r'--require="[^"]*%s[^"]*" ?' % re.escape(MARKER))
 OLDEST = 6
 TESTS_FAILED, NO_TESTS = 1, 5
 MAX_MESSAGE = 8000
@@ -18,11 +21,12 @@ def enlist():
 
 def hide():
     """Leaves the environment as if nothing were met, for tests and xdist's workers. Returns what it was."""
-    before = {name: os.environ.get(name) for name in (FOLDER, "PATH", "PYTHONPATH", "PYTEST_PLUGINS")}
+    before = {name: os.environ.get(name) for name in (FOLDER, "PATH", "PYTHONPATH", "PYTEST_PLUGINS", "NODE_OPTIONS")}
     set_variable(FOLDER, None)
     drop("PATH", os.pathsep, lambda entry: MARKER in entry)
     drop("PYTHONPATH", os.pathsep, lambda entry: MARKER in entry)
     drop("PYTEST_PLUGINS", ",", lambda entry: entry == __name__)
+    set_variable("NODE_OPTIONS", NODE_PRELOAD.sub("", os.environ.get("NODE_OPTIONS", "")).strip())
     return before
 
 
@@ -121,6 +125,16 @@ def names_of(nodeid):
     return scope, [names[-1]]
 
 
+def own_command():
+    """Starts pytest so that it finds the modules that this run finds."""
+    command = "python3 -m pytest" if sys.argv[0].endswith("__main__.py") else "pytest"
+    if "UV_RUN_RECURSION_DEPTH" in os.environ:
+        command = "uv run " + command
+    if "PYTHONPATH" in os.environ:
+        command = "PYTHONPATH=%s %s" % (shlex.quote(os.environ["PYTHONPATH"]), command)
+    return command
+
+
 class Recorder:
     """The plug-in of one run of pytest. It keeps its own references to what tests like to replace."""
 
@@ -130,6 +144,7 @@ class Recorder:
         self.path = os.path.join(folder, "%d-pytest-%d.jsonl" % (time.time() * 1e9, os.getpid()))
         self.file = open(self.path, "w", encoding="utf-8", errors="replace", buffering=1)
         self.encode = json.JSONEncoder(ensure_ascii=False).encode
+        self.command = own_command()
         self.session = None
         self.running = {}
         self.ended = 0
@@ -143,7 +158,8 @@ class Recorder:
 
     def rerun_of(self, nodeid):
         file, separator, rest = nodeid.partition("::")
-        return "pytest " + shlex.quote(os.path.relpath(os.path.join(self.root, file), self.dir) + separator + rest)
+        path = os.path.relpath(os.path.join(self.root, file), self.dir)
+        return self.command + " " + shlex.quote(path + separator + rest)
 
     def pytest_cmdline_main(self, config):
         outcome = yield

@@ -1,0 +1,57 @@
+package runner
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// An observer of system calls sees which files each process runs and opens. These
+// functions tell it when a runner starts, and when one is met. A start with no
+// meeting in its own process, an ancestor or a descendant is that of an unmet runner.
+
+// Unreported ends the name of an empty file, by which a wrapper says that it lets a call pass on purpose.
+const Unreported = ".unreported"
+
+var (
+	goBinary    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/go-build\d+/b\d+/[^/]+\.test$`) })
+	cargoBinary = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/deps/[^/]+-[0-9a-f]{16}$`) })
+)
+
+// StartedByRunning names the runner that running a program starts, or is empty.
+func StartedByRunning(program string) string {
+	folder, name := path.Split(program)
+	switch {
+	case name == "pytest" || name == "py.test":
+		return "pytest"
+	case strings.HasSuffix(folder, "node_modules/.bin/") && (name == "jest" || name == "vitest" || name == "mocha"):
+		return name
+	case goBinary().MatchString(program):
+		return "go"
+	case cargoBinary().MatchString(program):
+		return "cargo"
+	}
+	return ""
+}
+
+// StartedByOpening names the runner whose main module a file is, or is empty.
+// Python tries the compiled module first, which a type checker does not.
+func StartedByOpening(file string) string {
+	if strings.Contains(file, "/pytest/__pycache__/__main__.") || strings.Contains(file, "/pytest/__main__.cpython-") {
+		return "pytest"
+	}
+	return ""
+}
+
+// MetByOpening reports whether a file is a runner's events, or its plug-in.
+func MetByOpening(file string) bool {
+	if !IsAdded(file) {
+		return false
+	}
+	switch stem, _, _ := strings.Cut(path.Base(file), "."); stem {
+	case "foundation_pytest", "jest", "vitest", "mocha":
+		return true
+	}
+	return strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, Unreported)
+}
