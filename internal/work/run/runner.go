@@ -90,17 +90,21 @@ type runner struct {
 	ran     []*plan.Job
 }
 
-var errFailedFast = errors.New("another provider did not pass")
-
-// Run runs the tasks, which must come after those that they depend on, and
-// lists the jobs that it has stored a run for. What is interrupted leaves none.
-func Run(ctx context.Context, config Config, tasks []Task) ([]*plan.Job, error) {
-	r := &runner{
+func newRunner(config Config) *runner {
+	return &runner{
 		Config:  config,
 		id:      rand.Text(),
 		slots:   semaphore.NewWeighted(int64(config.Jobs)),
 		started: map[receipt.Key]func() (*result, error){},
 	}
+}
+
+var errFailedFast = errors.New("another provider did not pass")
+
+// Run runs the tasks, which must come after those that they depend on, and
+// lists the jobs that it has stored a run for. What is interrupted leaves none.
+func Run(ctx context.Context, config Config, tasks []Task) ([]*plan.Job, error) {
+	r := newRunner(config)
 	var undo cleanups
 	defer undo.run()
 	if err := r.open(ctx, tasks, &undo); err != nil {
