@@ -87,6 +87,19 @@ func record(p *contracts.Provider, change string) string {
 	default:
 		command += " --source NAME"
 	}
+	for _, capability := range p.Answers() {
+		switch capability {
+		case contracts.Discovery:
+			command += " --discovered N --minimum 1"
+		case contracts.Mutation:
+			command += " --classification test-failure"
+		case contracts.Browser:
+			command += " --input-mode " + string(cmp.Or(p.InputMode, contracts.BrowserAutomation))
+			if p.InputMode == contracts.OSInput || p.InputMode == contracts.BothInputs {
+				command += " --foreground-required yes --foreground-available yes"
+			}
+		}
+	}
 	return command + " --observed TEXT --reference URL"
 }
 
