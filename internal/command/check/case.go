@@ -82,7 +82,8 @@ type Reading struct {
 func (p *Project) Read(s Subject) (_ *Reading, err error) {
 	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
 	r := &Reading{mistakes: mistakes, common: Case{
-		Project: p, Subject: s, Root: root, Scope: gate.Scope{Commit: s.Commit, Target: s.Target, Base: s.Base},
+		Project: p, Subject: s, Root: root,
+		Scope: gate.Scope{Commit: s.Commit, Target: s.Target, Base: s.Base, GivenBase: s.GivenBase},
 	}}
 	c := &r.common
 	if c.base, err = p.treeOf(s.Base); err != nil {

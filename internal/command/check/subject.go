@@ -19,6 +19,8 @@ type Subject struct {
 	// Head is the commit whose history the work has; empty before the first commit.
 	Head string
 	target.Baseline
+	// GivenBase is the --base that the user gave, if any.
+	GivenBase string
 }
 
 // Subject builds the commit that rev names or, if rev is empty, the work tree.
@@ -40,7 +42,9 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	return p.CommitSubject(commit, baseline)
+	s, err := p.CommitSubject(commit, baseline)
+	s.GivenBase = base
+	return s, err
 }
 
 // CommitSubject builds a commit as a subject, on a baseline of the caller's choice.
@@ -62,7 +66,7 @@ func (p *Project) workSubject(base string) (Subject, error) {
 	})
 	head, baseline, err := p.workBaseline(base)
 	err = cmp.Or(reading.Wait(), err)
-	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline}, err
+	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline, GivenBase: base}, err
 }
 
 func (p *Project) workBaseline(base string) (head string, baseline target.Baseline, err error) {

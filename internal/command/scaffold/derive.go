@@ -36,7 +36,10 @@ func derive(root string, p *packet.Packet, w *Written) (derived []*contracts.Pro
 			r.Capability = contracts.Test
 		}
 		capability, claims := credit(r.Capability, r.claims, known)
-		if len(claims) == 0 {
+		isKnown := func(id contracts.ClaimID) bool { return known[id].ID != "" }
+		if !slices.ContainsFunc(r.claims, isKnown) {
+			w.note("task %s: `%s` is not wired, as its [claims:] names no claim of the change", r.task.Name(), r.Command)
+		} else if len(claims) == 0 {
 			w.note("task %s: `%s` is not wired, as none of its claims asks for %s", r.task.Name(), r.Command, capability)
 		} else if name := r.wiredBy(p.Contract, capability); name != "" {
 			w.note("task %s: provider %s already runs its command", r.task.Name(), name)

@@ -42,6 +42,8 @@ type Scope struct {
 	Commit string `json:"commit,omitempty"`
 	Target string `json:"target,omitempty"`
 	Base   string `json:"base,omitempty"`
+	// GivenBase is the --base that the user gave, which each next step repeats.
+	GivenBase string `json:"-"`
 	// Change is the one that the user named, if any.
 	Change string `json:"change,omitempty"`
 	// Only, if set, labels the providers that the decision speaks for.

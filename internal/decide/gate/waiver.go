@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"claude-foundation/contracts"
@@ -159,6 +160,9 @@ func (d *decider) defectOfTestWaiver(test string) string {
 func (d *decider) waiveFinding(f contracts.Finding) contracts.Finding {
 	if f.Level != contracts.Error || f.Digest == "" {
 		return f
+	}
+	if strings.HasSuffix(f.Next, WaiveFinding(receipt.Digest(f.Digest))) {
+		f.Next += d.baseFlag()
 	}
 	waiver, defect := d.excuse(topic{finding: f.Digest},
 		func(w Waiver) bool { return w.Finding == f.Code },

@@ -39,9 +39,17 @@ func Invocation(words ...string) string {
 // Prove is the command that runs what a decision of this scope lacks.
 func (s Scope) Prove() string {
 	if s.Commit == "" {
-		return Invocation("prove", s.Change)
+		return Invocation("prove", s.Change) + s.baseFlag()
 	}
-	return Invocation("prove", s.Change, "--commit", receipt.Digest(s.Commit).Short())
+	return Invocation("prove", s.Change, "--commit", receipt.Digest(s.Commit).Short()) + s.baseFlag()
+}
+
+// baseFlag makes a command compare with the same base as this scope.
+func (s Scope) baseFlag() string {
+	if s.GivenBase == "" {
+		return ""
+	}
+	return " " + contracts.Command{Argv: []string{"--base", s.GivenBase}}.String()
 }
 
 // Ignore is the advice for files that must be kept out of commits.
