@@ -63,8 +63,16 @@ func (r *callReader) script(text string, at call) bool {
 		return strings.NewReplacer(`"`, "", "'", "").Replace(text[node.Pos().Offset():node.End().Offset()])
 	}
 	var loopEnd uint
-	syntax.Walk(file, func(node syntax.Node) bool {
+	var visit func(syntax.Node) bool
+	visit = func(node syntax.Node) bool {
 		switch node := node.(type) {
+		case *syntax.Subshell:
+			outer := at.dir
+			for _, statement := range node.Stmts {
+				syntax.Walk(statement, visit)
+			}
+			at.dir = outer
+			return false
 		case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
 			loopEnd = max(loopEnd, node.End().Offset())
 		case *syntax.TestClause:
@@ -84,7 +92,8 @@ func (r *callReader) script(text string, at call) bool {
 			r.follow(c)
 		}
 		return true
-	})
+	}
+	syntax.Walk(file, visit)
 	return true
 }
 
@@ -113,7 +122,7 @@ func (r *callReader) withoutLauncher(words []string) []string {
 			continue
 		}
 		rest := words[size:]
-		for len(rest) > 1 && (strings.Contains(rest[0], "=") || slices.Contains([]string{"--", "-y", "--yes"}, rest[0])) {
+		for len(rest) > 1 && (strings.Contains(rest[0], "=") || hasAny(rest[:1], "--", "-y", "--yes")) {
 			r.variables = append(r.variables, strings.Fields(strings.Replace(rest[0], "=", " ", 1))...)
 			rest = rest[1:]
 		}

@@ -13,7 +13,9 @@ import (
 
 // Observe reads a step's reports, stdout and log.
 func Observe(e contracts.Execution, o Outcome) Observation {
-	seen := Observation{Side: o.Step.On, Exit: o.Exit, Aborted: o.Aborted, DurationNs: int64(o.Duration), ReportPath: o.Step.Report}
+	seen := Observation{
+		Side: o.Step.On, Exit: o.Exit, Aborted: o.Aborted, DurationNs: int64(o.Duration), ReportPath: o.Step.Report,
+	}
 	if o.Exit != 0 || seen.aborted() {
 		seen.Tail = tailOf(o.Log)
 	}
@@ -83,7 +85,8 @@ func (o *Observation) readFiles(files []File, format contracts.ReportFormat) {
 func isNamedLikeReport(name string) bool {
 	endsIn := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
 	besideMavenReports := []string{"failsafe-summary.xml", "testng-results.xml"}
-	return slices.ContainsFunc([]string{".xml", ".json", ".jsonl", ".tap", ".trx", ".sarif"}, endsIn) && !slices.ContainsFunc(besideMavenReports, endsIn)
+	endings := []string{".xml", ".json", ".jsonl", ".tap", ".trx", ".sarif"}
+	return slices.ContainsFunc(endings, endsIn) && !slices.ContainsFunc(besideMavenReports, endsIn)
 }
 
 func (o *Observation) readFile(file File, format contracts.ReportFormat) (recognised bool) {

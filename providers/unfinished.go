@@ -46,9 +46,15 @@ var testRunners = []testRunner{
 	{words: "gotestsum", exits: []int{1}, stops: goStops},
 	{words: "node --test", exits: []int{1}},
 	{words: "pytest", exits: []int{1}},
-	{words: "jest", exits: []int{1}, stops: []string{"--bail", "-b"}, configs: []string{"jest.config.*", "package.json"}},
+	{
+		words: "jest", exits: []int{1}, stops: []string{"--bail", "-b"},
+		configs: []string{"jest.config.*", "package.json"},
+	},
 	{words: "vitest", exits: []int{1}, stops: []string{"--bail"}, configs: []string{"vite*.config.*"}},
-	{words: "mocha", stops: []string{"--bail", "-b"}, goesOn: "--no-bail", inOrder: true, configs: []string{".mocharc*"}},
+	{
+		words: "mocha", stops: []string{"--bail", "-b"}, goesOn: "--no-bail", inOrder: true,
+		configs: []string{".mocharc*"},
+	},
 	{words: "playwright test", exits: []int{1}, stops: []string{"-x", "--max-failures"}},
 	{words: "cargo test", exits: []int{101}, goesOn: "--no-fail-fast", stopsByDefault: true},
 	{words: "rspec", exits: []int{1}, goesOn: "--no-fail-fast", inOrder: true},
@@ -68,7 +74,8 @@ var (
 	shellChecks = strings.Fields("[ cmp diff false grep test")
 	// testlessPrograms run no test, so when they come first, a report of tests shows that they passed.
 	testlessPrograms = []string{
-		"tsc", "eslint", "prettier", "biome", "standard", "xo", "rimraf", "esbuild", "rollup", "tsup", "vite", "webpack",
+		"tsc", "eslint", "prettier", "biome", "standard", "xo", "rimraf",
+		"esbuild", "rollup", "tsup", "vite", "webpack",
 		"ruff", "mypy", "flake8", "go build", "go vet", "go generate", "cargo build", "cargo clippy", "cargo fmt",
 	}
 )
@@ -135,7 +142,10 @@ func (r *callReader) toldToStop(c call) report.Doubt {
 		return report.Doubt{}
 	}
 	if runner.stopsByDefault {
-		return report.Doubt{Why: runner.words + " stops at a failure", Next: "add " + runner.goesOn + " to " + runner.words}
+		return report.Doubt{
+			Why:  runner.words + " stops at a failure",
+			Next: "add " + runner.goesOn + " to " + runner.words,
+		}
 	}
 	for _, word := range slices.Concat(c.words, r.variables) {
 		option, value, _ := strings.Cut(word, "=")
@@ -150,7 +160,10 @@ func (r *callReader) toldToStop(c call) report.Doubt {
 		files, _ := fs.Glob(r.root, path.Join(c.dir, pattern)) // A folder that is no pattern has no match.
 		for _, file := range files {
 			if text, _ := r.read("", file); bailSetting().MatchString(text) {
-				return report.Doubt{Why: "bail in " + file + " stops the run at a failure", Next: "remove bail from " + file}
+				return report.Doubt{
+					Why:  "bail in " + file + " stops the run at a failure",
+					Next: "remove bail from " + file,
+				}
 			}
 		}
 	}
@@ -173,7 +186,8 @@ func mayHaveStopped(c call, last report.Outcome, ending report.Ending) report.Do
 
 // unexplainedExit doubts an exit code unless a known runner gave it for its tests, as the command's last check.
 func unexplainedExit(calls []call, exit int) report.Doubt {
-	const callDirectly = "call the test runner last and directly, or make the command go on and exit with 0 when only tests fail"
+	const callDirectly = "call the test runner last and directly, " +
+		"or make the command go on and exit with 0 when only tests fail"
 	checks := slices.DeleteFunc(slices.Clone(calls), func(c call) bool { return c.isAny(idlePrograms) })
 	if len(calls) > 0 && !slices.ContainsFunc(checks, func(c call) bool { return !c.isAny(shellChecks) }) {
 		return report.Doubt{} // The script starts no program: it is its own runner.
@@ -189,9 +203,15 @@ func unexplainedExit(calls []call, exit int) report.Doubt {
 		return report.Doubt{Why: "nothing shows that `" + c.String() + "` ran to its end", Next: callDirectly}
 	case first < len(checks)-1:
 		later := "`" + checks[first+1].String() + "`"
-		return report.Doubt{Why: "nothing shows that " + later + " ran and passed", Next: "give " + later + " a provider of its own"}
+		return report.Doubt{
+			Why:  "nothing shows that " + later + " ran and passed",
+			Next: "give " + later + " a provider of its own",
+		}
 	case len(runner.exits) > 0 && !slices.Contains(runner.exits, exit):
-		return report.Doubt{Why: fmt.Sprintf("a failing test does not explain the exit code %d", exit), Next: "mend what the log shows"}
+		return report.Doubt{
+			Why:  fmt.Sprintf("a failing test does not explain the exit code %d", exit),
+			Next: "mend what the log shows",
+		}
 	}
 	return report.Doubt{}
 }

@@ -71,6 +71,9 @@ func TestAWaiverExcusesOnlyItsTest(t *testing.T) {
 		{"npm test --workspaces", 1, scripts(`"test": "jest"`), "", "ran to its end"},
 		{"npm test", 1, scripts(`"test": "npm test"`), "", "ran to its end"},
 		{"cd web && pnpm test", 1, files{"web/package.json": `{"scripts": {"test": "jest"}}`}, "", passes},
+		{"(cd web && tsc) && npm test", 1, files{
+			"web/package.json": `{"scripts": {"test": "jest"}}`, "package.json": `{"scripts": {"test": "jest && tsc"}}`,
+		}, "", notShown + "`tsc` ran"},
 		{"sh ci.sh", 1, files{"ci.sh": "set -e\nnode --test\necho done\n"}, "", passes},
 		{"./ci.sh", 1, files{"ci.sh": "set -e\nnode --test\ntsc\n"}, "", notShown + "`tsc` ran"},
 		{"bash -ec 'node --test; tsc'", 1, nil, "", notShown + "`tsc` ran"},

@@ -24,10 +24,12 @@ type Ending struct {
 
 var (
 	pytestStopped = pattern(`^!+ .*(?:stopping after \d+ failures|Interrupted).* !+$`)
-	pytestSummary = pattern(`^=+ (?:FAILURES|ERRORS|short test summary info) =+$|^(?:=+ )?\d+ (?:failed|passed|error).* in \d`)
-	jestStopped   = pattern(`^Test Suites: (?:\d+ failed, )(?:\d+ passed, )?\d+ of \d+ total`)
-	otherFailure  = pattern(`^Jest: .*(?:threshold|not met)|^ERROR: Coverage (?:for|failure)|^FAIL Required test coverage|` +
-		`^[ℹ#] Error: .* coverage does not meet threshold|^Vitest caught \d+ unhandled error|: error [A-Z]+\d+:|` +
+	pytestSummary = pattern(`^=+ (?:FAILURES|ERRORS|short test summary info) =+$|` +
+		`^(?:=+ )?\d+ (?:failed|passed|error).* in \d`)
+	jestStopped  = pattern(`^Test Suites: (?:\d+ failed, )(?:\d+ passed, )?\d+ of \d+ total`)
+	otherFailure = pattern(`^Jest: .*(?:threshold|not met)|^ERROR: Coverage (?:for|failure)|` +
+		`^FAIL Required test coverage|^[ℹ#] Error: .* coverage does not meet threshold|` +
+		`^Vitest caught \d+ unhandled error|: error [A-Z]+\d+:|` +
 		`^error: could not compile|^ +process didn't exit successfully`)
 )
 
@@ -39,9 +41,9 @@ func ReadEnding(open Opener) (e Ending, err error) {
 			switch {
 			case strings.HasPrefix(line, `{"Time"`): // An event of go test is none of these, and there may be millions.
 			case pytestStopped().MatchString(line):
-				e.Stopped = Doubt{"pytest stopped at a failure", "remove -x, --maxfail and --stepwise from the command and from addopts"}
+				e.Stopped = Doubt{"pytest stopped at a failure", "remove -x, --maxfail or --stepwise, in addopts too"}
 			case jestStopped().MatchString(line):
-				e.Stopped = Doubt{"Jest stopped at a failure", "remove bail from the command and from Jest's configuration"}
+				e.Stopped = Doubt{"Jest stopped at a failure", "remove bail from Jest's options"}
 			case pytestSummary().MatchString(line):
 				e.PytestSummary = true
 			case otherFailure().MatchString(line):
@@ -55,7 +57,8 @@ func ReadEnding(open Opener) (e Ending, err error) {
 		})
 	})
 	if coverageDue {
-		e.Stopped = cmp.Or(e.Stopped, Doubt{"Vitest does not check coverage after a failure", "add --coverage.reportOnFailure to vitest"})
+		unchecked := Doubt{"Vitest does not check coverage after a failure", "add --coverage.reportOnFailure to vitest"}
+		e.Stopped = cmp.Or(e.Stopped, unchecked)
 	}
 	return e, err
 }

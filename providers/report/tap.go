@@ -116,11 +116,12 @@ func tapNode(ok bool, text string) *testNode {
 	if at := tapDirective().FindStringSubmatchIndex(node.title); at != nil {
 		directive, reason := strings.ToLower(node.title[at[2]:at[3]]), node.title[at[4]:]
 		node.title = node.title[:at[0]]
-		if directive == "todo" {
+		switch {
+		case directive == "todo":
 			node.outcome, node.message = Skipped, cmp.Or(reason, directive)
-		} else if ok && directive == "expected failure" {
+		case ok && directive == "expected failure":
 			node.outcome, node.message = Skipped, expectedFailure
-		} else if ok {
+		case ok:
 			node.outcome, node.message = Skipped, reason
 		}
 	}

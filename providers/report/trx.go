@@ -73,12 +73,13 @@ func readTRX(r *Report, in source) error {
 			errorText = extend(errorText, notice.Text)
 		}
 	}
+	endedWell := slices.Contains([]string{"Completed", "Passed", "Warning"}, summary.Outcome)
 	switch {
 	case summary.Outcome == "":
 		r.incomplete("the TRX report has no summary")
 	case strings.Contains(errorText, "test run was aborted"):
 		r.problem("the test run was aborted", errorText)
-	case !slices.Contains([]string{"Completed", "Passed", "Warning"}, summary.Outcome) && (summary.Outcome != "Failed" || !failed):
+	case !endedWell && (summary.Outcome != "Failed" || !failed):
 		r.problem("the test run ended as "+summary.Outcome, errorText)
 	case listed < summary.Counters.Total:
 		r.incomplete("the TRX report counts %d tests, and lists %d", summary.Counters.Total, listed)
@@ -110,7 +111,11 @@ func (t trxResult) asCase(class string) Case {
 		method, _, _ := strings.Cut(t.Name, "(")
 		class = method[:max(strings.LastIndexByte(method, '.'), 0)]
 	}
-	entry := junitCase{class: strings.ReplaceAll(class, "+", "$"), name: strings.TrimPrefix(t.Name, class+"."), message: t.Message}
+	entry := junitCase{
+		class:   strings.ReplaceAll(class, "+", "$"), // a nested class, as Java spells it
+		name:    strings.TrimPrefix(t.Name, class+"."),
+		message: t.Message,
+	}
 	switch t.Outcome {
 	case "Passed", "Warning":
 		entry.outcome = Passed

@@ -162,7 +162,8 @@ func receiptOf(finder lookup.Finder, job *plan.Job, q judge.Question, id receipt
 	var answer judge.Answer
 	large := run.Seen.File != ""
 	if large {
-		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.LastPassing)
+		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.LastPassing,
+			q.NothingToRevert)
 		key = cachefile.KeyOf(string(id), string(asked))
 		if encoded, known := finder.Memo.Get(key); known && json.Unmarshal(encoded, &answer) == nil {
 			return judge.Receipt(job.Provider, run, answer), nil
