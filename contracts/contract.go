@@ -36,6 +36,8 @@ type Contract struct {
 	Waivers    []Waiver
 
 	Setup Command
+	// Caches are patterns of what stays in the clean checkout between runs. Only the root's count.
+	Caches []string
 	// Providers are sorted by name. To rewire a contract, give a copy of it a new slice.
 	Providers    []*Provider
 	Services     map[string]*Service

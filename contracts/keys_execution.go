@@ -5,6 +5,7 @@ import "sync"
 // executionFile is execution.yaml as it is written.
 type executionFile struct {
 	setup     Command
+	caches    []string
 	providers map[string]*draft
 	services  map[string]*Service
 }
@@ -13,7 +14,8 @@ var executionKeys = sync.OnceValue(func() *table[executionFile] {
 	type e = executionFile
 	return &table[e]{noun: ExecutionFile, fields: []field[e]{
 		note[e]("version", integer(1, 1), "The format's version, 1."),
-		key("setup", command(), func(e *e) *Command { return &e.setup }, "Prepares a folder, and runs again when a lockfile changes. A packet with none uses the root's."),
+		key("setup", command(), func(e *e) *Command { return &e.setup }, "Prepares the clean checkout, and runs again when a file that it read changes. A packet with none uses the root's."),
+		key("caches", setOf(pathShape("a pattern", cleanWritten)), func(e *e) *[]string { return &e.caches }, "Build caches that stay in the clean checkout between runs. Only the root's count."),
 		key("providers", providersShape(), func(e *e) *map[string]*draft { return &e.providers }, "What shows each capability, by name."),
 		rareKey("services", servicesShape, func(e *e) *map[string]*Service { return &e.services }, "Servers that providers need while they run, by name."),
 	}, refused: []refusal{

@@ -35,6 +35,7 @@ func Load(fsys fs.FS, dir, change string, root *Contract) (*Contract, Findings) 
 	r, text, _ = open(fsys, c.Dir, ExecutionFile, &findings)
 	execution := executionKeys().read(r, r.document(text))
 	c.Setup, c.Services = execution.setup, execution.services
+	c.Caches = execution.caches
 
 	drafts := wire(c, evidence.providers, execution.providers)
 	c.index = indexServing(c.Providers)

@@ -1,5 +1,6 @@
 version: 1
 setup: go mod download
+caches: [.next/cache]
 services:
   db:
     external: true

@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/work/share"
 )
@@ -26,6 +27,9 @@ type Limits struct {
 
 // Default are the limits that apply unless others are given.
 var Default = Limits{Days: 30, Megabytes: 1024}
+
+// spareCheckouts is how many times the store's size the checkouts may take, beside the one used last.
+const spareCheckouts = 4
 
 // Result is what a collection did.
 type Result struct {
@@ -73,7 +77,7 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 	if c.Contents, err = c.drop(contents, c.dropContent); err != nil {
 		return c.Result, err
 	}
-	return c.Result, p.Trees.Prune(c.oldest)
+	return c.Result, errors.Join(p.Trees.Prune(c.oldest), checkout.Trim(p.Repo, c.oldest, spareCheckouts*c.most))
 }
 
 type collection struct {

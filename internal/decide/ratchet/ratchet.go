@@ -52,6 +52,7 @@ func Compare(base, now *contracts.Contract) contracts.Findings {
 	c.edited("the contract", contracts.Place{}, topLevelOf(base), topLevelOf(now), func(key string) bool {
 		return key == "invariants" && subset(base.Invariants, now.Invariants) ||
 			key == "setup" && len(base.Providers) == 0 ||
+			key == "caches" && (len(base.Providers) == 0 || subset(now.Caches, base.Caches)) ||
 			key == "repositories" && subset(entries(base.Repositories), entries(now.Repositories))
 	})
 	return c.findings
@@ -73,12 +74,13 @@ func (c *comparison) replacedPeople(base, now *contracts.Contract, claim contrac
 
 type topLevel struct {
 	Setup        contracts.Command               `json:"setup,omitzero"`
+	Caches       []string                        `json:"caches,omitempty"`
 	Invariants   []string                        `json:"invariants,omitempty"`
 	Repositories map[string]contracts.Repository `json:"repositories,omitempty"`
 }
 
 func topLevelOf(c *contracts.Contract) topLevel {
-	return topLevel{c.Setup, c.Invariants, c.Repositories}
+	return topLevel{c.Setup, c.Caches, c.Invariants, c.Repositories}
 }
 
 type comparison struct{ findings contracts.Findings }

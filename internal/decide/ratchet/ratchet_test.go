@@ -21,6 +21,7 @@ claims:
   - {id: works, scenario: It works, impact: medium, capabilities: [test, performance]}
 ---
 setup: make deps
+caches: [.next/cache]
 providers:
   unit: {capability: test, command: make test, minimum: 10, inputs: [src, "!src/docs"], cases: {works: [TestA]}, envFrom: [A, B], writes: [out]}
   lint: {capability: static-analysis, command: make lint, report: lint.sarif, maxAge: 7d}
@@ -60,6 +61,7 @@ func TestTighteningIsFreeAndUndoingItIsNot(t *testing.T) {
 		{`inputs: [src, "!src/docs"], `, ""},
 		{"[TestA]", "[TestA, TestB]"},
 		{", writes: [out]", ""},
+		{"caches: [.next/cache]\n", ""},
 		{"max: 20ms", "max: 15ms"},
 		{"max: 20ms", "max: 900us"},
 		{"maxAge: 7d", "maxAge: 1d"},

@@ -37,7 +37,7 @@ func Open(path string) (file *os.File, size int64, err error) {
 		return nil, 0, err
 	}
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || !isOurs(info) {
+	if err != nil || !info.Mode().IsRegular() || !IsOurs(info) {
 		file.Close()
 		return nil, 0, errors.Join(os.ErrPermission, err)
 	}

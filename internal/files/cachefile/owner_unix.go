@@ -8,9 +8,9 @@ import (
 	"syscall"
 )
 
-// isOurs keeps another user's file from answering in git's place, which would
+// IsOurs keeps another user's file from answering in git's place, which would
 // sidestep git's own check of who owns a repository.
-func isOurs(info fs.FileInfo) bool {
+func IsOurs(info fs.FileInfo) bool {
 	st, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(st.Uid) == os.Geteuid()
 }

@@ -2,5 +2,5 @@ package cachefile
 
 import "io/fs"
 
-// isOurs leaves privacy to the access list that the file inherits.
-func isOurs(fs.FileInfo) bool { return true }
+// IsOurs leaves privacy to the access list that the file inherits.
+func IsOurs(fs.FileInfo) bool { return true }

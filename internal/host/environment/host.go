@@ -26,12 +26,14 @@ type Host struct {
 	realWorkTree func() string
 	// inherited and inheritedClean are the variables as a process in the work
 	// tree and in the separate checkout may see them.
-	inherited      variables
-	inheritedClean func() variables
-	resultChanging func() []string
-	goSettings     func() map[string]string
-	digestKey      func() (string, error)
-	tracked        trackedWords
+	inherited         variables
+	inheritedClean    func() variables
+	resultChanging    func() []string
+	goSettings        func() map[string]string
+	sharesCargoBuilds func() bool
+	checkouts         checkouts
+	digestKey         func() (string, error)
+	tracked           trackedWords
 
 	mu     sync.Mutex
 	memory memory
@@ -43,7 +45,8 @@ type Host struct {
 func NewHost(environ []string, workTree, cacheDir string) *Host {
 	h := &Host{workTree: workTree, inherited: inherit(environ), cache: cache{dir: cacheDir}}
 	h.realWorkTree = sync.OnceValue(func() string { return resolved(workTree) })
-	h.inheritedClean = sync.OnceValue(h.withoutWorkTree)
+	h.inheritedClean = sync.OnceValue(h.forCheckouts)
+	h.sharesCargoBuilds = sync.OnceValue(h.findsCargoSharing)
 	h.resultChanging = sync.OnceValue(h.inherited.resultChanging)
 	h.goSettings = sync.OnceValue(func() map[string]string { return readGoSettings(goSettingsFile(h.inherited)) })
 	h.digestKey = sync.OnceValues(h.loadDigestKey)

@@ -22,7 +22,8 @@ func (s *survey) tools(ctx context.Context) (map[string]string, error) {
 	}
 	tools := map[string]string{}
 	first := map[string]need{}
-	for _, n := range s.needs() {
+	needs := s.needs()
+	for _, n := range needs {
 		identity, err := s.identity(ctx, n)
 		if err != nil {
 			return nil, err
@@ -42,6 +43,13 @@ func (s *survey) tools(ctx context.Context) (map[string]string, error) {
 		if identity != "" {
 			tools[name] = identity
 		}
+	}
+	libraries, err := s.libraries(ctx, needs)
+	if err != nil {
+		return nil, err
+	}
+	if libraries != "" {
+		tools["python libraries"] = libraries
 	}
 	s.toolsets[key] = maps.Clone(tools)
 	return tools, nil

@@ -39,7 +39,7 @@ var wellKnown = []struct {
 
 func lookUp(program string) (k known, ok bool) {
 	name := nameOf(program)
-	if strings.HasPrefix(name, "python") && strings.Trim(name, "python0123456789.") == "" {
+	if isPython(name) {
 		name = "python"
 	}
 	for _, group := range wellKnown {

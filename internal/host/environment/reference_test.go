@@ -31,7 +31,7 @@ func reference() string {
 		{"Plumbing", "Passed on, and not bound.", plumbing + "\n" + addresses},
 		{"Version managers' settings", "Plumbing too, except `*_SHELL` and a name with `TOKEN` or `PASSWORD` in it.", strings.Join(managerPrefixes, "_* ") + "_*"},
 		{"Known to change results", "Passed on, and bound for every provider.", resultChanging},
-		{"Search paths", "In the separate checkout, these lose every entry that leads into the work tree.", searchPaths},
+		{"Search paths", "In the clean checkout, an entry of these that leads into the work tree leads into the checkout.", searchPaths},
 	} {
 		fmt.Fprintf(&b, "\n### %s\n\n%s\n\n", list.title, list.about)
 		for line := range strings.Lines(list.names) {

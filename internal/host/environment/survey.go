@@ -114,7 +114,9 @@ func headOnDisk(file string, limit int64) string {
 // variables is what the program of a need is started with.
 func (s *survey) variables(n need) variables {
 	vars := s.granted(n.declared, s.Clean, nil)
-	if !s.Clean {
+	if s.Clean {
+		vars.inCheckout("")
+	} else {
 		vars["PATH"] = withPackagePrograms(vars["PATH"], s.root, onDisk(s.root, n.dir))
 	}
 	return vars

@@ -67,23 +67,6 @@ func (vars variables) home() string {
 	return vars["HOME"]
 }
 
-// withoutWorkTree drops every search path entry that leads into the work tree.
-func (h *Host) withoutWorkTree() variables {
-	vars := maps.Clone(h.inherited)
-	for name := range strings.FieldsSeq(searchPaths) {
-		entries := filepath.SplitList(vars[name])
-		kept := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool {
-			return h.owns(filepath.Clean(entry)) || filepath.IsAbs(entry) && h.owns(resolved(entry))
-		})
-		if len(kept) > 0 {
-			vars[name] = strings.Join(kept, listSeparator)
-		} else if len(entries) > 0 {
-			delete(vars, name)
-		}
-	}
-	return vars
-}
-
 // resultChanging lists the variables known to change results that are set here.
 func (vars variables) resultChanging() []string {
 	return slices.DeleteFunc(strings.Fields(resultChanging), func(name string) bool {
@@ -106,6 +89,9 @@ func (h *Host) Environ(v contracts.Variables, root, dir string, clean bool, extr
 		dir = filepath.Join(root, dir)
 	}
 	vars := h.granted(v, clean, extra)
+	if clean {
+		h.confine(vars, root, dir)
+	}
 	vars["PATH"] = withPackagePrograms(vars["PATH"], root, dir)
 	vars["PWD"] = dir
 	return vars.list()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,7 +51,7 @@ func TestCleanEnvironHasNothingFromTheWorkTree(t *testing.T) {
 	m.vars["PATH"] = m.path("repo/.venv/bin") + ":" + m.path("alias/.venv/bin") + ":" + m.path("repository")
 	m.vars["VIRTUAL_ENV"] = m.path("repo/.venv")
 	got := inherit(m.host().Environ(contracts.Variables{}, m.path("checkout"), ".", true, nil))
-	assert.Equal(t, m.path("repository"), got["PATH"])
+	assert.Equal(t, strings.Repeat(m.path("checkout/.venv/bin")+":", 2)+m.path("repository"), got["PATH"])
 	assert.NotContains(t, got, "VIRTUAL_ENV")
 }
 

@@ -1,10 +1,18 @@
 package checkout
 
 import (
+	"bytes"
+	"cmp"
+	"compress/zlib"
+	"context"
+	"encoding/hex"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -12,57 +20,129 @@ import (
 	"claude-foundation/internal/repo/tree"
 )
 
-// supplyBlobs gives the checkout the blobs that it cannot borrow: those of
-// uncommitted files, and those that a partial clone has yet to fetch.
-func (u updater) supplyBlobs(files []tree.Change) error {
-	suppliers := []func([]tree.Change) error{
-		u.fetch,
-		func(files []tree.Change) error { return u.copyFromDisk(files) },
-		// Git does not convert a file that was committed with CRLF.
-		func(files []tree.Change) error { return u.copyFromDisk(files, "--no-filters") },
+// objectsFolder holds the blobs of uncommitted files, which the user's repository lacks.
+const objectsFolder = "objects"
+
+// gitHas reports whether a file's blob is in the user's repository, or can be fetched by it.
+func (r *repository) gitHas(e entry) bool {
+	if _, onDisk := r.want.DiskPath(e.path); !onDisk {
+		return true
 	}
-	for ; ; suppliers = suppliers[1:] {
-		missing, err := u.missing(files)
-		if err != nil || len(missing) == 0 {
-			return err
-		}
-		if len(suppliers) == 0 {
-			return fmt.Errorf("%w: %s: %w", ErrUnavailable, missing[0].Path, tree.ErrChanged)
-		}
-		if err := suppliers[0](missing); err != nil {
-			return fmt.Errorf("%w: %w", ErrUnavailable, err)
-		}
-		files = missing
+	if r.commit == "" {
+		return false
 	}
+	head, err := r.want.Loader().Commit(r.commit)
+	if err != nil {
+		return false
+	}
+	committed, _, _ := head.Lookup(e.path) // If it cannot be read, the file on disk serves.
+	return bytes.Equal(committed.ID.Bytes(), e.id)
 }
 
-func (u updater) missing(files []tree.Change) ([]tree.Change, error) {
-	var ids strings.Builder
-	for _, file := range files {
-		ids.WriteString(file.After.ID.String() + "\n")
-	}
-	out, err := u.own.Feed(ids.String(), "cat-file", "--buffer", "--batch-check=found")
-	var missing []tree.Change
-	for i, reply := range strings.Split(out, "\n") {
-		if strings.HasSuffix(reply, " missing") {
-			missing = append(missing, files[i])
-		}
-	}
-	return missing, err
-}
-
-// fetch makes the source fetch the committed blobs, which pack-objects does in one request.
-func (u updater) fetch(files []tree.Change) error {
-	var ids strings.Builder
-	for _, file := range files {
-		if _, onDisk := u.want.DiskPath(file.Path); !onDisk {
-			ids.WriteString(file.After.ID.String() + "\n")
-		}
-	}
-	if ids.Len() == 0 {
+// storeBlob writes a loose object, for git diff and git show.
+func (r *repository) storeBlob(id, content []byte) error {
+	name := hex.EncodeToString(id)
+	file := filepath.Join(r.checkout.statePath(objectsFolder), name[:2], name[2:])
+	if exists(file) {
 		return nil
 	}
-	cmd := u.source.Command("pack-objects", "--quiet", "--stdout", "--window=0")
+	var object bytes.Buffer
+	if r.compressor == nil {
+		r.compressor, _ = zlib.NewWriterLevel(nil, zlib.NoCompression) // The level is valid.
+	}
+	r.compressor.Reset(&object)
+	fmt.Fprintf(r.compressor, "blob %d\x00%s", len(content), content)
+	partial := filepath.Join(r.stateDir, "partial-object")
+	return cmp.Or(r.compressor.Close(), os.MkdirAll(filepath.Dir(file), 0o700),
+		os.WriteFile(partial, object.Bytes(), 0o600), os.Rename(partial, file))
+}
+
+// storeThroughFilters has the user's repository make the blobs of files in its work tree.
+func (r *repository) storeThroughFilters(files []entry) error {
+	var regular []entry
+	for _, e := range files {
+		if e.mode != filemode.Symlink {
+			regular = append(regular, e)
+			continue
+		}
+		target, err := r.want.LinkTarget(e.path)
+		if err == nil {
+			err = r.storeBlob(e.id, target)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", e.path, err)
+		}
+	}
+	left, err := r.hashObjects(regular)
+	if err == nil {
+		// Git does not convert a file that was committed with CRLF.
+		left, err = r.hashObjects(left, "--no-filters")
+	}
+	if err == nil && len(left) > 0 {
+		return fmt.Errorf("%s: %w", left[0].path, tree.ErrChanged)
+	}
+	return err
+}
+
+// hashObjects stores files, and returns those that did not come out as their entries say.
+func (r *repository) hashObjects(files []entry, flags ...string) (left []entry, err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	var paths strings.Builder
+	for _, e := range files {
+		if onDisk, _ := r.want.DiskPath(e.path); !exists(onDisk) {
+			return nil, fmt.Errorf("%s: %w", e.path, tree.ErrChanged)
+		}
+		paths.WriteString(quoted(e.path) + "\n")
+	}
+	args := slices.Concat([]string{"-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths"}, flags)
+	cmd := r.source.Command(args...)
+	cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+r.checkout.statePath(objectsFolder))
+	cmd.Stdin = strings.NewReader(paths.String())
+	out, err := git.Output(cmd)
+	return withOtherIDs(files, string(out)), err
+}
+
+// withOtherIDs returns the entries whose ids are not those that hash-object printed.
+func withOtherIDs(files []entry, printed string) (other []entry) {
+	ids := strings.Fields(printed)
+	for i, e := range files {
+		if i >= len(ids) || ids[i] != hex.EncodeToString(e.id) {
+			other = append(other, e)
+		}
+	}
+	return other
+}
+
+func (r *repository) isPartialClone() bool {
+	settings, _ := r.source.Settings() // openIndex has reported a configuration that git cannot read
+	return slices.ContainsFunc(settings, func(s git.Setting) bool {
+		return strings.HasSuffix(s.Key, ".promisor") || s.Key == "extensions.partialclone"
+	})
+}
+
+// fetchFolders makes a partial clone fetch the commit's folders, which git status needs.
+func (r *repository) fetchFolders() error {
+	if r.commit == "" || !r.isPartialClone() {
+		return nil
+	}
+	_, err := r.source.Run("ls-tree", "-r", "-d", "--name-only", r.commit)
+	return err
+}
+
+// fetchBlobs makes a partial clone fetch what it lacks, which pack-objects does in one request.
+func (r *repository) fetchBlobs(files []entry) error {
+	if !r.isPartialClone() {
+		return nil
+	}
+	var ids strings.Builder
+	for _, e := range files {
+		if _, onDisk := r.want.DiskPath(e.path); !onDisk {
+			fmt.Fprintf(&ids, "%x\n", e.id)
+		}
+	}
+	cmd := r.source.Command("pack-objects", "--quiet", "--stdout", "--window=0")
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = strings.NewReader(ids.String()), &stderr
 	if err := cmd.Run(); err != nil {
@@ -71,25 +151,11 @@ func (u updater) fetch(files []tree.Change) error {
 	return nil
 }
 
-// copyFromDisk has the source hash files under its own attributes, but into the checkout's object store.
-func (u updater) copyFromDisk(files []tree.Change, flags ...string) error {
-	var paths strings.Builder
-	for _, file := range files {
-		path, onDisk := u.want.DiskPath(file.Path)
-		if !onDisk {
-			continue
-		}
-		if target, err := os.Readlink(path); err == nil && file.After.Mode == filemode.Symlink {
-			if _, err := u.own.Feed(filepath.ToSlash(target), "hash-object", "-w", "--stdin"); err != nil {
-				return err
-			}
-			continue
-		}
-		paths.WriteString(quoted(file.Path) + "\n")
-	}
-	cmd := u.source.Command(append([]string{"-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths"}, flags...)...)
-	cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+filepath.Join(u.own.GitDir, "objects"))
-	cmd.Stdin = strings.NewReader(paths.String())
-	_, err := git.Output(cmd)
-	return err
+// outputUntil is [git.Output] for a command that may be downloading when the context ends.
+func outputUntil(ctx context.Context, prepared *exec.Cmd) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, prepared.Args[0], prepared.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin = prepared.Dir, prepared.Env, prepared.Stdin
+	cmd.WaitDelay = time.Second // a filter may hold the pipes open
+	out, err := git.Output(cmd)
+	return out, cmp.Or(ctx.Err(), err)
 }

@@ -1,54 +1,153 @@
 package checkout
 
 import (
+	"bytes"
 	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
-	"claude-foundation/internal/repo/tree"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
+
+// maxPathspecs is how many paths are named to git. With more, it looks everywhere.
+const maxPathspecs = 64
 
 // Changes is what has happened to a checkout since Acquire or Reset. Each list is sorted.
 type Changes struct {
 	Edited  []string // files of the tree whose content or mode now differs, or that are gone
 	Touched []string // files of the tree that were written, and are the same
-	Added   []string // new files that git would not ignore
+	Added   []string // new files that git would not ignore, other than caches and what setup installed
 }
 
-// Changes looks at the whole folder. It is safe for concurrent use.
+// Changes walks the folder, unless Vouch was called. It is safe for concurrent use.
 func (c *Checkout) Changes() (Changes, error) {
-	now, err := c.trees.Work()
-	if err != nil {
-		return Changes{}, err
+	if c.vouched {
+		return c.changes(c.written, false)
 	}
-	differences, err := tree.Diff(c.start.Tree, now.Tree)
-	var changes Changes
-	for _, difference := range differences {
-		if difference.Kind == tree.Added {
-			changes.Added = append(changes.Added, difference.Path)
-		} else {
-			changes.Edited = append(changes.Edited, difference.Path)
+	return c.changes([]string{"."}, false)
+}
+
+// ChangesAt is Changes for some paths alone. It looks into no folder of the tree, but into each submodule named.
+func (c *Checkout) ChangesAt(paths []string) (Changes, error) { return c.changes(paths, true) }
+
+func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
+	var all Changes
+	for _, r := range c.repositories {
+		s := r.survey()
+		s.isShallow = isShallow && r.prefix == ""
+		inside := paths
+		if r.prefix != "" {
+			inside = below(r.prefix, paths)
+		}
+		found := s.compare(inside)
+		same, edited := r.sortOut(found.altered)
+		added, err := r.unignored(found.strays)
+		if err != nil {
+			return Changes{}, err
+		}
+		for _, e := range same {
+			all.Touched = append(all.Touched, r.prefix+e.path)
+		}
+		for _, e := range edited {
+			all.Edited = append(all.Edited, r.prefix+e.path)
+		}
+		all.Added = append(all.Added, added...)
+	}
+	return Changes{sortedSet(all.Edited), sortedSet(all.Touched), sortedSet(all.Added)}, nil
+}
+
+// sortOut tells the written files that are the same from those that are not.
+func (r *repository) sortOut(altered []string) (same, edited []entry) {
+	var doubtful []entry
+	var paths strings.Builder
+	for _, name := range altered {
+		i, _ := r.index.search(name)
+		e := r.index.at(i)
+		info, err := os.Lstat(r.path(name))
+		switch {
+		case err != nil || !hasMode(info.Mode(), e.mode):
+			edited = append(edited, e)
+		case r.holdsBlob(e):
+			same = append(same, e)
+		case e.mode == filemode.Symlink:
+			edited = append(edited, e)
+		default:
+			doubtful = append(doubtful, e)
+			paths.WriteString(quoted(name) + "\n")
 		}
 	}
-	changes.Touched = slices.DeleteFunc(now.TouchedSince(c.start), func(name string) bool {
-		return slices.Contains(changes.Edited, name)
-	})
-	return changes, err
+	if len(doubtful) == 0 {
+		return same, edited
+	}
+	// A filter or line endings may explain the difference. A file that git cannot hash counts as edited.
+	ids, _ := r.git(context.Background(), r.indexPath(), paths.String(), "hash-object", "--stdin-paths")
+	differing := withOtherIDs(doubtful, ids)
+	edited = append(edited, differing...)
+	for _, e := range doubtful {
+		if len(differing) > 0 && differing[0].path == e.path {
+			differing = differing[1:]
+		} else {
+			same = append(same, e)
+		}
+	}
+	return same, edited
 }
 
-// ChangesAt is Changes for a caller who knows that only these paths were written.
-func (c *Checkout) ChangesAt([]string) (Changes, error) { return c.Changes() }
-
-// Vouch says that every command that ran here since Acquire or Reset was
-// observed, and that these are all the paths written. Call it after the last one.
-func (c *Checkout) Vouch([]string) {}
-
-// Reset undoes what commands have done here, as Release and Acquire would.
-func (c *Checkout) Reset(ctx context.Context) error {
-	own, err := update(ctx, c.Dir, c.source, c.tree, c.commit)
-	if err != nil {
-		return err
+func hasMode(disk fs.FileMode, mode filemode.FileMode) bool {
+	if runtime.GOOS == "windows" && disk.IsRegular() {
+		return mode.IsFile()
 	}
-	defer own.Close()
-	c.start, err = c.trees.Work()
-	return err
+	return modeOf(disk) == mode && (disk.IsRegular() || mode == filemode.Symlink)
+}
+
+func modeOf(disk fs.FileMode) filemode.FileMode {
+	switch {
+	case disk.Type() == fs.ModeSymlink:
+		return filemode.Symlink
+	case disk&0o100 != 0:
+		return filemode.Executable
+	}
+	return filemode.Regular
+}
+
+func (r *repository) holdsBlob(e entry) bool {
+	target, err := os.Readlink(r.path(e.path))
+	content := []byte(filepath.ToSlash(target))
+	if err != nil {
+		content, err = os.ReadFile(r.path(e.path))
+	}
+	return err == nil && bytes.Equal(r.want.Loader().BlobID(content).Bytes(), e.id)
+}
+
+// unignored lists the files in some strays that git would add, from the checkout's root.
+func (r *repository) unignored(strays []string) (added []string, err error) {
+	c := r.checkout
+	strays = slices.DeleteFunc(strays, func(name string) bool { return name == ".git" || c.isKept(r.prefix+name) })
+	if len(strays) == 0 {
+		return nil, nil
+	}
+	args := []string{"ls-files", "-z", "--others", "--exclude-standard", "--"}
+	if len(strays) <= maxPathspecs {
+		for _, name := range strays {
+			args = append(args, ":(literal)"+name)
+		}
+	}
+	listing, err := r.git(context.Background(), r.indexPath(), "", args...)
+	for name := range strings.SplitSeq(listing, "\x00") {
+		isAsked, isKept := false, false
+		for part := path.Clean(name); part != "."; part = path.Dir(part) {
+			_, isStray := slices.BinarySearch(strays, part)
+			isAsked = isAsked || isStray
+			isKept = isKept || c.isKept(r.prefix+part)
+		}
+		if isAsked && !isKept {
+			added = append(added, r.prefix+path.Clean(name))
+		}
+	}
+	return added, err
 }

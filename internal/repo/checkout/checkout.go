@@ -1,168 +1,147 @@
 // Package checkout keeps clean folders, outside the work tree, that hold exactly
-// a given tree. Each is a repository of its own that borrows the user's objects,
-// and is updated in place. Nothing in one is trusted: whatever a run or a crash
-// left is repaired, or the folder is made anew.
+// a given tree, what setup installed, and build caches. Each is a repository of
+// its own that borrows the user's objects, and is updated in place. Whatever a
+// run or a crash left is repaired, or the folder is made anew.
 package checkout
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 )
 
-const (
-	lockSuffix = ".lock"
-	lockPoll   = 25 * time.Millisecond
-)
+// ErrUnavailable means that some content of the tree cannot be had, so that starting anew would not help.
+var ErrUnavailable = errors.New("content is not available")
+
+// stateFolder lies beside a checkout's folder, and holds what is known of it.
+const stateFolder = ".claude-foundation"
 
 // Checkout is a clean folder, held until Release.
 type Checkout struct {
-	Dir  string
-	Repo *git.Repo // its GitDir is wiped whenever what MarkPrepared recorded is lost
+	Dir string // has no symbolic link in it
 
-	lock   *flock.Flock
+	place  place
 	source *git.Repo
 	tree   *tree.Tree
 	commit string
-	trees  *tree.Loader
-	start  *tree.Snapshot
+
+	repositories []*repository // its own, then its submodules
+	kept         kept
+
+	refreshed time.Time // when the folder was last brought to the tree
+	walked    time.Time // when it was last walked for that
+	vouched   bool
+	written   []string
 }
 
-// Acquire returns the folder of a slot, holding exactly t, with commit (which
-// may be "", or differ from t) as its HEAD. If the slot is in use it calls
-// onWait once, and waits.
-func Acquire(ctx context.Context, repo *git.Repo, slot string, t *tree.Tree, commit string, onWait func()) (*Checkout, error) {
-	home, err := homeOf(repo)
+// Acquire returns a folder that holds exactly t, with commit (which may be "",
+// or differ from t) as its HEAD. Each slot is a pool of folders for one purpose.
+// If all of them are in use, Acquire calls onWait once, and waits.
+func Acquire(
+	ctx context.Context, repo *git.Repo, slot string, t *tree.Tree, commit string, onWait func(),
+) (*Checkout, error) {
+	place, err := take(ctx, repo, slot, onWait)
 	if err != nil {
 		return nil, err
 	}
-	if isInside(repo.WorkTree, home) {
-		return nil, fmt.Errorf("the cache folder %s is inside the work tree, so a checkout there would not be clean; set XDG_CACHE_HOME to a folder outside it", home)
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, err
-	}
-	dir := filepath.Join(home, slot)
-	lock, err := lockSlot(ctx, dir, onWait)
-	if err != nil {
-		return nil, err
-	}
-	own, err := update(ctx, dir, repo, t, commit)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
-		if err = wipe(dir); err == nil {
-			own, err = update(ctx, dir, repo, t, commit)
-		}
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot make a clean checkout: %w", err), lock.Unlock())
-	}
-	c := &Checkout{Dir: own.WorkTree, Repo: own, lock: lock, source: repo, tree: t, commit: commit, trees: tree.NewLoader(own)}
-	if c.start, err = c.trees.Work(); err != nil {
+	c := &Checkout{Dir: filepath.Join(place.dir, projectName(repo)), place: place, source: repo, tree: t, commit: commit}
+	if err := c.refreshOrRemake(ctx, c.takeVouch()); err != nil {
 		return nil, errors.Join(err, c.Release())
 	}
 	return c, nil
 }
 
-// MarkPrepared lets the ignored files that are present now survive later
-// Acquires. Those that appear afterwards do not.
-func (c *Checkout) MarkPrepared() error { return markPrepared(c.Repo) }
+// Reset undoes what commands have done here, as Release and Acquire would.
+func (c *Checkout) Reset(ctx context.Context) error { return c.refreshOrRemake(ctx, c.vouch()) }
 
-// Release frees the slot. The folder stays for the next run.
+// Release frees the folder, which stays for the next run.
 func (c *Checkout) Release() error {
-	return errors.Join(c.trees.Close(), c.Repo.Close(), c.lock.Unlock())
+	if c.vouched {
+		writeRecord(c.statePath(vouchFile), c.vouch())
+	}
+	c.closeSubmodules()
+	noteUser(c.place.dir, c.source.GitDir)
+	return c.place.lock.Unlock()
 }
 
-// Remove deletes the checkouts of a repository that are not in use.
-func Remove(repo *git.Repo) error {
-	home, err := homeOf(repo)
+// Tree is what the folder holds.
+func (c *Checkout) Tree() *tree.Tree { return c.tree }
+
+// StateDir is a folder for records about this checkout. It goes when the checkout is made anew.
+func (c *Checkout) StateDir() string { return StateDirOf(c.Dir) }
+
+// StateDirOf is [Checkout.StateDir] for the checkout in dir.
+func StateDirOf(dir string) string { return filepath.Join(filepath.Dir(dir), stateFolder) }
+
+func (c *Checkout) statePath(name string) string { return filepath.Join(c.StateDir(), name) }
+
+func (c *Checkout) path(name string) string { return filepath.Join(c.Dir, filepath.FromSlash(name)) }
+
+func (c *Checkout) refreshOrRemake(ctx context.Context, known vouch) error {
+	err := c.refresh(ctx, known)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
+		err = discard(c.place.dir)
+		if err == nil {
+			err = c.refresh(ctx, vouch{})
+		}
+	}
 	if err != nil {
+		return fmt.Errorf("cannot make a clean checkout: %w", err)
+	}
+	return nil
+}
+
+// refresh brings the folder to the tree. It looks only where known says that something was written.
+func (c *Checkout) refresh(ctx context.Context, known vouch) error {
+	c.vouched, c.written = false, nil
+	c.closeSubmodules()
+	if err := c.preparePlace(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(home)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	c.loadKept()
+	c.walked = known.Walked
+	if known.Repositories == nil {
+		c.walked = time.Now()
 	}
+	if err := c.checkInstalled(known); err != nil {
+		return err
+	}
+	if err := c.newRepository("", c.source, c.tree, c.commit).update(ctx, known); err != nil {
+		return err
+	}
+	if err := c.checkCaches(); err != nil {
+		return err
+	}
+	c.refreshed = time.Now()
+	return c.saveKept()
+}
+
+// preparePlace makes the folders, and removes what a command wrote beside the checkout.
+func (c *Checkout) preparePlace() error {
+	entries, _ := os.ReadDir(c.place.dir) // absent the first time
 	for _, entry := range entries {
-		// Lock files stay: a process may be waiting on one.
-		if slot, ok := strings.CutSuffix(entry.Name(), lockSuffix); ok {
-			err = errors.Join(err, removeIdle(filepath.Join(home, slot)))
+		if entry.IsDir() && slices.Contains([]string{stateFolder, filepath.Base(c.Dir)}, entry.Name()) {
+			continue
+		}
+		if err := removeAll(filepath.Join(c.place.dir, entry.Name())); err != nil {
+			return err
 		}
 	}
-	return err
+	return errors.Join(os.MkdirAll(c.statePath(objectsFolder), 0o700), os.MkdirAll(c.Dir, 0o777))
 }
 
-func removeIdle(dir string) error {
-	lock := flock.New(dir + lockSuffix)
-	if free, err := lock.TryLock(); !free {
-		return err
-	}
-	return errors.Join(wipe(dir), lock.Unlock())
-}
-
-// homeOf is outside the work tree, or tools would climb to its node_modules or go.work.
-func homeOf(repo *git.Repo) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no place for a clean checkout: %w", err)
-	}
-	sum := sha256.Sum256([]byte(repo.CommonDir))
-	return filepath.Join(cache, "claude-foundation", "checkouts", hex.EncodeToString(sum[:8])), nil
-}
-
-// isInside goes by what the folders are, since a link or another letter case gives one many names.
-func isInside(workTree, dir string) bool {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	return isOneFile(workTree, dir) || dir != filepath.Dir(dir) && isInside(workTree, filepath.Dir(dir))
-}
-
-func lockSlot(ctx context.Context, dir string, onWait func()) (*flock.Flock, error) {
-	lock := flock.New(dir + lockSuffix)
-	if free, err := lock.TryLock(); free || err != nil {
-		return lock, err
-	}
-	if onWait != nil {
-		onWait()
-	}
-	_, err := lock.TryLockContext(ctx, lockPoll)
-	return lock, err
-}
-
-// wipe renames first, so that a crash cannot leave half a folder that claims to be prepared.
-func wipe(dir string) error {
-	trash := dir + ".trash"
-	if err := removeAll(trash); err != nil {
-		return err
-	}
-	if err := os.Rename(dir, trash); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return removeAll(trash)
-}
-
-// removeAll also removes read-only folders, such as those of Go's module cache.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the removal reports what is still in the way
+func (c *Checkout) closeSubmodules() {
+	for _, r := range c.repositories {
+		if r.prefix != "" {
+			r.close()
 		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	}
+	c.repositories = nil
 }

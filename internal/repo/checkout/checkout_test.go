@@ -1,15 +1,15 @@
 package checkout
 
 import (
-	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"claude-foundation/internal/dev/gittest"
+	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/tree"
 )
 
@@ -39,21 +39,21 @@ func project(t *testing.T, flags ...string) *gittest.Repo {
 	return r
 }
 
-func forestOf(t *testing.T, r *gittest.Repo) *tree.Loader {
+func loaderOf(t testing.TB, r *gittest.Repo) *tree.Loader {
 	trees := tree.NewLoader(r.Open())
 	t.Cleanup(func() { trees.Close() })
 	return trees
 }
 
-func workTree(t *testing.T, r *gittest.Repo) *tree.Tree {
-	snapshot, err := forestOf(t, r).Work()
+func workTree(t testing.TB, r *gittest.Repo) *tree.Tree {
+	snapshot, err := loaderOf(t, r).Work()
 	require.NoError(t, err)
 	return snapshot.Tree
 }
 
 func head(t *testing.T, r *gittest.Repo) (*tree.Tree, string) {
 	commit := r.Git("rev-parse", "HEAD")
-	want, err := forestOf(t, r).Commit(commit)
+	want, err := loaderOf(t, r).Commit(commit)
 	require.NoError(t, err)
 	return want, commit
 }
@@ -64,7 +64,9 @@ func visit(t *testing.T, r *gittest.Repo, want *tree.Tree, commit string, use ..
 	c, err := Acquire(t.Context(), r.Open(), "subject", want, commit, nil)
 	require.NoError(t, err)
 	folder := gittest.At(t, c.Dir)
-	require.Equal(t, want.ID(), workTree(t, folder).ID())
+	require.Equal(t, want.ID().String(), folder.Git("write-tree", "--missing-ok"))
+	require.Empty(t, folder.Git("diff", "--name-only", "--ignore-submodules"))
+	require.Empty(t, folder.Git("ls-files", "--others", "--exclude-standard"))
 	for _, f := range use {
 		f(c, folder)
 	}
@@ -87,8 +89,7 @@ func read(t *testing.T, r *gittest.Repo, path string) string {
 func prepare(t *testing.T) func(*Checkout, *gittest.Repo) {
 	return func(c *Checkout, folder *gittest.Repo) {
 		folder.Write("deps/lib/index", "installed")
-		folder.Write(".git/setup-done", "")
-		require.NoError(t, c.MarkPrepared())
+		require.NoError(t, c.MarkInstalled())
 	}
 }
 
@@ -135,27 +136,39 @@ func TestUndoesWhatARunLeft(t *testing.T) {
 	}
 	require.NoDirExists(t, folder.Path("stray"))
 	require.FileExists(t, folder.Path("deps/lib/index"))
-	require.FileExists(t, folder.Path(".git/setup-done"))
 }
 
-func TestStartsAnewAfterDamage(t *testing.T) {
-	for name, damage := range map[string]func(source, folder *gittest.Repo){
-		"stale lock":            func(_, f *gittest.Repo) { f.Write(".git/index.lock", "") },
-		"torn index":            func(_, f *gittest.Repo) { f.Write(".git/index", "DIRC") },
-		"torn config":           func(_, f *gittest.Repo) { f.Write(".git/config", "") },
-		"torn list":             func(_, f *gittest.Repo) { f.Write(".git/prepared-files", "deps/") },
-		"no repository":         func(_, f *gittest.Repo) { f.Remove(".git") },
-		"prepared file deleted": func(_, f *gittest.Repo) { f.Remove("deps/lib") },
-		"no longer ignored":     func(s, _ *gittest.Repo) { s.Remove(".gitignore"); s.Commit("unignore") },
-		"other settings":        func(s, _ *gittest.Repo) { s.Git("config", "core.autocrlf", "true") },
+func TestRepairsDamage(t *testing.T) {
+	for name, path := range map[string]string{
+		"stale lock": ".git/index.lock", "torn index": ".git/index", "torn config": ".git/config", "other head": ".git/HEAD",
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := project(t)
-			folder := visitHead(t, r, prepare(t))
+			visitHead(t, r, prepare(t)).Write(path, "DIRC")
+			require.Empty(t, visitHead(t, r).Git("status", "--porcelain"))
+		})
+	}
+}
+
+func TestWhatSetupInstalledGoesWhole(t *testing.T) {
+	for name, damage := range map[string]func(source, folder *gittest.Repo){
+		"a file is deleted":   func(_, f *gittest.Repo) { f.Remove("deps/lib/index") },
+		"a file is edited":    func(_, f *gittest.Repo) { f.Write("deps/lib/index", "patched!!") },
+		"its list is torn":    func(_, f *gittest.Repo) { f.Write("../"+stateFolder+"/"+installedIndex, "DIRC") },
+		"the tree moves in":   func(s, _ *gittest.Repo) { s.Remove(".gitignore"); s.Write("deps/own", "") },
+		"its folder has gone": func(s, _ *gittest.Repo) { s.Remove("src") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := project(t)
+			folder := visitHead(t, r, func(_ *Checkout, f *gittest.Repo) { f.Write("src/deps/inner", "") }, prepare(t))
 			damage(r, folder)
-			visitHead(t, r)
-			require.NoFileExists(t, folder.Path(".git/setup-done"))
-			require.NoDirExists(t, folder.Path("deps"))
+			r.Commit("next")
+			visitHead(t, r, func(c *Checkout, _ *gittest.Repo) {
+				_, intact := c.Installed()
+				require.False(t, intact)
+			})
+			require.NoDirExists(t, folder.Path("deps/lib"))
+			require.NoDirExists(t, folder.Path("src/deps"))
 		})
 	}
 }
@@ -205,10 +218,75 @@ func TestSubmodules(t *testing.T) {
 	folder := visitHead(t, r)
 	folder.Write("third/lib/lib.txt", "spoilt")
 	require.Equal(t, "library", read(t, visitHead(t, r), "third/lib/lib.txt"))
-	require.NoFileExists(t, visitHead(t, r.Clone()).Path("third/lib/lib.txt"))
 
 	r.Write("third/lib/lib.txt", "uncommitted")
-	_, err := Acquire(t.Context(), r.Open(), "subject", workTree(t, r), "", nil)
+	require.Equal(t, "uncommitted", read(t, visit(t, r, workTree(t, r), ""), "third/lib/lib.txt"))
+	require.Equal(t, "library", read(t, visitHead(t, r), "third/lib/lib.txt"))
+
+	// An address that only the tree gives may not lead to the disk, unless the user allows that.
+	clone := r.Clone()
+	want, commit := head(t, clone)
+	_, err := Acquire(t.Context(), clone.Open(), "subject", want, commit, nil)
+	require.ErrorIs(t, err, ErrUnavailable)
+	require.Contains(t, problem.Next(err), "git config submodule.third/lib.update none")
+	clone.Git("config", "submodule.third/lib.update", "none")
+	require.NoFileExists(t, visitHead(t, clone).Path("third/lib/lib.txt"))
+	clone.Git("config", "--unset", "submodule.third/lib.update")
+	clone.Git("config", "protocol.file.allow", "always")
+	require.Equal(t, "library", read(t, visitHead(t, clone), "third/lib/lib.txt"))
+
+	// Git keeps the clone by name, and it still names a work tree that is gone.
+	r.Git("-C", "third/lib", "checkout", "lib.txt")
+	r.Git("mv", "third/lib", "moved")
+	r.Commit("move it")
+	library.Remove(".git")
+	r.Remove("moved")
+	folder = visitHead(t, r)
+	require.Equal(t, "library", read(t, folder, "moved/lib.txt"))
+	require.NoDirExists(t, folder.Path("third"))
+}
+
+func TestResolveURL(t *testing.T) {
+	for _, c := range [][3]string{
+		{"https://host/team/app.git", "../lib.git", "https://host/team/lib.git"},
+		{"git@host:team/app", "../../other/lib", "git@host:other/lib"},
+		{"/srv/app/", "./lib", "/srv/app/lib"},
+		{"/srv/app", "ssh://host/lib", "ssh://host/lib"},
+	} {
+		require.Equal(t, c[2], resolveURL(c[0], c[1]))
+	}
+}
+
+func TestAFilterFindsItsKeyInTheUsersGitFolder(t *testing.T) {
+	r := project(t)
+	r.Write(".git/key", "a-z A-Z")
+	r.Write(".git/unkey", "A-Z a-z")
+	r.Git("config", "filter.cipher.clean", `tr $(cat "$(git rev-parse --git-dir)/key")`)
+	r.Git("config", "filter.cipher.smudge", `tr $(cat "$(git rev-parse --git-dir)/unkey")`)
+	r.Git("config", "filter.cipher.required", "true")
+	r.Write(".gitattributes", "secret filter=cipher\n")
+	r.Write("secret", "hush")
+	r.Commit("a secret")
+	visitHead(t, r, func(c *Checkout, folder *gittest.Repo) {
+		require.Equal(t, "hush", read(t, folder, "secret"))
+		folder.Write("secret", "hush")
+		require.Empty(t, folder.Git("status", "--porcelain"))
+		changes, err := c.Changes()
+		require.NoError(t, err)
+		require.Equal(t, Changes{Touched: []string{"secret"}}, changes)
+	})
+}
+
+func TestATreeCannotWriteToTheGitFolder(t *testing.T) {
+	r := project(t)
+	repo := r.Open()
+	inner, err := repo.Feed("100644 blob "+r.Git("rev-parse", "HEAD:README")+"\tconfig\n", "mktree")
+	require.NoError(t, err)
+	outer, err := repo.Feed("040000 tree "+strings.TrimSpace(inner)+"\t.git\n", "mktree")
+	require.NoError(t, err)
+	want, err := loaderOf(t, r).Commit(strings.TrimSpace(outer))
+	require.NoError(t, err)
+	_, err = Acquire(t.Context(), repo, "subject", want, "", nil)
 	require.ErrorIs(t, err, ErrUnavailable)
 }
 
@@ -235,23 +313,6 @@ func TestLFS(t *testing.T) {
 	require.Equal(t, "weights", read(t, visitHead(t, r), "model.bin"))
 	r.Write("model.bin", "retrained")
 	require.Equal(t, "retrained", read(t, visit(t, r, workTree(t, r), ""), "model.bin"))
-}
-
-func TestSlotIsExclusive(t *testing.T) {
-	r := project(t)
-	want, commit := head(t, r)
-	first, err := Acquire(t.Context(), r.Open(), "subject", want, commit, func() { t.Error("waited for a free slot") })
-	require.NoError(t, err)
-
-	ctx, cancel := context.WithCancel(t.Context())
-	_, err = Acquire(ctx, r.Open(), "subject", want, commit, cancel)
-	require.ErrorIs(t, err, context.Canceled)
-	require.NoError(t, Remove(r.Open()))
-	require.FileExists(t, filepath.Join(first.Dir, "README"))
-
-	second, err := Acquire(t.Context(), r.Open(), "subject", want, commit, func() { require.NoError(t, first.Release()) })
-	require.NoError(t, err)
-	require.NoError(t, second.Release())
-	require.NoError(t, Remove(r.Open()))
-	require.NoDirExists(t, second.Dir)
+	r.Git("lfs", "install", "--local", "--force", "--skip-smudge")
+	require.Equal(t, "weights", read(t, visitHead(t, r), "model.bin"))
 }

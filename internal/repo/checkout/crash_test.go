@@ -20,7 +20,7 @@ func TestRecoversFromBeingKilled(t *testing.T) {
 		r := gittest.At(t, dir)
 		commits := strings.Fields(r.Git("rev-list", "HEAD"))
 		for i := range 100 {
-			want, err := forestOf(t, r).Commit(commits[i%2])
+			want, err := loaderOf(t, r).Commit(commits[i%2])
 			require.NoError(t, err)
 			fmt.Println("acquiring")
 			visit(t, r, want, commits[i%2])

@@ -21,16 +21,10 @@ func TestNamesThatDifferInCaseAreBothWrittenOrRefused(t *testing.T) {
 	require.ErrorContains(t, err, "for one file")
 }
 
-// A hard link is what two spellings look like on a disk that folds them.
-func TestTwoSpellingsOfOneFileAreRefused(t *testing.T) {
-	r := project(t)
-	r.Write("café", "composed\n")
-	for name, other := range map[string]string{"README": "Readme", "café": "cafe\u0301"} {
-		staged := layout{paths: pathSet{name: true, other: true}}
-		if os.Link(r.Path(name), r.Path(other)) == nil {
-			require.NoError(t, layout{paths: pathSet{name: true}}.requireDistinct(r.Dir, []string{name}))
-		}
-		require.ErrorIs(t, staged.requireDistinct(r.Dir, []string{name}), ErrUnavailable, name)
+func TestTwoSpellingsOfOneNameAreRefused(t *testing.T) {
+	require.NoError(t, requireDistinct([]string{"Docs/a", "README", "docs/b"}))
+	for _, names := range [][]string{{"README", "Readme"}, {"café", "cafe\u0301"}, {"LINK", "link/file"}} {
+		require.ErrorIs(t, requireDistinct(names), ErrUnavailable, names)
 	}
 }
 

@@ -1,221 +1,249 @@
 package checkout
 
 import (
+	"bytes"
 	"cmp"
+	"compress/zlib"
 	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"claude-foundation/internal/files/stamp"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 )
 
-// ErrUnavailable means that some content of the tree cannot be had, so that starting anew would not help.
-var ErrUnavailable = errors.New("content is not available")
+// repository is a checkout's own repository, or one of its submodules. Its paths are relative to its dir.
+type repository struct {
+	checkout *Checkout
+	prefix   string // from the checkout's root: empty, or ending in a slash
+	dir      string
+	stateDir string
 
-// maxRounds bounds the passes of writeTree: a rewritten .gitignore can bring more files to light.
-const maxRounds = 8
+	source *git.Repo
+	want   *tree.Tree
+	commit string
 
-// updater brings one repository, the checkout or a submodule of it, to a tree.
-type updater struct {
-	source, own *git.Repo
-	want        *tree.Tree
-	empty       *tree.Tree
+	index    *index
+	gitFiles string // the digest of what was written to its git folder
+
+	compressor *zlib.Writer // costly to make, so used for every blob
 }
 
-func update(ctx context.Context, dir string, source *git.Repo, want *tree.Tree, commit string) (*git.Repo, error) {
-	own, err := openRepository(dir, source, commit)
-	if err != nil {
-		return nil, err
+func (c *Checkout) newRepository(prefix string, source *git.Repo, want *tree.Tree, commit string) *repository {
+	r := &repository{
+		checkout: c, prefix: prefix, dir: c.path(prefix), stateDir: c.stateDirFor(prefix),
+		source: source, want: want, commit: commit,
 	}
-	trees := tree.NewLoader(source)
-	defer trees.Close()
-	u := updater{source, own, want, trees.Empty()}
-	if err := u.writeIndex(trees, commit); err != nil {
-		return nil, err
-	}
-	staged, err := readLayout(own)
-	if err != nil {
-		return nil, err
-	}
-	if err := sweep(own, staged); err != nil {
-		return nil, err
-	}
-	for _, path := range staged.submodules {
-		if err := u.updateSubmodule(ctx, path); err != nil {
-			return nil, fmt.Errorf("submodule %s: %w", path, err)
-		}
-	}
-	return own, u.writeTree(ctx, staged)
+	c.repositories = append(c.repositories, r)
+	return r
 }
 
-// writeIndex stages the wanted tree as the commit and its differences from that.
-func (u updater) writeIndex(trees *tree.Loader, commit string) (err error) {
-	base := u.empty
-	if commit != "" {
-		if base, err = trees.Commit(commit); err != nil {
-			return fmt.Errorf("%w: %w", ErrUnavailable, err)
-		}
-		// Only the source can fetch the folders that a partial clone lacks.
-		if _, err := u.source.Run("ls-tree", "-r", "-d", "--name-only", commit); err != nil {
-			return fmt.Errorf("%w: %w", ErrUnavailable, err)
-		}
-	}
-	if _, err := u.own.Run("read-tree", "--reset", cmp.Or(commit, u.empty.ID().String())); err != nil {
+func (c *Checkout) stateDirFor(prefix string) string {
+	sum := sha256.Sum256([]byte(prefix))
+	return c.statePath("repository-" + hex.EncodeToString(sum[:8]))
+}
+
+func (r *repository) close() {
+	_ = r.want.Loader().Close() // Both only save what spares time.
+	_ = r.source.Close()
+}
+
+func (r *repository) path(name string) string { return filepath.Join(r.dir, filepath.FromSlash(name)) }
+
+func (r *repository) indexPath() string { return filepath.Join(r.stateDir, "index") }
+
+func (r *repository) indexStamp() stamp.Stamp {
+	info, _ := stamp.Of(r.indexPath()) // an absent file has the zero stamp
+	info.Changed = 0                   // It changes when git replaces its link to the file.
+	return info.Stamp
+}
+
+// update brings the folder to the wanted tree.
+func (r *repository) update(ctx context.Context, known vouch) error {
+	if err := r.openIndex(); err != nil {
 		return err
 	}
-	changes, err := tree.Diff(base, u.want)
-	if err != nil || len(changes) == 0 {
+	before := known.Repositories[r.prefix]
+	suspects := below(r.prefix, known.suspects(r.index.count()))
+	if r.index.count() == 0 || before.Index != r.indexStamp() {
+		before, suspects = held{}, []string{"."}
+		if !r.index.isSorted() {
+			r.index.data, r.index.offsets = nil, nil
+		}
+	}
+	found := r.survey().compare(suspects)
+	for _, stray := range found.strays {
+		if stray == ".git" {
+			continue
+		}
+		if err := r.checkout.sweep(path.Clean(r.prefix + stray)); err != nil {
+			return err
+		}
+	}
+	differing, err := r.differences(before.Tree)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	if err := r.checkout.dropOutdatedCaches(differing); err != nil {
 		return err
 	}
-	var entries strings.Builder
-	for _, c := range changes { // mode 0 removes
-		fmt.Fprintf(&entries, "%o %s\t%s\x00", uint32(c.After.Mode), cmp.Or(c.After.ID, c.Before.ID), c.Path)
+	if err := r.replace(ctx, sortedSet(slices.Concat(differing, found.altered)), found.altered); err != nil {
+		return err
 	}
-	_, err = u.own.Feed(entries.String(), "update-index", "-z", "--index-info")
+	if slices.ContainsFunc(suspects, mayAlterGitFolder) {
+		before.GitFiles = ""
+	}
+	if err := r.updateGitFolder(before.GitFiles); err != nil {
+		return err
+	}
+	return cmp.Or(r.want.Loader().Keep(r.want, ""), r.updateSubmodules(ctx, known))
+}
+
+// openIndex forgets the files if they were written under other settings.
+func (r *repository) openIndex() error {
+	settings, err := writingSettings(r.source)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(r.stateDir, "settings")
+	if recorded, _ := os.ReadFile(file); string(recorded) != settings {
+		err = cmp.Or(removeAll(r.stateDir), os.MkdirAll(r.stateDir, 0o700), os.WriteFile(file, []byte(settings), 0o600))
+	}
+	r.index = readIndex(r.indexPath(), len(r.want.ID().Bytes()))
 	return err
 }
 
-// writeTree corrects the files that differ, as a snapshot shows them: git's own
-// stat cache would miss some of what a run did.
-func (u updater) writeTree(ctx context.Context, staged layout) error {
-	trees := tree.NewLoader(u.own)
-	defer trees.Close()
-	written := map[string]bool{}
-	for range maxRounds {
-		now, err := trees.Work()
-		if err := cmp.Or(ctx.Err(), err); err != nil {
-			return err
+// differences lists the paths at which the wanted tree is not what the index holds, which is the
+// tree with the given id if that is known. New attributes change how the files below them are written.
+func (r *repository) differences(heldTree string) ([]string, error) {
+	paths, err := r.differencesFromTree(heldTree)
+	if err != nil {
+		paths, err = r.differencesFromIndex()
+	}
+	for _, name := range paths {
+		if path.Base(name) == ".gitattributes" {
+			for i, end := r.index.within(path.Dir(name)); i < end; i++ {
+				paths = append(paths, string(r.index.pathAt(i)))
+			}
 		}
-		changes, err := u.changesFrom(now.Tree)
+	}
+	return paths, err
+}
+
+func (r *repository) differencesFromTree(id string) (paths []string, err error) {
+	if id == r.want.ID().String() {
+		return nil, nil
+	}
+	before, err := r.want.Loader().Recall(id)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := tree.Diff(before, r.want)
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths, err
+}
+
+func (r *repository) differencesFromIndex() (paths []string, err error) {
+	if err := r.fetchFolders(); err != nil {
+		return nil, err
+	}
+	files, err := tree.Diff(r.want.Loader().Empty(), r.want)
+	next := 0
+	for _, file := range files {
+		for ; next < r.index.count() && string(r.index.pathAt(next)) < file.Path; next++ {
+			paths = append(paths, string(r.index.pathAt(next)))
+		}
+		if next < r.index.count() && string(r.index.pathAt(next)) == file.Path {
+			have := r.index.at(next)
+			next++
+			if have.mode == file.After.Mode && bytes.Equal(have.id, file.After.ID.Bytes()) {
+				continue
+			}
+		}
+		paths = append(paths, file.Path)
+	}
+	for ; next < r.index.count(); next++ {
+		paths = append(paths, string(r.index.pathAt(next)))
+	}
+	return paths, err
+}
+
+// replace makes some paths, on disk and in the index, what they are in the wanted tree. Both lists are sorted.
+func (r *repository) replace(ctx context.Context, paths, altered []string) error {
+	edits := make([]entry, len(paths))
+	addsNames := false
+	for i, name := range paths {
+		wanted, _, err := r.want.Lookup(name)
 		if err != nil {
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		edits[i].path = name
+		if wanted.Mode != filemode.Dir {
+			edits[i].mode, edits[i].id = wanted.Mode, wanted.ID.Bytes()
+		}
+		_, isAltered := slices.BinarySearch(altered, name)
+		_, isHeld := r.index.search(name)
+		addsNames = addsNames || !isHeld
+		if err := r.clear(edits[i], isAltered); err != nil {
 			return err
 		}
-		// A file that was committed against its own attributes differs however often it is written.
-		var stubborn []string
-		changes = slices.DeleteFunc(changes, func(c tree.Change) bool {
-			if c.Kind == tree.Edited && written[c.Path] {
-				stubborn = append(stubborn, c.Path)
-				return true
-			}
-			return c.After.Mode == filemode.Submodule
-		})
-		if err := staged.requireDistinct(u.own.WorkTree, stubborn); err != nil {
+	}
+	if addsNames && foldsNames(r.checkout.StateDir()) {
+		if err := r.requireDistinctNames(); err != nil {
 			return err
 		}
-		if len(changes) == 0 {
-			return requirePrepared(u.own, written)
+	}
+	if err := r.write(ctx, edits); err != nil {
+		return err
+	}
+	return r.index.apply(edits)
+}
+
+// clear removes what stands where an edit goes. A folder goes whole with its last
+// file: an empty one, or one with only bytecode in it, is a package to Python.
+func (r *repository) clear(edit entry, isAltered bool) error {
+	i, isHeld := r.index.search(edit.path)
+	if !isHeld {
+		return r.checkout.displace(r.prefix + edit.path)
+	}
+	if r.index.modeAt(i) == filemode.Submodule {
+		if edit.mode == filemode.Submodule && !isAltered {
+			return nil
 		}
-		if err := u.apply(changes); err != nil {
+		if err := removeAll(r.checkout.stateDirFor(r.prefix + edit.path + "/")); err != nil {
 			return err
 		}
-		for _, c := range changes {
-			written[c.Path] = true
-		}
 	}
-	return errors.New("its files keep differing from the tree: is a process still writing there, or do two names differ only in case?")
+	if isAltered {
+		r.checkout.noteSourceTime(r.path(edit.path))
+	}
+	name := edit.path
+	for edit.mode == filemode.Empty && !r.wantsFolder(path.Dir(name)) {
+		name = path.Dir(name)
+	}
+	return cmp.Or(r.checkout.displace(r.prefix+name), removeAll(r.path(name)))
 }
 
-// changesFrom lists the files to write or remove. New attributes change how
-// files are written, so everything below them counts as edited.
-func (u updater) changesFrom(now *tree.Tree) ([]tree.Change, error) {
-	changes, err := tree.Diff(now, u.want)
-	var folders []string
-	for _, c := range changes {
-		if path.Base(c.Path) == ".gitattributes" {
-			folders = append(folders, tree.Literal(path.Dir(c.Path)))
-		}
-	}
-	if len(folders) == 0 {
-		return changes, err
-	}
-	unaffected, err := now.Select(tree.Selection{Exclude: folders})
-	if err != nil {
-		return nil, err
-	}
-	rewritten, err := tree.Diff(unaffected, u.want)
-	changes = slices.DeleteFunc(changes, func(c tree.Change) bool { return c.Kind != tree.Deleted })
-	for _, c := range rewritten {
-		if c.Kind != tree.Deleted {
-			if _, exists, _ := now.Lookup(c.Path); exists {
-				c.Kind = tree.Edited
-			}
-			changes = append(changes, c)
-		}
-	}
-	return changes, err
+func (r *repository) wantsFolder(name string) bool {
+	found, _, _ := r.want.Lookup(name) // replace has reported a folder that cannot be read
+	return found.Mode == filemode.Dir
 }
 
-func (u updater) apply(changes []tree.Change) error {
-	var files []tree.Change
-	var paths strings.Builder
-	for _, c := range changes {
-		if c.Kind != tree.Deleted {
-			files = append(files, c)
-			paths.WriteString(c.Path + "\x00")
-		}
+func (r *repository) requireDistinctNames() error {
+	files, err := tree.Diff(r.want.Loader().Empty(), r.want)
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Path
 	}
-	if err := u.supplyBlobs(files); err != nil {
-		return err
-	}
-	for _, c := range changes {
-		if c.Kind != tree.Added { // git would leave a file alone that looks unchanged
-			if err := removeAll(filepath.Join(u.own.WorkTree, c.Path)); err != nil {
-				return err
-			}
-		}
-	}
-	_, err := u.own.Feed(paths.String(), "checkout-index", "--force", "--index", "-z", "--stdin")
-	return err
-}
-
-// updateSubmodule fills a submodule from the local clone. One that the user has not cloned stays empty.
-func (u updater) updateSubmodule(ctx context.Context, path string) error {
-	dir := filepath.Join(u.own.WorkTree, path)
-	source, err := u.submoduleSource(path)
-	if err != nil {
-		return err
-	}
-	if source == nil {
-		return cmp.Or(removeAll(dir), os.MkdirAll(dir, 0o755))
-	}
-	defer source.Close()
-	entry, _, err := u.want.Lookup(path)
-	if err != nil {
-		return err
-	}
-	trees := tree.NewLoader(source)
-	defer trees.Close()
-	want, err := trees.Commit(entry.ID.String())
-	if err != nil {
-		return fmt.Errorf("%w: commit the edits in it, or run git submodule update to fetch %s", ErrUnavailable, entry.ID)
-	}
-	own, err := update(ctx, dir, source, want, entry.ID.String())
-	if err != nil {
-		return err
-	}
-	return own.Close()
-}
-
-func (u updater) submoduleSource(path string) (*git.Repo, error) {
-	if u.source.WorkTree != "" {
-		if repo, err := tree.OpenNested(filepath.Join(u.source.WorkTree, path)); repo != nil || err != nil {
-			return repo, err
-		}
-	}
-	// Git keeps the clone of a submodule that the present branch or worktree lacks.
-	for _, gitDir := range []string{u.source.GitDir, u.source.CommonDir} {
-		dir := filepath.Join(gitDir, "modules", path)
-		if repo, err := git.OpenOther(dir); err == nil && repo.GitDir == dir {
-			return repo, nil
-		}
-	}
-	return nil, nil
+	return cmp.Or(err, requireDistinct(names))
 }

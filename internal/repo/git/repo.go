@@ -40,6 +40,17 @@ func Open(dir string) (*Repo, error) { return open(dir, os.Environ()) }
 // OpenOther is Open for a repository other than the one a hook runs in, such as a submodule.
 func OpenOther(dir string) (*Repo, error) { return open(dir, WithoutLocation(os.Environ())) }
 
+// OpenGitFolder opens a git folder as if it were bare, whatever work tree it names.
+func OpenGitFolder(dir string) (*Repo, error) {
+	// Git insists on entering a work tree, so it is given a folder that exists.
+	r, err := open(dir, append(WithoutLocation(os.Environ()), "GIT_DIR="+dir, "GIT_WORK_TREE="+filepath.Dir(dir)))
+	if err != nil {
+		return nil, err
+	}
+	r.WorkTree, r.Prefix = "", ""
+	return r, nil
+}
+
 func open(dir string, env []string) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {

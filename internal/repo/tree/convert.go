@@ -20,6 +20,7 @@ const (
 	unknownConversion conversion = iota // git has not been asked
 	verbatim
 	lineEndings // nothing, if the file has no carriage return
+	toCRLF      // as lineEndings, and a checkout may add carriage returns
 	filtered    // a clean filter, ident or another encoding
 )
 
@@ -28,7 +29,7 @@ func conversionAttributes() []string {
 }
 
 // conversionOf errs toward conversion, which only means that git does the hashing.
-func conversionOf(attributes map[string]string, autoCRLF bool) conversion {
+func conversionOf(attributes map[string]string, autoCRLF, writesCRLF bool) conversion {
 	given := func(name string) bool { return attributes[name] != "unspecified" && attributes[name] != "unset" }
 	switch {
 	case given("filter") || given("ident") || given("working-tree-encoding"):
@@ -36,6 +37,9 @@ func conversionOf(attributes map[string]string, autoCRLF bool) conversion {
 	case attributes["text"] == "unset":
 		return verbatim
 	case given("text") || given("crlf") || given("eol") || autoCRLF:
+		if writesCRLF || attributes["eol"] == "crlf" {
+			return toCRLF
+		}
 		return lineEndings
 	}
 	return verbatim
@@ -95,7 +99,7 @@ func (s *scan) askConversions(files []diskFile) error {
 				}
 				attributes[reply[1]] = reply[2]
 			}
-			file.conversion = conversionOf(attributes, s.rules.autoCRLF)
+			file.conversion = conversionOf(attributes, s.rules.autoCRLF, s.rules.writesCRLF)
 		}
 		return nil
 	})

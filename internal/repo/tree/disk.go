@@ -100,3 +100,26 @@ func (t *Tree) DiskPath(path string) (string, bool) {
 	}
 	return c.onDisk.loader.diskPath(path), true
 }
+
+// Verbatim returns the content of a regular file that came from a work tree, if
+// it is known that git would store and check out exactly those bytes.
+func (t *Tree) Verbatim(path string) ([]byte, bool) {
+	c, _, _ := t.lookup(path)
+	if c.onDisk == nil || c.Mode == filemode.Symlink {
+		return nil, false
+	}
+	if how := c.onDisk.record.conversion; how != verbatim && how != lineEndings {
+		return nil, false
+	}
+	content, err := c.onDisk.read()
+	return content, err == nil && t.loader.BlobID(content) == c.ID
+}
+
+// LinkTarget returns what a symbolic link holds.
+func (t *Tree) LinkTarget(path string) ([]byte, error) {
+	c, _, err := t.lookup(path)
+	if err != nil {
+		return nil, err
+	}
+	return t.loader.content(c)
+}

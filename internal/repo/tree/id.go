@@ -35,6 +35,9 @@ func (id ID) String() string { return hex.EncodeToString(id.raw()) }
 // IsZero reports whether the id names nothing.
 func (id ID) IsZero() bool { return id.size == 0 }
 
+// Bytes is the id as git stores it.
+func (id ID) Bytes() []byte { return id.raw() }
+
 func (id *ID) raw() []byte { return id.sum[:id.size] }
 
 // newHash starts the id of an object of a kind ("blob", "tree") and size.
@@ -46,6 +49,9 @@ func (f *Loader) newHash(kind string, size int64) hash.Hash {
 	h.Write(append(strconv.AppendInt([]byte(kind+" "), size, 10), 0))
 	return h
 }
+
+// BlobID is the id of a blob with this content.
+func (f *Loader) BlobID(content []byte) ID { return f.hash("blob", content) }
 
 func (f *Loader) hash(kind string, content []byte) ID {
 	h := f.newHash(kind, int64(len(content)))

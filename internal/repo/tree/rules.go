@@ -12,7 +12,7 @@ import (
 )
 
 // stateVersion changes with the layout or the meaning of a saved workState.
-const stateVersion = "work/1 " + runtime.GOARCH
+const stateVersion = "work/2 " + runtime.GOARCH
 
 // The files that set rules for the folder they are in and all below it.
 const (
@@ -23,6 +23,7 @@ const (
 // rules are what decides, from outside the work tree, how git would commit it.
 type rules struct {
 	fileMode, symlinks, ignoreCase, precompose, autoCRLF bool
+	writesCRLF                                           bool // a checkout may, for a text file with no eol attribute
 
 	digest [32]byte // a saved state holds only under the same digest
 	files  []string // those that decide conversions
@@ -49,7 +50,10 @@ func readRules(repo *git.Repo) (rules, error) {
 		precompose: settings.Bool("core.precomposeUnicode", false),
 		autoCRLF:   settings.Bool("core.autocrlf", false),
 	}
-	text := fmt.Appendln(nil, stateVersion, repo.WorkTree, repo.ObjectFormat, r.fileMode, r.symlinks, r.ignoreCase, r.precompose, r.autoCRLF)
+	r.writesCRLF = runtime.GOOS == "windows" || strings.EqualFold(settings.Get("core.eol"), "crlf") ||
+		r.autoCRLF && !strings.EqualFold(settings.Get("core.autocrlf"), "input")
+	text := fmt.Appendln(nil, stateVersion, repo.WorkTree, repo.ObjectFormat,
+		r.fileMode, r.symlinks, r.ignoreCase, r.precompose, r.autoCRLF, r.writesCRLF)
 	text = append(text, git.DigestFiles(append(ignores, attributes...))...)
 	for _, setting := range settings {
 		if strings.HasPrefix(setting.Key, "filter.") || strings.HasPrefix(setting.Key, "core.sparse") || setting.Key == "attr.tree" {

@@ -52,23 +52,45 @@ func (s *scan) identify(repo *git.Repo) (ID, *Snapshot, error) {
 	defer repo.Close()
 	loader := NewLoader(repo)
 	defer loader.Close()
-	snapshot, err := loader.Work()
+	sub, err := loader.AsSubmodule()
 	if err != nil {
 		return ID{}, nil, err
 	}
-	head, err := repo.ResolveIfAny("HEAD")
+	if sub.isEdited {
+		return sub.editedID(s.loader), sub.Snapshot, nil
+	}
+	id, err := parseID(sub.Head)
+	return id, sub.Snapshot, err
+}
+
+// Submodule is a work tree as the repository around it sees it.
+type Submodule struct {
+	Snapshot *Snapshot
+	Head     string // empty before the first commit
+
+	isEdited bool
+}
+
+// AsSubmodule takes a snapshot of the work tree of a submodule.
+func (f *Loader) AsSubmodule() (Submodule, error) {
+	snapshot, err := f.Work()
 	if err != nil {
-		return ID{}, nil, err
+		return Submodule{}, err
 	}
-	if head != "" {
-		committed, err := loader.Commit(head)
-		if err != nil {
-			return ID{}, nil, err
-		}
-		if committed.Hash() == snapshot.Tree.Hash() {
-			id, err := parseID(head)
-			return id, snapshot, err
-		}
+	head, err := f.repo.ResolveIfAny("HEAD")
+	if err != nil || head == "" {
+		return Submodule{Snapshot: snapshot, isEdited: true}, err
 	}
-	return s.loader.hash("edited-submodule", []byte(head+" "+snapshot.Tree.Hash())), snapshot, nil
+	committed, err := f.Commit(head)
+	if err != nil {
+		return Submodule{}, err
+	}
+	return Submodule{snapshot, head, committed.Hash() != snapshot.Tree.Hash()}, nil
+}
+
+// IsEditedAs reports whether id is what a snapshot of the outer repository gives the submodule with its present edits.
+func (s Submodule) IsEditedAs(id ID) bool { return s.editedID(s.Snapshot.Tree.loader) == id }
+
+func (s Submodule) editedID(f *Loader) ID {
+	return f.hash("edited-submodule", []byte(s.Head+" "+s.Snapshot.Tree.Hash()))
 }

@@ -67,6 +67,9 @@ func (t *Tree) derive(root *node) *Tree {
 	return &Tree{t.loader, root}
 }
 
+// Loader returns the loader that made the tree.
+func (t *Tree) Loader() *Loader { return t.loader }
+
 // ID returns the id that git gives this tree.
 func (t *Tree) ID() ID { return t.root.id }
 

@@ -1,23 +1,20 @@
-// Package setup runs a contract's setup command when what it made is out of date.
+// Package setup runs a contract's setup command when what it made is out of
+// date, and knows what the files that stay in a checkout were made from.
 package setup
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/host/environment"
-	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/host/proc"
-	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/git"
@@ -46,7 +43,7 @@ type Request struct {
 // Result is how a folder was made ready.
 type Result struct {
 	Ran      bool
-	Failure  string // why the command did not succeed
+	Failure  string // why the command did not succeed, as in "exit 1"
 	Duration time.Duration
 	// Footprint is all that the files made by setup depend on, also when it did not run this time.
 	Footprint footprint.Footprint
@@ -55,90 +52,154 @@ type Result struct {
 	Observed bool
 }
 
-// Prepare runs the setup command if it is due.
+// Prepare runs the setup command if it is due. Call it before any run in a
+// checkout, even with no command. Several contracts' commands may share a folder.
 func Prepare(ctx context.Context, r Request) (Result, error) {
-	if r.Command.IsZero() {
-		return Result{Observed: true}, nil
-	}
-	result := Result{Footprint: footprint.Footprint{Whole: "setup was not observed"}}
-	state, err := r.state(ctx)
-	if err != nil {
-		return result, err
-	}
-	if recorded, _ := os.ReadFile(r.recordPath()); string(recorded) == state && !r.Force {
-		result.Observed = true
-		return result, nil
-	}
-	Forget(r)
-	var variables contracts.Variables
-	for _, p := range r.Contract.Providers {
-		variables.Secrets = append(variables.Secrets, p.Secrets...)
-	}
-	if r.OnStart != nil {
-		r.OnStart()
-	}
-	ended := r.Pool.Run(ctx, proc.Spec{
-		Command: r.Command, Dir: r.Dir, Timeout: timeout, Log: r.Log, Secrets: r.Secrets,
-		Env: r.Host.Environ(variables, r.Dir, r.Dir, r.Checkout != nil, r.Variables),
-	})
-	result.Ran, result.Duration, result.Failure = true, ended.Duration, ended.Aborted
-	if result.Failure == "" && ended.Exit != 0 {
-		result.Failure = fmt.Sprintf("exit %d", ended.Exit)
-	}
-	if result.Failure != "" {
-		result.Failure = fmt.Sprintf("setup (%s) did not succeed: %s", r.Command, result.Failure)
-		return result, ctx.Err()
-	}
 	if r.Checkout != nil {
-		if err := r.Checkout.MarkPrepared(); err != nil {
-			return result, err
+		defer r.Checkout.PinInstalled()
+		if err := cmp.Or(prepareCaches(r), r.Host.UseCheckout(r.Dir, r.Checkout.StateDir(), workTrees(r.Repo))); err != nil {
+			return Result{}, err
 		}
 	}
-	_ = os.MkdirAll(filepath.Dir(r.recordPath()), 0o700)
-	_ = os.WriteFile(r.recordPath(), []byte(state), 0o600)
-	return result, nil
+	next, err := r.newStep(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	steps := r.load()
+	previous, hasRun := steps[r.owner()]
+	next.Hindered = previous.Hindered && previous.Command == next.Command
+	due, err := steps.whyDue(r.Tree)
+	if err != nil {
+		return Result{}, err
+	}
+	if r.Force || hasRun && (previous.Command != next.Command || previous.Tools != next.Tools) {
+		due = inputsChanged
+	}
+	if due != notDue || len(steps) == 0 {
+		if steps, err = r.clear(steps, due); err != nil {
+			return Result{}, err
+		}
+	} else if hasRun {
+		return Result{Footprint: steps.footprint(), Observed: true}, nil
+	}
+	if r.Command.IsZero() {
+		return Result{Footprint: steps.footprint(), Observed: true}, nil
+	}
+	if r.Checkout == nil {
+		next.Footprint = previous.Footprint // What it made then is still there, and may spare it a look at its sources.
+	}
+	return r.run(ctx, steps, next)
 }
 
 // Forget makes the next Prepare run the command again.
 func Forget(r Request) { _ = os.Remove(r.recordPath()) }
 
-// NoteRun returns f with the footprints of whatever made the kept cache files
-// that a run read, and remembers that for the cache files that it wrote. The
-// trace is nil if the run was not observed.
-func NoteRun(_ *checkout.Checkout, f footprint.Footprint, _ *observe.Trace) footprint.Footprint {
-	return f
-}
-
-func (r Request) recordPath() string {
-	repo := r.Repo
+// clear removes what earlier commands made, so that the result is that of a fresh
+// clone. It returns the steps that still stand.
+func (r Request) clear(steps record, due reason) (record, error) {
 	if r.Checkout != nil {
-		repo = r.Checkout.Repo
+		var spare func(root string) bool
+		if due == sourcesMayMatter {
+			spare = func(root string) bool { return holdsOnlyDependencies(r.Dir, root) }
+		}
+		if err := r.Checkout.Uninstall(spare); err != nil {
+			return nil, err
+		}
+		if _, isPinned := r.Checkout.Installed(); isPinned {
+			delete(steps, r.owner())
+			return steps, nil
+		}
+		if err := r.Host.RemoveOwnPython(r.Dir); err != nil {
+			return nil, err
+		}
 	}
-	return filepath.Join(repo.GitDir, "claude-foundation", "setup")
+	Forget(r)
+	return record{}, nil
 }
 
-func (r Request) state(ctx context.Context) (string, error) {
-	var named []string
-	for _, word := range shell.Words(r.Command) {
-		named = append(named, path.Clean(word))
+func (r Request) run(ctx context.Context, steps record, next step) (Result, error) {
+	Forget(r)
+	if r.OnStart != nil {
+		r.OnStart()
 	}
-	lockfiles := tree.NewPatterns(environment.Lockfiles()...)
-	sum := sha256.New()
-	err := fs.WalkDir(r.Tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (lockfiles.Match(path.Base(name)) || slices.Contains(named, name)) {
-			var found tree.Entry
-			found, _, err = r.Tree.Lookup(name)
-			fmt.Fprintln(sum, name, found.ID)
+	ended := r.execute(ctx, !next.Hindered)
+	if ended.Hindered != "" && ctx.Err() == nil {
+		next.Hindered = true
+		if r.Checkout != nil {
+			if err := r.Checkout.Reset(ctx); err != nil {
+				return Result{}, err
+			}
 		}
-		return err
-	})
-	if err != nil {
-		return "", err
+		ended = r.execute(ctx, false)
 	}
-	described, err := r.Host.Describe(ctx, environment.Request{
-		Provider: &contracts.Provider{Contract: r.Contract, Execution: contracts.Execution{Command: r.Command}},
-		Files:    r.Tree, Clean: true,
-	})
-	fmt.Fprintln(sum, r.Command, described.Tools)
-	return hex.EncodeToString(sum.Sum(nil)), err
+	result := Result{
+		Ran: true, Duration: ended.Duration, Failure: ended.Aborted,
+		Footprint: footprint.Footprint{Whole: "its setup did not succeed"},
+	}
+	if trace := ended.Trace; trace != nil {
+		result.Written, result.Observed = trace.Written, trace.Incomplete == "" && trace.Server == ""
+	}
+	if result.Failure == "" && ended.Exit != 0 {
+		result.Failure = fmt.Sprintf("exit %d", ended.Exit)
+	}
+	if result.Failure != "" {
+		return result, ctx.Err()
+	}
+	if r.Checkout != nil {
+		if err := r.Checkout.MarkInstalled(); err != nil {
+			return result, err
+		}
+	}
+	if err := r.complete(&next, ended.Trace); err != nil {
+		return result, err
+	}
+	steps[r.owner()] = next
+	r.save(steps)
+	result.Footprint = steps.footprint()
+	return result, nil
+}
+
+func (r Request) execute(ctx context.Context, traced bool) proc.Result {
+	// Installing from a private registry takes a token, which the providers declare.
+	var variables contracts.Variables
+	for _, p := range r.Contract.Providers {
+		variables.Secrets = append(variables.Secrets, p.Secrets...)
+	}
+	spec := proc.Spec{Command: r.Command, Dir: r.Dir, Timeout: timeout, Log: r.Log, Secrets: r.Secrets}
+	isClean := r.Checkout != nil
+	if maker := r.Host.OwnPythonCommand(r.environment(), r.Dir); !maker.IsZero() {
+		making := spec
+		making.Command, making.Env = maker, r.Host.Environ(variables, r.Dir, r.Dir, isClean, r.Variables)
+		if ended := r.Pool.Run(ctx, making); ended.Exit != 0 {
+			ended.Aborted = cmp.Or(ended.Aborted, "python3 -m venv could not make a virtual environment for pip")
+			return ended
+		}
+	}
+	spec.Env = r.Host.Environ(variables, r.Dir, r.Dir, isClean, r.Variables)
+	if traced {
+		spec.TraceRoot = r.Dir
+	}
+	return r.Pool.Run(ctx, spec)
+}
+
+func (r Request) environment() environment.Request {
+	provider := &contracts.Provider{Contract: r.Contract, Execution: contracts.Execution{Command: r.Command}}
+	return environment.Request{Provider: provider, Setup: r.Command, Files: r.Tree, Clean: true}
+}
+
+// workTrees lists the folders that an editable install of the project may point to.
+func workTrees(repo *git.Repo) []string {
+	folders := []string{repo.WorkTree}
+	if filepath.Base(repo.CommonDir) == ".git" {
+		folders = append(folders, filepath.Dir(repo.CommonDir))
+	}
+	linked, _ := os.ReadDir(filepath.Join(repo.CommonDir, "worktrees"))
+	for _, entry := range linked {
+		pointer, _ := os.ReadFile(filepath.Join(repo.CommonDir, "worktrees", entry.Name(), "gitdir"))
+		if folder := filepath.Dir(strings.TrimSpace(string(pointer))); filepath.IsAbs(folder) {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	return slices.DeleteFunc(slices.Compact(folders), func(folder string) bool { return folder == "" })
 }
