@@ -112,7 +112,8 @@ func parseSettings(text string, inherited variables) []setting {
 			earlier[name] = value
 		}
 		// A quote that was left open has taken in later settings, so the search goes on from the next line.
-		_, text, _ = strings.Cut(text[strings.Index(text, match[0]):], "\n")
+		start := settingPattern().FindStringIndex(text)[0]
+		_, text, _ = strings.Cut(text[start:], "\n")
 	}
 	return settings
 }
