@@ -31,6 +31,22 @@ func acts() map[string]func(args []string) error {
 			defer server.Close()
 			return exec.Command(args[2], append(args[3:], server.Addr().String())...).Run()
 		},
+		// alarms asks about a file while signals arrive whose handler does not restart calls.
+		"alarms": func([]string) error {
+			var action [4]uint64
+			sigaction := func(to, from *[4]uint64) {
+				_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGALRM),
+					uintptr(unsafe.Pointer(to)), uintptr(unsafe.Pointer(from)), 8, 0, 0)
+			}
+			sigaction(nil, &action)
+			action[1] &^= restartFlag
+			sigaction(&action, nil)
+			often := unix.Timeval{Usec: 200}
+			value(unix.Setitimer(unix.ItimerReal, unix.Itimerval{Interval: often, Value: often}))
+			for !errors.Is(unix.Access("src", 0), unix.EINTR) {
+			}
+			return nil
+		},
 		"undumpable": func([]string) error {
 			must(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
 			return os.WriteFile("src/a.txt", nil, 0)

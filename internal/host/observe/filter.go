@@ -46,6 +46,10 @@ func filter(watched []uint32) []bpf.Instruction {
 		unix.SYS_IOCTL:   notifyOnlyIf(direction, bpf.JumpEqual, toKernel),
 		unix.SYS_SECCOMP: notifyOnlyIf(arg(1), bpf.JumpBitsSet, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER),
 		unix.SYS_PTRACE:  notifyOnlyIf(arg(3), bpf.JumpBitsSet, unix.PTRACE_O_TRACESECCOMP),
+		unix.SYS_RT_SIGACTION: slices.Concat(
+			arg(0), when(bpf.JumpEqual, uint32(unix.SIGCHLD), answer(notify)),
+			notifyOnlyIf(nil, bpf.JumpEqual, uint32(unix.SIGALRM)),
+		),
 	}
 
 	program := slices.Concat(

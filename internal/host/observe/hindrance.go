@@ -35,6 +35,9 @@ func (c *call) foreignCall() {
 // unusualCall is one that no recorder can follow, or that competes with the observer.
 func (c *call) unusualCall(number uint32) (refusal unix.Errno) {
 	switch {
+	case number == unix.SYS_RT_SIGACTION:
+		c.setHandler()
+		return 0
 	case number == unix.SYS_SECCOMP:
 		c.hinder("it watches system calls itself, and Linux allows only one listener")
 		return 0

@@ -40,7 +40,8 @@ func (l listener) serve(w *watcher) {
 	defer unix.Close(int(l))
 	// Since Linux 6.6 the caller can hand us its processor. Before, this fails and calls are only slower.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	for !w.finished.Load() {
+	var last uint64
+	for finished := false; !finished; {
 		var n notification
 		err := l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
 		if errors.Is(err, unix.ENOENT) {
@@ -50,12 +51,19 @@ func (l listener) serve(w *watcher) {
 			w.abandon(err)
 			return
 		}
+		// The kernel numbers calls in order, and withdraws one that is interrupted.
+		if last != 0 && n.id != last+1 {
+			w.interrupted()
+		}
+		last = n.id
+		finished = w.finished.Load()
 		answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 		if refusal := w.see(n); refusal != 0 {
 			answer = response{id: n.id, errno: -int32(refusal)}
 		}
-		// This fails only if the caller is gone, and its call with it.
-		_ = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
+		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) != nil {
+			w.interrupted()
+		}
 	}
 }
 

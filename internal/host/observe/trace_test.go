@@ -281,3 +281,16 @@ func TestHindrances(t *testing.T) {
 	defer os.Remove(setuid)
 	assert.Contains(t, p.traced(setuid).Hindered, "no privileges")
 }
+
+func TestASignalNeverMakesACallFailUnnoticed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	shell := p.traced("sh", "-c", `
+		for i in $(seq 60); do
+			/bin/true &
+			for j in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do test -e src || test -e missed; done
+		done; wait`)
+	assert.NotContains(t, shell.Asked, "missed")
+	assert.Empty(t, shell.Hindered)
+	assert.Contains(t, p.traced(tool, "act", "alarms").Hindered, "a signal may have")
+}

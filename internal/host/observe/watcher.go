@@ -33,8 +33,10 @@ type watcher struct {
 	effects  *effects
 	tracer   *tracer
 	hindered string
-	current  call
-	buffer   [pageSize]byte
+	// interruptible is a program whose calls a signal can make fail.
+	interruptible string
+	current       call
+	buffer        [pageSize]byte
 }
 
 // effects is what a capture keeps between calls.
@@ -96,7 +98,7 @@ func (w *watcher) prepareCapture(seen *journal) error {
 
 // watched lists the calls that the filter must report.
 func (w *watcher) watched() []uint32 {
-	numbers := []uint32{unix.SYS_SECCOMP, unix.SYS_PTRACE}
+	numbers := []uint32{unix.SYS_SECCOMP, unix.SYS_PTRACE, unix.SYS_RT_SIGACTION}
 	numbers = slices.AppendSeq(numbers, maps.Keys(w.shared))
 	numbers = slices.AppendSeq(numbers, maps.Keys(w.captureCalls))
 	numbers = slices.AppendSeq(numbers, maps.Keys(w.lookups))
@@ -185,6 +187,8 @@ func (w *watcher) finish() (trace *Trace, hindered string) {
 	w.finished.Store(true)
 	w.mutex.Unlock()
 	w.filtered.end()
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	if w.effects != nil {
 		w.effects.noteReceivers()
 	}
