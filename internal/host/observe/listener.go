@@ -4,7 +4,7 @@ package observe
 
 import (
 	"errors"
-	"runtime"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -35,17 +35,15 @@ type response struct {
 
 // serve shows each call to the watcher and then answers it, until the watcher has finished.
 func (l listener) serve(w *watcher) {
-	runtime.LockOSThread()
 	// Closing makes watched calls fail, where they would otherwise wait for ever.
 	defer unix.Close(int(l))
 	// Since Linux 6.6 the caller can hand us its processor. Before, this fails and calls are only slower.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	var last uint64
 	for finished := false; !finished; {
-		var n notification
-		err := l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
-		if errors.Is(err, unix.ENOENT) {
-			continue // The caller has gone.
+		n, err := l.receive()
+		if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EINTR) {
+			continue // The caller has gone, or a signal came.
 		}
 		if err != nil {
 			w.abandon(err)
@@ -67,13 +65,31 @@ func (l listener) serve(w *watcher) {
 	}
 }
 
+// receive waits for a call. While calls come often it keeps its processor from
+// Go's scheduler, whose handing over and back would cost more than the call.
+func (l listener) receive() (n notification, err error) {
+	ready := unix.PollFd{Fd: int32(l), Events: unix.POLLIN}
+	patience := unix.NsecToTimespec(int64(10 * time.Millisecond))
+	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
+	if ready.Revents&unix.POLLIN != 0 {
+		err = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
+		return n, err
+	}
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(l), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n)))
+	if errno != 0 {
+		return n, errno
+	}
+	return n, nil
+}
+
 func (l listener) waiting(id uint64) bool {
 	return !errors.Is(l.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&id)), unix.ENOENT)
 }
 
+// ioctl is for requests that do not wait.
 func (l listener) ioctl(request uintptr, argument unsafe.Pointer) error {
 	for {
-		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(l), request, uintptr(argument)); errno {
+		switch _, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), request, uintptr(argument)); errno {
 		case 0:
 			return nil
 		case unix.EINTR:

@@ -150,7 +150,7 @@ func (t tracing) isStable(folder []byte) bool {
 func (t tracing) linkTarget(link []byte) (target string, certain bool) {
 	name := append(link, 0)
 	cwd := unix.AT_FDCWD
-	n, _, errno := unix.Syscall6(unix.SYS_READLINKAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])),
+	n, _, errno := unix.RawSyscall6(unix.SYS_READLINKAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])),
 		uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)), 0, 0)
 	switch {
 	case errno == 0:

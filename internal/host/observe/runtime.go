@@ -12,14 +12,14 @@ import (
 )
 
 // From a fork until the child's exec, Go keeps a processor and cannot be paused.
-// That exec waits for the listener. So the listener needs a second processor, and
+// That exec waits for the listener. So the listener needs one of its own, the rest a third, and
 // a garbage collection in between would wait for ever. A process that observes
 // therefore collects only while it holds this lock, which the filtered thread takes to fork.
 var collecting sync.Mutex
 
 // takeOverRuntime lasts for good: Go has no cheap way to wait out a collection that it began itself.
 var takeOverRuntime = sync.OnceFunc(func() {
-	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0))) // Setting it also stops Go from changing it.
+	runtime.GOMAXPROCS(max(3, runtime.GOMAXPROCS(0))) // Setting it also stops Go from changing it.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(math.MaxInt64)
 	collect() // This one comes after any that was under way.
