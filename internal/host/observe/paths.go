@@ -71,7 +71,10 @@ func (t tracing) pathOf(fd int32) string {
 	if !path.IsAbs(target) {
 		return ""
 	}
-	return strings.TrimSuffix(target, deletedSuffix)
+	if former, deleted := strings.CutSuffix(target, deletedSuffix); deleted && absent(target) {
+		return former
+	}
+	return target
 }
 
 // follow resolves a name part by part from a real folder. top is where absolute links start. In both, "" is "/".
