@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -165,7 +164,7 @@ func receiptOf(finder lookup.Finder, job *plan.Job, q judge.Question, id receipt
 		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.LastPassing,
 			q.NothingToRevert)
 		key = cachefile.KeyOf(string(id), string(asked))
-		if encoded, known := finder.Memo.Get(key); known && json.Unmarshal(encoded, &answer) == nil {
+		if encoded, known := finder.Memo.Get(key); known && receipt.Decode(encoded, &answer) == nil {
 			return judge.Receipt(job.Provider, run, answer), nil
 		}
 	}

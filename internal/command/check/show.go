@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -28,7 +27,7 @@ type Shown struct {
 	// Footprint is what the run depended on.
 	Footprint *footprint.Footprint `json:"footprint,omitempty"`
 	// Envelope is the run or the statement as it was signed, for other tools to verify.
-	Envelope json.RawMessage `json:"envelope,omitempty"`
+	Envelope receipt.JSON `json:"envelope,omitempty"`
 	// Files are the paths of the artifacts that this machine has, by name.
 	Files map[string]string `json:"files,omitempty"`
 }

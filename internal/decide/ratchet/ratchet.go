@@ -5,7 +5,6 @@ package ratchet
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -108,7 +107,7 @@ func (c *comparison) add(message string, place contracts.Place, whole, shown []s
 	})
 }
 
-func diff(keys []string, before, after map[string]json.RawMessage) []string {
+func diff(keys []string, before, after map[string]receipt.JSON) []string {
 	var lines []string
 	for _, key := range keys {
 		if value, set := before[key]; set {
@@ -122,7 +121,7 @@ func diff(keys []string, before, after map[string]json.RawMessage) []string {
 }
 
 // brief is diff, but of a list of records, such as trusted keys, it shows only those that differ.
-func brief(keys []string, before, after map[string]json.RawMessage) (lines []string) {
+func brief(keys []string, before, after map[string]receipt.JSON) (lines []string) {
 	for _, key := range keys {
 		was, is := records(before[key]), records(after[key])
 		items := slices.Concat(absent("- "+key+": ", was, is), absent("+ "+key+": ", is, was))
@@ -135,9 +134,9 @@ func brief(keys []string, before, after map[string]json.RawMessage) (lines []str
 }
 
 // records splits a list of objects. Any other value has none.
-func records(value json.RawMessage) (items []string) {
-	var list []json.RawMessage
-	if bytes.HasPrefix(value, []byte("[{")) && json.Unmarshal(value, &list) == nil {
+func records(value receipt.JSON) (items []string) {
+	var list []receipt.JSON
+	if bytes.HasPrefix(value, []byte("[{")) && receipt.Decode(value, &list) == nil {
 		for _, item := range list {
 			items = append(items, string(item))
 		}
@@ -160,9 +159,9 @@ func absent(prefix string, items, others []string) (lines []string) {
 }
 
 // spell writes a value as a person would: a command as typed, and the rest as JSON.
-func spell(key string, value json.RawMessage) string {
+func spell(key string, value receipt.JSON) string {
 	var command contracts.Command
-	if (key == "command" || key == "setup") && json.Unmarshal(value, &command) == nil {
+	if (key == "command" || key == "setup") && receipt.Decode(value, &command) == nil {
 		return command.String()
 	}
 	return string(value)

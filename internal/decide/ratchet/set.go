@@ -1,8 +1,6 @@
 package ratchet
 
 import (
-	"encoding/json"
-
 	"claude-foundation/internal/evidence/receipt"
 )
 
@@ -26,9 +24,9 @@ func widened[T any](was, is []T) bool {
 }
 
 // sameSet reports whether two JSON lists of strings differ only in order.
-func sameSet(a, b json.RawMessage) bool {
+func sameSet(a, b receipt.JSON) bool {
 	var x, y []string
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && subset(x, y) && subset(y, x)
+	return receipt.Decode(a, &x) == nil && receipt.Decode(b, &y) == nil && subset(x, y) && subset(y, x)
 }
 
 type pair[V any] struct {

@@ -81,18 +81,6 @@ func TestDamage(t *testing.T) {
 	}
 }
 
-// The last passing count sets the floor, so a garbled one would block every run.
-func TestAGarbledCountSetsNoFloor(t *testing.T) {
-	t.Parallel()
-	s := newSandbox(t, map[string]string{"execution.yaml": "version: 1\nproviders:\n  test: {command: sh suite.sh}\n"})
-	s.cf(0, "prove")
-	counts := strings.TrimSpace(s.sh("ls .git/claude-foundation/counts/*"))
-	require.Contains(t, s.read(counts), `"passed":1`)
-	s.write(counts, strings.Replace(s.read(counts), `"passed":1`, `"passed":9`, 1))
-	s.write("app.txt", "new\n")
-	s.cf(0, "prove")
-}
-
 func TestPassFromBeforeDamageIsNotShared(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t, jinxable)

@@ -6,7 +6,6 @@
 package lookup
 
 import (
-	"encoding/json"
 	"errors"
 
 	"claude-foundation/contracts"
@@ -129,7 +128,7 @@ func (q Query) memoKey(key receipt.RunKey) cachefile.TableKey {
 }
 
 // FootprintID names a footprint by its JSON.
-func FootprintID(encoded json.RawMessage) string {
+func FootprintID(encoded receipt.JSON) string {
 	return receipt.KeyPart(receipt.Digest(receipt.IDOf(encoded)))
 }
 
@@ -157,7 +156,7 @@ func (f Finder) Footprint(run *receipt.Run) (paths footprint.Footprint, err erro
 	if err != nil || FootprintID(encoded) != run.Key.Footprint {
 		return paths, errUnreadable
 	}
-	err = json.Unmarshal(encoded, &paths)
+	err = receipt.Decode(encoded, &paths)
 	return paths, err
 }
 
@@ -165,7 +164,7 @@ func (f Finder) Footprint(run *receipt.Run) (paths footprint.Footprint, err erro
 func (f Finder) Seen(run *receipt.Run) (seen receipt.Seen, err error) {
 	encoded, err := f.Records.Part(run, run.Seen)
 	if err == nil {
-		err = json.Unmarshal(encoded, &seen)
+		err = receipt.Decode(encoded, &seen)
 	}
 	return seen, err
 }

@@ -1,8 +1,6 @@
 package receipt
 
 import (
-	"encoding/json"
-
 	"claude-foundation/contracts"
 	"claude-foundation/internal/host/environment"
 )
@@ -28,7 +26,7 @@ type Content struct {
 	// Base is their hash before the change, for evidence that compares the two.
 	Base string `json:"base,omitempty"`
 
-	Definition   json.RawMessage   `json:"definition,omitempty"`
+	Definition   JSON              `json:"definition,omitempty"`
 	Setup        contracts.Command `json:"setup,omitzero"`
 	Services     map[string]Digest `json:"services,omitempty"`
 	DependsOn    map[string]Key    `json:"dependsOn,omitempty"`

@@ -2,7 +2,6 @@ package receipt
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -83,15 +82,15 @@ func fileChange(was *Receipt, file tree.Change) Change {
 }
 
 // Fields splits a JSON object into its members. Anything else has none.
-func Fields(object json.RawMessage) map[string]json.RawMessage {
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(object, &fields)
+func Fields(object JSON) map[string]JSON {
+	var fields map[string]JSON
+	_ = Decode(object, &fields)
 	return fields
 }
 
 // ChangedFields names the members in which two objects differ, sorted.
-func ChangedFields(a, b map[string]json.RawMessage) []string {
-	return changedKeys(a, b, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) })
+func ChangedFields(a, b map[string]JSON) []string {
+	return changedKeys(a, b, func(x, y JSON) bool { return bytes.Equal(x, y) })
 }
 
 // ChangedDigests names the entries in which two maps differ, sorted.

@@ -3,7 +3,6 @@ package receipt
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 
 	"claude-foundation/contracts"
 )
@@ -38,15 +37,6 @@ func ClaimDigest(claim contracts.Claim, invariants []string) Digest {
 		return Sum("claim/1", claim)
 	}
 	return Sum("claim/1", claim, invariants)
-}
-
-// Encode is the JSON form of one of this program's own plain types.
-func Encode(value any) json.RawMessage {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
 }
 
 func hash(data []byte) Digest {

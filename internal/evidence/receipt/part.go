@@ -3,7 +3,6 @@ package receipt
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"io"
 )
@@ -18,13 +17,13 @@ const (
 // Part is a piece of a run that may be large, such as its list of tests. A large
 // one is compressed into a file beside the run, so that reading the run stays cheap.
 type Part struct {
-	Inline json.RawMessage `json:"inline,omitempty"`
+	Inline JSON `json:"inline,omitempty"`
 	// File is the digest of that file.
 	File Digest `json:"file,omitempty"`
 }
 
 // NewPart makes a part of some JSON, and gives the content of its file if it needs one.
-func NewPart(encoded json.RawMessage) (part Part, file []byte) {
+func NewPart(encoded JSON) (part Part, file []byte) {
 	if len(encoded) <= largestInline {
 		return Part{Inline: encoded}, nil
 	}
@@ -36,7 +35,7 @@ func NewPart(encoded json.RawMessage) (part Part, file []byte) {
 }
 
 // JSON gives back what the part was made of. file is the content of its file, if it has one.
-func (p Part) JSON(file []byte) (json.RawMessage, error) {
+func (p Part) JSON(file []byte) (JSON, error) {
 	if p.File == "" {
 		return p.Inline, nil
 	}

@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -22,10 +21,10 @@ type Statement struct {
 }
 
 type inToto struct {
-	Type          string          `json:"_type"`
-	Subject       []subject       `json:"subject"`
-	PredicateType string          `json:"predicateType"`
-	Predicate     json.RawMessage `json:"predicate"`
+	Type          string    `json:"_type"`
+	Subject       []subject `json:"subject"`
+	PredicateType string    `json:"predicateType"`
+	Predicate     JSON      `json:"predicate"`
 }
 
 type subject struct {
@@ -57,18 +56,18 @@ func (s Statement) Payload() []byte {
 // Parse reads a payload, and gives the key that it belongs under.
 func Parse(payload []byte) (Statement, Key, error) {
 	var outer inToto
-	if err := json.Unmarshal(payload, &outer); err != nil {
+	if err := Decode(payload, &outer); err != nil {
 		return Statement{}, "", fmt.Errorf("not an in-toto statement: %w", err)
 	}
 	switch {
 	case outer.Type != statementType || len(outer.Subject) == 0:
 	case outer.PredicateType == runType:
 		var run Run
-		err := json.Unmarshal(outer.Predicate, &run)
+		err := Decode(outer.Predicate, &run)
 		return Statement{Run: &run}, run.Key.Key(), err
 	case outer.PredicateType == receiptType:
 		var receipt Receipt
-		err := json.Unmarshal(outer.Predicate, &receipt)
+		err := Decode(outer.Predicate, &receipt)
 		return Statement{Receipt: &receipt}, Key(outer.Subject[0].Digest.SHA256), err
 	}
 	return Statement{}, "", fmt.Errorf("not a record that this version can read (%q)", outer.PredicateType)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"slices"
 
 	"claude-foundation/internal/evidence/receipt"
@@ -38,7 +37,7 @@ func (h History) All() []Pointer {
 // History reads a provider's history. A garbled one is as good as none.
 func (s *Store) History(provider string) History {
 	var h History
-	if json.Unmarshal(cachefile.Read(s.historyPath(provider)), &h) != nil || !isKey(h.Key) {
+	if receipt.Decode(cachefile.Read(s.historyPath(provider)), &h) != nil || !isKey(h.Key) {
 		return History{}
 	}
 	return h

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -84,7 +83,7 @@ func (r Records) Get(key receipt.Key, id receipt.ID) receipt.Record {
 }
 
 // Part gives the JSON of a part of a run.
-func (r Records) Part(run *receipt.Run, part receipt.Part) (json.RawMessage, error) {
+func (r Records) Part(run *receipt.Run, part receipt.Part) (receipt.JSON, error) {
 	var file []byte
 	if part.File != "" {
 		file, _ = fs.ReadFile(r.FS, PartName(run.Key.Key(), part.File)) // A missing one fails its digest.

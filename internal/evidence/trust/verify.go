@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
 	"claude-foundation/contracts"
@@ -169,7 +168,7 @@ func Unseal(record receipt.Record) (Sealed, error) {
 		return Sealed{}, errors.New("its content does not match its name")
 	}
 	var envelope dsse.Envelope
-	if err := json.Unmarshal(record.Envelope, &envelope); err != nil {
+	if err := receipt.Decode(record.Envelope, &envelope); err != nil {
 		return Sealed{}, err
 	}
 	if envelope.PayloadType != receipt.PayloadType || len(envelope.Signatures) == 0 {

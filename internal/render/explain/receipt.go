@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/repo/footprint"
+	"claude-foundation/providers"
 )
 
 // Fact is one labelled line about a receipt.
@@ -32,7 +33,7 @@ func Facts(s check.Shown) []Fact {
 	}
 	add("receipt", Join(", ", s.ID.Short(), string(r.Verdict.Overall().Status), prefixed("signed by ", s.Signer)))
 	var command contracts.Command
-	if json.Unmarshal(receipt.Fields(r.Content.Definition)["command"], &command) == nil && !command.IsZero() {
+	if receipt.Decode(receipt.Fields(r.Content.Definition)["command"], &command) == nil && !command.IsZero() {
 		add("command", command.String())
 	}
 	when := r.StartedAt.UTC().Format(gate.TimeLayout)
@@ -64,10 +65,22 @@ func Facts(s check.Shown) []Fact {
 	}
 	add("claims", gate.Few(claims, 8))
 	add("workspace", r.Content.Workspace)
+	add("bound to", boundTo(s.Footprint))
 	for _, name := range slices.Sorted(maps.Keys(r.Environment.Tools)) {
 		add("tool", name+" "+r.Environment.Tools[name])
 	}
 	add("variables", strings.Join(slices.Sorted(maps.Keys(r.Environment.Variables)), ", "))
 	add("local inputs", strings.Join(slices.Sorted(maps.Keys(r.Environment.LocalInputs)), ", "))
 	return facts
+}
+
+// boundTo sums a footprint up.
+func boundTo(paths *footprint.Footprint) string {
+	switch {
+	case paths == nil:
+		return ""
+	case paths.Whole != "":
+		return "the whole workspace: " + paths.Whole
+	}
+	return providers.Plural(len(paths.Files), "path") + ", and the names in " + providers.Plural(len(paths.Folders), "folder")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 	"path"
 	"path/filepath"
@@ -168,6 +167,6 @@ func withUserPaths(seen providers.Observation, checkout, workTree string) (provi
 		return seen, nil
 	}
 	var rewritten providers.Observation
-	err := json.Unmarshal(bytes.ReplaceAll(encoded, inJSON(checkout), inJSON(cmp.Or(workTree, "."))), &rewritten)
+	err := receipt.Decode(bytes.ReplaceAll(encoded, inJSON(checkout), inJSON(cmp.Or(workTree, "."))), &rewritten)
 	return rewritten, err
 }
