@@ -45,11 +45,11 @@ func (e Excuse) draft(c *check.Case, now time.Time) ([]gate.Waiver, error) {
 func waiverAuthor(c *check.Case, signWith string) (string, *trust.Signer, error) {
 	keyring := trust.NewKeyring(c.Policy, nil)
 	if !keyring.Listed() {
-		if c.User() == "" {
+		if check.User(c.Project.Repo) == "" {
 			return "", nil, problem.Errorf("a waiver says who gave it, and git does not know you").
 				WithNext("git config user.email ADDRESS")
 		}
-		return c.User(), nil, nil
+		return check.User(c.Project.Repo), nil, nil
 	}
 	signer, err := trust.Choose(signWith)
 	if err != nil {

@@ -72,7 +72,7 @@ func reported(p *contracts.Provider, status providers.Status, observed string) p
 }
 
 func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer *trust.Signer) error {
-	authors, err := c.Authors(c.Subject)
+	authors, err := c.Project.History(c.Subject).Authors()
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer
 
 // file binds, signs and stores a receipt.
 func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt, only, files []string, signer *trust.Signer) (Recorded, error) {
-	keyring, _, err := c.Keyring()
+	keyring, _, err := c.Project.Keyring(c.Policy)
 	if err != nil {
 		return Recorded{}, err
 	}
@@ -112,12 +112,12 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	if r.Claims, err = covered(c, job, only); err != nil {
 		return Recorded{}, err
 	}
-	release, err := c.Store.Acquire(ctx, nil, store.Writing)
+	release, err := c.Project.Store.Acquire(ctx, nil, store.Writing)
 	if err != nil {
 		return Recorded{}, err
 	}
 	defer release()
-	records, err := c.Records.Find(job.Key)
+	records, err := c.Project.Records.Find(job.Key)
 	if err != nil {
 		return Recorded{}, err
 	}
@@ -128,7 +128,7 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 			WithNext("run CI again")
 	}
 	for _, name := range files {
-		artifact, err := c.Store.KeepFile(filepath.Base(name), name)
+		artifact, err := c.Project.Store.KeepFile(filepath.Base(name), name)
 		if err != nil {
 			return Recorded{}, err
 		}
@@ -142,12 +142,12 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	for _, claim := range r.Claims {
 		recorded.Claims = append(recorded.Claims, claim.ID)
 	}
-	if len(c.Policy.Trust) > 0 && target.DefaultRemote(c.Repo) != "" {
+	if len(c.Policy.Trust) > 0 && target.DefaultRemote(c.Project.Repo) != "" {
 		recorded.Next = gate.Invocation("evidence", "push")
 	}
-	_ = c.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
-	if recorded.ID, err = c.Store.Put(job.Key, envelope, r.AllPassed()); err == nil {
-		c.Store.Remember(job.Content.Label(), store.Pointer{Key: job.Key, ID: recorded.ID, Branch: target.CurrentBranch(c.Repo)}, 0)
+	_ = c.Project.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
+	if recorded.ID, err = c.Project.Store.Put(job.Key, envelope, r.AllPassed()); err == nil {
+		c.Project.Store.Remember(job.Content.Label(), store.Pointer{Key: job.Key, ID: recorded.ID, Branch: target.CurrentBranch(c.Project.Repo)}, 0)
 	}
 	return recorded, err
 }

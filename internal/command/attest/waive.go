@@ -84,7 +84,7 @@ func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
 		if len(edit.add)+len(edit.remove) == 0 {
 			continue
 		}
-		err := editEvidence(c.Repo.WorkTree, contract.Dir, func(file []byte) ([]byte, error) {
+		err := editEvidence(c.Project.Repo.WorkTree, contract.Dir, func(file []byte) ([]byte, error) {
 			return contracts.EditWaivers(file, edit.apply)
 		})
 		if err != nil {

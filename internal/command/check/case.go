@@ -8,6 +8,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
@@ -25,7 +26,7 @@ type Question struct {
 
 // Case is a subject with its contracts read and its jobs planned.
 type Case struct {
-	*Project
+	Project *Project
 	Subject Subject
 	Scope   gate.Scope
 	Root    *contracts.Contract
@@ -38,11 +39,10 @@ type Case struct {
 	Findings contracts.Findings
 
 	question Question
-	base     *tree.Tree
-	edits    edits
-	// unjudged are in force, and left out because another change was named.
-	unjudged     []*packet.Packet
-	onlyProposes bool
+	floors   []ratchet.Floor
+	// landedWaivers have served for an earlier edit to the contracts.
+	landedWaivers []contracts.Waiver
+	onlyProposes  bool
 }
 
 // InvalidError is the mistakes in the contracts that keep a subject from being judged.
@@ -71,95 +71,98 @@ func (p *Project) Examine(s Subject, q Question) (*Case, error) {
 
 // Reading is what all the questions about one subject share.
 type Reading struct {
-	// common is the case before any packet is loaded.
-	common   Case
+	project *Project
+	subject Subject
+	root    *contracts.Contract
+	policy  contracts.Policy
+	// mistakes are those of the standing contracts.
 	mistakes contracts.Findings
-	inForce  []packet.Ref
-	edits    func() (edits, error)
+	inForce  inForce
+	edits    func() edits
 }
 
 // Read reads a subject's standing contracts, and finds the packets in force.
 func (p *Project) Read(s Subject) (_ *Reading, err error) {
-	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
-	r := &Reading{mistakes: mistakes, common: Case{
-		Project: p, Subject: s, Root: root,
-		Scope: gate.Scope{Commit: s.Commit, Target: s.Target, Base: s.Base, GivenBase: s.GivenBase},
-	}}
-	c := &r.common
-	if c.base, err = p.treeOf(s.Base); err != nil {
+	r := &Reading{project: p, subject: s}
+	r.root, r.mistakes = contracts.Load(s.Tree, ".", "", nil)
+	if r.policy, err = targetPolicy(p.Trees, s, r.root); err != nil {
 		return nil, err
 	}
-	if c.Policy, err = p.TargetPolicy(s, root); err != nil {
-		return nil, err
-	}
-	r.edits = sync.OnceValues(c.editsSinceBase)
-	r.inForce, err = c.refsInForce()
+	r.edits = sync.OnceValue(func() edits { return editsSinceBase(s, r.root) })
+	r.inForce, err = findInForce(p.History(s))
 	return r, err
 }
 
 // Examine loads the packets that a question is about, and plans them.
 func (r *Reading) Examine(q Question) (*Case, error) {
-	c := r.open(q)
 	var refs []packet.Ref
 	if !q.Alone {
-		refs = slices.Clone(r.inForce)
+		refs = slices.Clone(r.inForce.refs)
 	}
-	more, err := c.selectPackets(refs, q.Change)
+	packets, err := selectPackets(r.subject, r.root, refs, q.Change)
 	if err != nil {
 		return nil, err
 	}
-	return r.finish(c, more)
+	return r.caseOf(q, packets)
 }
 
 // ExamineAll judges just these packets, in force or not, beside the standing claims.
 func (r *Reading) ExamineAll(refs []packet.Ref) (*Case, error) {
-	c := r.open(Question{Alone: true})
-	var mistakes contracts.Findings
+	var packets selection
 	for _, ref := range refs {
-		p, more := packet.Load(c.Subject.Tree, ref, c.Root)
-		followMove(p)
-		c.Packets, mistakes = append(c.Packets, p), append(mistakes, more...)
+		packets.judge(loadPacket(r.subject.Tree, ref, r.root))
 	}
-	return r.finish(c, mistakes)
+	return r.caseOf(Question{Alone: true}, packets)
 }
 
-func (r *Reading) open(q Question) *Case {
-	c := new(r.common)
-	c.question, c.Findings = q, slices.Clone(c.Findings)
-	return c
-}
-
-// finish plans a case whose packets are loaded, with these mistakes.
-func (r *Reading) finish(c *Case, mistakes contracts.Findings) (_ *Case, err error) {
-	if err := invalid(slices.Concat(r.mistakes, mistakes)); err != nil {
+func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
+	if err := invalid(slices.Concat(r.mistakes, packets.mistakes)); err != nil {
 		return nil, err
 	}
-	if err := c.plan(c.question.Providers); err != nil {
+	s, history, edits := r.subject, r.project.History(r.subject), r.edits()
+	c := &Case{Project: r.project, Subject: s, Root: r.root, Policy: r.policy, Packets: packets.judged, question: q, floors: edits.floors}
+	request := plan.Request{
+		Tree: s.Tree, Base: s.BaseTree, Policy: r.policy, OtherRepository: r.project.OtherRepository,
+		Judged: c.Contracts(), Unjudged: contractsOf(packets.unjudged), Landed: history.landed(packets.judged, r.policy),
+	}
+	if s.Work != nil {
+		request.Untracked = s.Work.Untracked
+	}
+	if request.Extra, err = namedProviders(request.Judged, q.Providers); err != nil {
 		return nil, err
 	}
-	if c.edits, err = r.edits(); err != nil {
+	if c.Plan, err = plan.New(request); err != nil {
 		return nil, err
 	}
-	if err := c.findLandedWaivers(); err != nil {
+	if c.landedWaivers, err = history.landedWaivers(edits, r.root, packets.judged); err != nil {
 		return nil, err
 	}
-	c.Findings = append(c.Findings, c.edits.findings...)
-	c.inspect()
+	c.Scope = gate.Scope{
+		Workspace: c.Plan.Workspace.Hash(), Commit: s.Commit, Target: s.Target, Base: s.Base, GivenBase: s.GivenBase,
+		Change: packets.named, NotJudged: packets.notJudged,
+	}
+	for _, provider := range request.Extra {
+		c.Scope.Only = append(c.Scope.Only, c.Plan.Job(provider).Label())
+	}
+	// Like a proposal, work that has landed has nothing but documents to answer for.
+	hasClaims := func(closed *contracts.Contract) bool { return len(closed.Claims) > 0 }
+	c.onlyProposes = len(packets.judged) == 0 && len(packets.notJudged) > 0 || slices.ContainsFunc(c.Plan.Closed, hasClaims)
+	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan))
 	return c, invalid(c.Plan.Findings)
 }
 
 // Again asks the same question about the work tree as it is now.
 func (c *Case) Again() (*Case, error) {
-	s, err := c.Refresh(c.Subject)
+	s, err := c.Project.Refresh(c.Subject)
 	if err != nil {
 		return nil, err
 	}
-	return c.Examine(s, c.question)
+	return c.Project.Examine(s, c.question)
 }
 
-// TargetPolicy is what the target's tip asks of evidence or, if it has no contract, what root does.
-func (p *Project) TargetPolicy(s Subject, root *contracts.Contract) (contracts.Policy, error) {
-	tip, err := p.treeOf(s.Tip)
+// targetPolicy is what the target's tip asks of evidence or, if it has no contract, what root does.
+func targetPolicy(trees *tree.Loader, s Subject, root *contracts.Contract) (contracts.Policy, error) {
+	tip, err := treeOf(trees, s.Tip)
 	if err != nil {
 		return contracts.Policy{}, err
 	}
@@ -192,34 +195,6 @@ func differs(a, b *tree.Tree, path string) bool {
 	return errA != nil || errB != nil || x.ID != y.ID
 }
 
-func (c *Case) plan(only []string) (err error) {
-	request := plan.Request{
-		Tree: c.Subject.Tree, Base: c.base, Policy: c.Policy, OtherRepository: c.OtherRepository,
-		Judged: c.Contracts(), Unjudged: contractsOf(c.unjudged), Landed: c.landed(),
-	}
-	if c.Subject.Work != nil {
-		request.Untracked = c.Subject.Work.Untracked
-	}
-	if request.Extra, err = namedProviders(request.Judged, only); err != nil {
-		return err
-	}
-	if c.Plan, err = plan.New(request); err != nil {
-		return err
-	}
-	for _, closed := range c.Plan.Closed {
-		if closed.Change != "" {
-			c.notice("landed", contracts.Place{}, "%s has landed, and needs no new review or acceptance", closed.Change)
-		}
-		// Like a proposal, this work has nothing but documents to answer for.
-		c.onlyProposes = c.onlyProposes || len(closed.Claims) > 0
-	}
-	c.Scope.Workspace = c.Plan.Workspace.Hash()
-	for _, provider := range request.Extra {
-		c.Scope.Only = append(c.Scope.Only, c.Plan.Job(provider).Label())
-	}
-	return nil
-}
-
 func contractsOf(packets []*packet.Packet) []*contracts.Contract {
 	all := make([]*contracts.Contract, len(packets))
 	for i, p := range packets {
@@ -229,20 +204,30 @@ func contractsOf(packets []*packet.Packet) []*contracts.Contract {
 }
 
 // inspect finds what blocks, or deserves a word, whatever the receipts say.
-func (c *Case) inspect() {
-	for _, p := range c.Packets {
-		c.Findings = append(c.Findings, audit.Blocking(p)...)
+func inspect(s Subject, packets []*packet.Packet, planned *plan.Plan) (findings contracts.Findings) {
+	notice := func(code string, place contracts.Place, format string, args ...any) {
+		findings = append(findings, contracts.Finding{Level: contracts.Notice, Code: code, Place: place, Message: fmt.Sprintf(format, args...)})
 	}
-	for _, claim := range c.Plan.Claims {
+	for _, closed := range planned.Closed {
+		if closed.Change != "" {
+			notice("landed", contracts.Place{}, "%s has landed, and needs no new review or acceptance", closed.Change)
+		}
+	}
+	for _, p := range packets {
+		findings = append(findings, audit.Blocking(p)...)
+	}
+	for _, claim := range planned.Claims {
 		for _, capability := range claim.Capabilities {
 			if capability.Entry().Rule == contracts.RuleDeferred {
-				c.notice("deferred", claim.Place, "claim %q: %s can only be known after a release, and is not judged", claim.ID, capability)
+				notice("deferred", claim.Place, "claim %q: %s can only be known after a release, and is not judged", claim.ID, capability)
 			}
 		}
 	}
-	if work := c.Subject.Work; work != nil && len(work.Absent) > 0 {
-		c.notice("sparse-checkout", contracts.Place{}, "this sparse checkout lacks %s, so its proof is none of the commit; for that, use --commit", gate.Few(work.Absent, 3))
+	if s.Work != nil && len(s.Work.Absent) > 0 {
+		notice("sparse-checkout", contracts.Place{},
+			"this sparse checkout lacks %s, so its proof is none of the commit; for that, use --commit", gate.Few(s.Work.Absent, 3))
 	}
+	return findings
 }
 
 // RequireTasks makes each unticked task of the judged packets a block, and reports
@@ -258,10 +243,6 @@ func (c *Case) RequireTasks() (open bool) {
 		}
 	}
 	return open
-}
-
-func (c *Case) notice(code string, place contracts.Place, format string, args ...any) {
-	c.Findings = append(c.Findings, contracts.Finding{Level: contracts.Notice, Code: code, Place: place, Message: fmt.Sprintf(format, args...)})
 }
 
 // Contracts are the judged contracts, the standing one first.

@@ -31,7 +31,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Policy:       c.Policy,
 		OnlyProposes: c.onlyProposes,
 		Waivers:      evidence.Waivers,
-		Findings:     weighFloors(c.Findings, c.edits.floors, c.Plan, evidence),
+		Findings:     weighFloors(c.Findings, c.floors, c.Plan, evidence),
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
@@ -40,7 +40,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool { return job.Provider.Capability == contracts.Review })
 	facts.Providers, facts.Claims = gateView(c.Plan, evidence, reviewed)
 	if reviewed {
-		if facts.Authors, err = c.Authors(c.Subject); err != nil {
+		if facts.Authors, err = c.Project.History(c.Subject).Authors(); err != nil {
 			return gate.Decision{}, err
 		}
 		if facts.Documents, err = c.Plan.Documents(); err != nil {
@@ -48,7 +48,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		}
 	}
 	decision := gate.Decide(facts)
-	locateLogs(c.Store, decision.Providers)
+	locateLogs(c.Project.Store, decision.Providers)
 	return decision, nil
 }
 
@@ -83,18 +83,18 @@ func gateView(p *plan.Plan, evidence Evidence, reviewed bool) (all []*gate.Provi
 	return all, claims
 }
 
-// Keyring is the keys that count for this case, and the user's own, which may be nil.
-func (c *Case) Keyring() (trust.Keyring, *trust.Signer, error) {
+// Keyring is the keys that count under a policy, and the user's own, which may be nil.
+func (p *Project) Keyring(policy contracts.Policy) (trust.Keyring, *trust.Signer, error) {
 	own, err := trust.Own()
-	return trust.NewKeyring(c.Policy, own).Remembering(c.Memo), own, err
+	return trust.NewKeyring(policy, own).Remembering(p.Memo), own, err
 }
 
-// Waivers lists the waivers of the judged contracts.
-func (c *Case) Waivers(keyring trust.Keyring) []gate.Waiver {
+// waiversOf lists the waivers of some contracts.
+func waiversOf(all []*contracts.Contract, keyring trust.Keyring, landed []contracts.Waiver) []gate.Waiver {
 	var waivers []gate.Waiver
-	for _, contract := range c.Contracts() {
+	for _, contract := range all {
 		for _, w := range contract.Waivers {
-			waivers = append(waivers, gate.Waiver{Waiver: w, Change: contract.Change, Signed: keyring.Honours(w), Spent: c.edits.isSpent(w)})
+			waivers = append(waivers, gate.Waiver{Waiver: w, Change: contract.Change, Signed: keyring.Honours(w), Spent: isSpent(w, landed)})
 		}
 	}
 	return waivers

@@ -19,74 +19,76 @@ type edits struct {
 	// findings has one for each of floors as well.
 	findings contracts.Findings
 	floors   []ratchet.Floor
-	// landed are the waivers that the base has, or once had.
-	landed []contracts.Waiver
+	// baseWaivers are those of the base's standing contract.
+	baseWaivers []contracts.Waiver
 }
 
-func (c *Case) editsSinceBase() (e edits, err error) {
-	was := standingIn(c.base, c.Subject.Tree, c.Root)
-	if was == nil || was == c.Root {
-		return e, nil
+func editsSinceBase(s Subject, root *contracts.Contract) edits {
+	was := standingIn(s.BaseTree, s.Tree, root)
+	if was == nil || was == root {
+		return edits{}
 	}
-	e = edits{findings: ratchet.Compare(was, c.Root), floors: ratchet.FirstFloors(was, c.Root)}
+	e := edits{findings: ratchet.Compare(was, root), floors: ratchet.FirstFloors(was, root), baseWaivers: was.Waivers}
 	for _, floor := range e.floors {
 		e.findings = append(e.findings, floor.Finding)
 	}
-	e.landed = was.Waivers
-	return e, nil
+	return e
 }
 
-// findLandedWaivers searches the base's history for the waivers that would excuse an edit
-// now. The search is slow, so it waits until a judged contract has such a waiver.
-func (c *Case) findLandedWaivers() error {
+// landedWaivers lists waivers that the base has, or once had. The search of its history is
+// slow, so it is made only for the waivers that would excuse an edit now.
+func (h History) landedWaivers(e edits, root *contracts.Contract, packets []*packet.Packet) ([]contracts.Waiver, error) {
 	// Waivers that were given on the same commit share a search.
 	digestsByCommit := map[string][]string{}
-	for _, contract := range c.Contracts() {
+	for _, contract := range append(contractsOf(packets), root) {
 		for _, w := range contract.Waivers {
-			if c.edits.concerns(w) && !c.edits.isSpent(w) {
+			if e.concerns(w) && !isSpent(w, e.baseWaivers) {
 				digestsByCommit[w.Base] = append(digestsByCommit[w.Base], regexp.QuoteMeta(w.Digest))
 			}
 		}
 	}
+	landed := e.baseWaivers
 	for givenOn, digests := range digestsByCommit {
-		span, err := c.historySince(givenOn)
+		span, err := h.since(givenOn)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		standing, err := c.formerWaivers(span)
+		standing, err := h.formerWaivers(span, root)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		inPackets, err := c.packetWaivers(span, digests)
+		inPackets, err := h.packetWaivers(span, digests, root, packets)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		c.edits.landed = slices.Concat(c.edits.landed, standing, inPackets)
+		landed = slices.Concat(landed, standing, inPackets)
 	}
-	return nil
+	return landed, nil
 }
 
 // packetWaivers are those of the base's packets: of the judged ones, and of any that ever had one of these digests.
-func (c *Case) packetWaivers(span, digests []string) (waivers []contracts.Waiver, err error) {
+func (h History) packetWaivers(
+	span, digests []string, root *contracts.Contract, packets []*packet.Packet,
+) (waivers []contracts.Waiver, err error) {
 	add := func(t *tree.Tree, dir string) {
-		contract, _ := contracts.Load(t, dir, path.Base(dir), c.Root)
+		contract, _ := contracts.Load(t, dir, path.Base(dir), root)
 		waivers = append(waivers, contract.Waivers...)
 	}
-	for _, p := range c.Packets {
-		add(c.base, p.Dir)
-		add(c.base, path.Join(packet.Folder, p.ID))
+	for _, p := range packets {
+		add(h.subject.BaseTree, p.Dir)
+		add(h.subject.BaseTree, path.Join(packet.Folder, p.ID))
 	}
 	search := []string{
 		"log", "--first-parent", "--root", "--no-renames", "--no-show-signature", "--text",
 		"-G" + strings.Join(digests, "|"), "--format=%x01%H", "--name-only", "-z",
 	}
-	edits, err := c.Repo.Ask(slices.Concat(search, span, []string{"--", packet.Folder + "/*/" + contracts.EvidenceFile})...)
+	edits, err := h.repo.Ask(slices.Concat(search, span, []string{"--", packet.Folder + "/*/" + contracts.EvidenceFile})...)
 	if err != nil {
 		return nil, err
 	}
 	for _, edit := range strings.Split(edits, "\x01")[1:] {
 		fields := strings.FieldsFunc(edit, func(r rune) bool { return r == 0 || r == '\n' })
-		t, err := c.treeOf(fields[0])
+		t, err := treeOf(h.trees, fields[0])
 		if err != nil {
 			return nil, err
 		}
@@ -103,22 +105,22 @@ func (e edits) concerns(w contracts.Waiver) bool {
 
 // isSpent reports whether a waiver has landed with an edit to the contracts.
 // It was given for that once, and must not undo a later tightening.
-func (e edits) isSpent(w contracts.Waiver) bool {
-	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(e.landed, w.Equal)
+func isSpent(w contracts.Waiver, landed []contracts.Waiver) bool {
+	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(landed, w.Equal)
 }
 
 // formerWaivers are those in a span of the base's history. A revert or a forced push brings back one that was removed.
-func (c *Case) formerWaivers(span []string) (waivers []contracts.Waiver, err error) {
-	commits, err := c.Repo.Ask(slices.Concat([]string{"rev-list"}, span, []string{"--", contracts.EvidenceFile})...)
+func (h History) formerWaivers(span []string, root *contracts.Contract) (waivers []contracts.Waiver, err error) {
+	commits, err := h.repo.Ask(slices.Concat([]string{"rev-list"}, span, []string{"--", contracts.EvidenceFile})...)
 	if err != nil {
 		return nil, err
 	}
 	for commit := range strings.FieldsSeq(commits) {
-		t, err := c.treeOf(commit)
+		t, err := treeOf(h.trees, commit)
 		if err != nil {
 			return nil, err
 		}
-		waivers = append(waivers, standingIn(t, c.Subject.Tree, c.Root).Waivers...)
+		waivers = append(waivers, standingIn(t, h.subject.Tree, root).Waivers...)
 	}
 	return waivers, nil
 }

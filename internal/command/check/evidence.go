@@ -43,7 +43,7 @@ type Found struct {
 // Keys lists where the case's records lie, and where the other runs of its executions do.
 // What cannot be read is left out.
 func (c *Case) Keys() []receipt.Key {
-	finder := lookup.Finder{Records: c.Records, Memo: c.Derived}
+	finder := lookup.Finder{Records: c.Project.Records, Memo: c.Project.Derived}
 	var keys []receipt.Key
 	for _, job := range c.Plan.Jobs {
 		keys = append(keys, job.Key)
@@ -57,7 +57,7 @@ func (c *Case) Keys() []receipt.Key {
 
 // Gather finds each job's records, and judges its runs.
 func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
-	keyring, own, err := c.Keyring()
+	keyring, own, err := c.Project.Keyring(c.Policy)
 	if err != nil {
 		return Evidence{}, err
 	}
@@ -67,15 +67,15 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 	}
 	e := Evidence{
 		Of:      make(map[*plan.Job]*Found, len(c.Plan.Jobs)),
-		Waivers: c.Waivers(keyring),
-		Finder:  lookup.Finder{Records: c.Records, Keyring: keyring, Memo: c.Derived},
+		Waivers: waiversOf(c.Contracts(), keyring, c.landedWaivers),
+		Finder:  lookup.Finder{Records: c.Project.Records, Keyring: keyring, Memo: c.Project.Derived},
 		Own:     own,
 	}
-	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now()), c.floorTree(), c.edits.floors}
+	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now()), floorTree(c.Project.Trees, c.Subject), c.floors}
 	all, err := plan.Map(c.Plan.Jobs, func(job *plan.Job) (*Found, error) {
 		found, err := g.find(job)
 		if err == nil && len(found.Whole()) > 0 && gate.ComparesEnvironments(job.Provider, mode) {
-			found.Environment, err = c.Host.Describe(ctx, c.Plan.Environment(job))
+			found.Environment, err = c.Project.Host.Describe(ctx, c.Plan.Environment(job))
 		}
 		return found, err
 	})
@@ -87,12 +87,12 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 
 // floorTree is the tree whose tests set the default floor: the base or, with none, the last commit.
 // It is nil if that is the subject itself.
-func (c *Case) floorTree() *tree.Tree {
-	before := c.base
+func floorTree(trees *tree.Loader, s Subject) *tree.Tree {
+	before := s.BaseTree
 	if before == nil {
-		before, _ = c.treeOf(c.Subject.Head) // One that cannot be read sets no floor.
+		before, _ = treeOf(trees, s.Head) // One that cannot be read sets no floor.
 	}
-	if before == nil || before.ID() == c.Plan.Tree.ID() {
+	if before == nil || before.ID() == s.Tree.ID() {
 		return nil
 	}
 	return before

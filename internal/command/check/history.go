@@ -10,41 +10,52 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/problem"
+	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
 
+// History answers what git's history says of a subject.
+type History struct {
+	repo    *git.Repo
+	trees   *tree.Loader
+	subject Subject
+}
+
+// History opens the history of a subject.
+func (p *Project) History(s Subject) History { return History{p.Repo, p.Trees, s} }
+
 // commitLines lists the distinct lines that a format gives for the subject's
 // own commits: those since the base or, with no base, the last one.
-func (p *Project) commitLines(s Subject, format string, options ...string) ([]string, error) {
-	if s.Head == "" || s.Head == s.Base {
+func (h History) commitLines(format string, options ...string) ([]string, error) {
+	if h.subject.Head == "" || h.subject.Head == h.subject.Base {
 		return nil, nil
 	}
-	span := []string{"--max-count=1", s.Head}
-	if s.Base != "" {
-		span = []string{s.Head, "^" + s.Base}
+	span := []string{"--max-count=1", h.subject.Head}
+	if h.subject.Base != "" {
+		span = []string{h.subject.Head, "^" + h.subject.Base}
 	}
-	out, err := p.Repo.Ask(slices.Concat([]string{"rev-list", "--no-commit-header", "--format=" + format}, options, span, []string{"--"})...)
+	out, err := h.repo.Ask(slices.Concat([]string{"rev-list", "--no-commit-header", "--format=" + format}, options, span, []string{"--"})...)
 	lines := strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
 	slices.Sort(lines)
 	return slices.Compact(lines), err
 }
 
-// Trailers lists the changes that the subject's commits name with "Change:".
-func (p *Project) Trailers(s Subject) ([]string, error) {
-	return p.commitLines(s, "%(trailers:key=Change,valueonly,unfold)")
+// trailers lists the changes that the subject's commits name with "Change:".
+func (h History) trailers() ([]string, error) {
+	return h.commitLines("%(trailers:key=Change,valueonly,unfold)")
 }
 
 // Authors lists who made the change. Merging it or waiving something makes
 // nobody an author; having other uncommitted edits does.
-func (p *Project) Authors(s Subject) ([]string, error) {
-	waiving, err := p.waivingCommits(s)
+func (h History) Authors() ([]string, error) {
+	waiving, err := h.waivingCommits()
 	if err != nil {
 		return nil, err
 	}
 	const format = "%H%x00%an <%ae>%x00%aN <%aE>%x00%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x00)"
-	commits, err := p.commitLines(s, format, "--no-merges")
+	commits, err := h.commitLines(format, "--no-merges")
 	if err != nil {
 		return nil, err
 	}
@@ -57,31 +68,31 @@ func (p *Project) Authors(s Subject) ([]string, error) {
 	}
 	slices.Sort(authors)
 	authors = slices.Compact(authors)
-	if s.Work == nil {
+	if h.subject.Work == nil {
 		return authors, nil
 	}
-	committed, err := p.treeOf(s.Head)
-	if err == nil && (committed == nil || !differInWaiversAtMost(committed, s.Tree)) {
-		authors = append(authors, p.User())
+	committed, err := treeOf(h.trees, h.subject.Head)
+	if err == nil && (committed == nil || !differInWaiversAtMost(committed, h.subject.Tree)) {
+		authors = append(authors, User(h.repo))
 	}
 	return authors, err
 }
 
 // waivingCommits are those since the base that edit waivers, and nothing else.
-func (p *Project) waivingCommits(s Subject) (map[string]bool, error) {
-	if s.Base == "" || s.Head == "" || s.Head == s.Base {
+func (h History) waivingCommits() (map[string]bool, error) {
+	if h.subject.Base == "" || h.subject.Head == "" || h.subject.Head == h.subject.Base {
 		return nil, nil
 	}
-	out, err := p.Repo.Ask("rev-list", "--no-commit-header", "--format=%H %P", "--min-parents=1", "--no-merges",
-		"--full-history", s.Head, "^"+s.Base, "--", "*"+contracts.EvidenceFile)
+	out, err := h.repo.Ask("rev-list", "--no-commit-header", "--format=%H %P", "--min-parents=1", "--no-merges",
+		"--full-history", h.subject.Head, "^"+h.subject.Base, "--", "*"+contracts.EvidenceFile)
 	if err != nil {
 		return nil, err
 	}
 	waiving := map[string]bool{}
 	for line := range strings.Lines(out) {
 		commit, parent, _ := strings.Cut(strings.TrimSpace(line), " ")
-		before, errBefore := p.treeOf(parent)
-		after, errAfter := p.treeOf(commit)
+		before, errBefore := treeOf(h.trees, parent)
+		after, errAfter := treeOf(h.trees, commit)
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return nil, err
 		}
@@ -112,24 +123,24 @@ func withoutWaivers(t *tree.Tree, name string) ([]byte, error) {
 	return contracts.SetWaivers(file, nil)
 }
 
-// historySince is the part of the base's history that could hold a waiver, as a range for git. A waiver
+// since is the part of the base's history that could hold a waiver, as a range for git. A waiver
 // has the start of the id of the commit that it was given on, so it is in none of that commit's history.
-func (c *Case) historySince(givenOn string) (span []string, err error) {
+func (h History) since(givenOn string) (span []string, err error) {
 	const shortID = 12
-	span = []string{c.Subject.Base}
+	span = []string{h.subject.Base}
 	if len(givenOn) >= shortID {
-		commit := c.Subject.Base
+		commit := h.subject.Base
 		if !strings.HasPrefix(commit, givenOn) {
-			commit, _ = c.Repo.Resolve(givenOn) // without it, the whole history is searched
+			commit, _ = h.repo.Resolve(givenOn) // without it, the whole history is searched
 		}
 		if strings.HasPrefix(commit, givenOn) {
 			span = append(span, "^"+commit)
 		}
 	}
-	cut, err := c.Repo.IsCut(span...)
+	cut, err := h.repo.IsCut(span...)
 	if cut {
 		return nil, problem.Errorf("this shallow clone lacks the history that shows whether a waiver has served before").
-			WithNext("%s", target.Unshallow(c.Repo, ""))
+			WithNext("%s", target.Unshallow(h.repo, ""))
 	}
 	return span, err
 }

@@ -31,73 +31,105 @@ func FindPacket(files fs.FS, id string) (packet.Ref, error) {
 	return packet.Ref{}, Unknown("change", id, known)
 }
 
-// selectPackets loads the packets in force, and sorts out which are judged. It
-// returns the mistakes in those.
-func (c *Case) selectPackets(refs []packet.Ref, named string) (_ contracts.Findings, err error) {
-	var asked packet.Ref
-	if named != "" {
-		if asked, err = FindPacket(c.Subject.Tree, named); err != nil {
-			return nil, err
-		}
-		c.Scope.Change = asked.ID
-		refs = append(slices.DeleteFunc(refs, func(ref packet.Ref) bool { return ref == asked }), asked)
-	}
-	packets, findings := make([]*packet.Packet, len(refs)), make([]contracts.Findings, len(refs))
-	for i, ref := range refs {
-		packets[i], findings[i] = packet.Load(c.Subject.Tree, ref, c.Root)
-		followMove(packets[i])
-	}
-	excused, err := c.excusesProposals(packets)
-	if err != nil {
-		return nil, err
-	}
-	var mistakes contracts.Findings
-	for i, p := range packets {
-		proposal := p.Proposal() && excused
-		if p.Ref == asked || named == "" && !proposal {
-			c.Packets, mistakes = append(c.Packets, p), append(mistakes, findings[i]...)
-			continue
-		}
-		c.Scope.NotJudged = append(c.Scope.NotJudged, gate.NotJudged{Change: p.ID, Proposal: proposal})
-		if !findings[i].Has(contracts.Error) && !proposal {
-			c.unjudged = append(c.unjudged, p)
-		}
-	}
-	c.onlyProposes = len(c.Packets) == 0 && len(packets) > 0
-	return mistakes, nil
+// selection is the packets of one question, sorted out.
+type selection struct {
+	// named is the id of the change that the question names, if any.
+	named  string
+	judged []*packet.Packet
+	// mistakes are those of the judged packets.
+	mistakes contracts.Findings
+	// unjudged are in force and sound, and left out because another change was named.
+	unjudged  []*packet.Packet
+	notJudged []gate.NotJudged
 }
 
-// refsInForce lists the packets that differ from the base or that a commit
-// names; with no base, the active ones.
-func (c *Case) refsInForce() ([]packet.Ref, error) {
-	subject := c.Subject.Tree
-	refs, err := packet.Active(subject)
-	if err != nil || c.base == nil {
-		return refs, err
+// loaded is a packet with its mistakes.
+type loaded struct {
+	*packet.Packet
+	mistakes contracts.Findings
+}
+
+func loadPacket(files fs.FS, ref packet.Ref, root *contracts.Contract) loaded {
+	p, mistakes := packet.Load(files, ref, root)
+	followMove(p)
+	return loaded{p, mistakes}
+}
+
+func (s *selection) judge(p loaded) {
+	s.judged = append(s.judged, p.Packet)
+	s.mistakes = append(s.mistakes, p.mistakes...)
+}
+
+// selectPackets loads the packets in force, and sorts out which are judged.
+func selectPackets(s Subject, root *contracts.Contract, refs []packet.Ref, named string) (chosen selection, err error) {
+	var asked packet.Ref
+	if named != "" {
+		if asked, err = FindPacket(s.Tree, named); err != nil {
+			return chosen, err
+		}
+		chosen.named = asked.ID
+		refs = append(slices.DeleteFunc(refs, func(ref packet.Ref) bool { return ref == asked }), asked)
 	}
-	if differs(subject, c.base, packet.ArchiveFolder) {
+	var packets []loaded
+	for _, ref := range refs {
+		packets = append(packets, loadPacket(s.Tree, ref, root))
+	}
+	excused, err := excusesProposals(s, packets)
+	if err != nil {
+		return chosen, err
+	}
+	for _, p := range packets {
+		proposal := p.Proposal() && excused
+		if p.Ref == asked || named == "" && !proposal {
+			chosen.judge(p)
+			continue
+		}
+		chosen.notJudged = append(chosen.notJudged, gate.NotJudged{Change: p.ID, Proposal: proposal})
+		if !p.mistakes.Has(contracts.Error) && !proposal {
+			chosen.unjudged = append(chosen.unjudged, p.Packet)
+		}
+	}
+	return chosen, nil
+}
+
+// inForce is the packets that a subject must answer for, and the findings on commits that name an unknown one.
+type inForce struct {
+	refs     []packet.Ref
+	findings contracts.Findings
+}
+
+// findInForce lists the packets that differ from the base or that a commit
+// names; with no base, the active ones.
+func findInForce(h History) (inForce, error) {
+	subject, base := h.subject.Tree, h.subject.BaseTree
+	refs, err := packet.Active(subject)
+	if err != nil || base == nil {
+		return inForce{refs: refs}, err
+	}
+	if differs(subject, base, packet.ArchiveFolder) {
 		archived, err := packet.Archived(subject)
 		if err != nil {
-			return nil, err
+			return inForce{}, err
 		}
 		refs = append(refs, archived...)
 	}
 	refs = slices.DeleteFunc(refs, func(ref packet.Ref) bool {
 		// A link that leads nowhere stays, to be reported.
 		_, err := subject.Stat(ref.Dir)
-		return err == nil && !differs(subject, c.base, ref.Dir)
+		return err == nil && !differs(subject, base, ref.Dir)
 	})
 
-	trailers, err := c.Trailers(c.Subject)
+	var findings contracts.Findings
+	trailers, err := h.trailers()
 	for _, id := range trailers {
 		ref, unknown := FindPacket(subject, id)
 		if unknown != nil {
-			c.Findings = append(c.Findings, unknownTrailer(id))
+			findings = append(findings, unknownTrailer(id))
 		} else if !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}
 	}
-	return refs, err
+	return inForce{refs, findings}, err
 }
 
 func unknownTrailer(id string) contracts.Finding {
@@ -111,18 +143,19 @@ func unknownTrailer(id string) contracts.Finding {
 
 // excusesProposals reports whether proposals may land unjudged: when another
 // packet accounts for the work, or the work touches only documents.
-func (c *Case) excusesProposals(packets []*packet.Packet) (bool, error) {
-	if len(packets) == 0 || slices.ContainsFunc(packets, func(p *packet.Packet) bool { return !p.Proposal() }) {
+func excusesProposals(s Subject, packets []loaded) (bool, error) {
+	if len(packets) == 0 || slices.ContainsFunc(packets, func(p loaded) bool { return !p.Proposal() }) {
 		return true, nil
 	}
-	now, err := plan.Workspace(c.Subject.Tree)
+	now, err := plan.Workspace(s.Tree)
 	if err != nil {
 		return false, err
 	}
-	before := c.Trees.Empty()
-	if c.base != nil {
-		before, err = plan.Workspace(c.base)
+	if s.BaseTree == nil {
+		files, err := now.ReadDir(".")
+		return len(files) == 0, err
 	}
+	before, err := plan.Workspace(s.BaseTree)
 	return err == nil && before.ID() == now.ID(), err
 }
 

@@ -14,9 +14,9 @@ import (
 
 // landed lists the judged packets that are finished, and that the target has
 // among its active ones. They may have been archived since, but not edited.
-func (c *Case) landed() (found []*contracts.Contract) {
-	for _, p := range c.Packets {
-		if c.hasLanded(p) {
+func (h History) landed(packets []*packet.Packet, policy contracts.Policy) (found []*contracts.Contract) {
+	for _, p := range packets {
+		if h.hasLanded(p, policy) {
 			found = append(found, p.Contract)
 		}
 	}
@@ -24,39 +24,39 @@ func (c *Case) landed() (found []*contracts.Contract) {
 }
 
 // hasLanded reports whether a packet is finished, and as the target has it.
-func (c *Case) hasLanded(p *packet.Packet) bool {
+func (h History) hasLanded(p *packet.Packet, policy contracts.Policy) bool {
 	switch {
 	case len(p.Open()) > 0:
 		return false
-	case c.base != nil:
-		return c.holds(c.base, p)
+	case h.subject.BaseTree != nil:
+		return holds(h.subject.BaseTree, h.subject.Tree, p)
 	}
-	return c.cameByMerge(p)
+	return h.cameByMerge(p, policy)
 }
 
 // holds reports whether a tree has the packet among its active ones, as the subject has it.
-func (c *Case) holds(t *tree.Tree, p *packet.Packet) bool {
+func holds(t, subject *tree.Tree, p *packet.Packet) bool {
 	was := contentsOf(t, path.Join(packet.Folder, p.ID))
-	return len(was) > 0 && maps.Equal(was, contentsOf(c.Subject.Tree, p.Dir))
+	return len(was) > 0 && maps.Equal(was, contentsOf(subject, p.Dir))
 }
 
 // cameByMerge is for work on a target with no remote, and so with no base. There, only the
 // reflog tells a packet that has landed from one that was committed straight to the target.
-func (c *Case) cameByMerge(p *packet.Packet) bool {
+func (h History) cameByMerge(p *packet.Packet, policy contracts.Policy) bool {
 	needsPerson := slices.ContainsFunc(p.Contract.Claims, func(claim contracts.Claim) bool {
-		needs := c.Policy.Needs(claim)
+		needs := policy.Needs(claim)
 		return slices.Contains(needs, contracts.Review) || slices.Contains(needs, contracts.Acceptance)
 	})
-	if c.Subject.Target == "" || c.Subject.Tip == "" || !needsPerson {
+	if h.subject.Target == "" || h.subject.Tip == "" || !needsPerson {
 		return false
 	}
 	// Without a reflog nothing counts as landed, which only asks for a review.
-	log, _ := c.Repo.Ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/heads/"+c.Subject.Target, "--")
+	log, _ := h.repo.Ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/heads/"+h.subject.Target, "--")
 	arrival := ""
 	for entry := range strings.Lines(log) {
 		commit, action, _ := strings.Cut(entry, " ")
-		t, err := c.treeOf(commit)
-		if err != nil || !c.holds(t, p) {
+		t, err := treeOf(h.trees, commit)
+		if err != nil || !holds(t, h.subject.Tree, p) {
 			break
 		}
 		arrival = action

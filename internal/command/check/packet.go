@@ -29,7 +29,7 @@ func (p *Project) Audit(s Subject, change string) (audit.Report, error) {
 		if err != nil {
 			return audit.Report{}, err
 		}
-		policy, err := p.TargetPolicy(s, loaded.Contract.Root)
+		policy, err := targetPolicy(p.Trees, s, loaded.Contract.Root)
 		return audit.Packet(loaded, policy), err
 	}
 	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
@@ -40,6 +40,6 @@ func (p *Project) Audit(s Subject, change string) (audit.Report, error) {
 		return audit.Report{}, problem.Errorf("there are no standing claims to audit").
 			WithNext("name a change; claude-foundation changes lists them")
 	}
-	policy, err := p.TargetPolicy(s, root)
+	policy, err := targetPolicy(p.Trees, s, root)
 	return audit.Standing(root, policy), err
 }

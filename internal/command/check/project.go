@@ -45,13 +45,12 @@ func Open(dir string) (*Project, error) {
 
 func newProject(repo *git.Repo) *Project {
 	local, cache := store.At(repo.Home()), filepath.Join(repo.Home(), "cache")
-	p := &Project{
+	return &Project{
 		Repo: repo, Trees: tree.NewLoader(repo), Store: local, Records: local.Records(),
 		Host: environment.NewHost(os.Environ(), repo.WorkTree, cache), Memo: trust.NewMemo(filepath.Join(cache, "signatures")),
 		Derived: cachefile.NewTable(filepath.Join(cache, "derived")),
 		others:  map[string]*Project{},
 	}
-	return p
 }
 
 // Close saves what was learnt for the next run. A cache that cannot be saved costs only time.
@@ -89,8 +88,8 @@ func (p *Project) OtherRepository(path string) (*tree.Tree, error) {
 }
 
 // User is who git says the user is, as "Name <address>".
-func (p *Project) User() string {
-	name, address := p.Repo.Config("user.name"), p.Repo.Config("user.email")
+func User(repo *git.Repo) string {
+	name, address := repo.Config("user.name"), repo.Config("user.email")
 	if name == "" || address == "" {
 		return name + address
 	}

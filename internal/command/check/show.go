@@ -46,7 +46,7 @@ func (c *Case) Show(ctx context.Context) (gate.Decision, []Shown, error) {
 	all, states := []Shown{}, decision.ByLabel()
 	for _, job := range c.Plan.Jobs {
 		if len(decision.Only) == 0 || slices.Contains(decision.Only, job.Label()) {
-			all = append(all, show(c.Store, evidence, job, states[job.Label()]))
+			all = append(all, show(c.Project.Store, evidence, job, states[job.Label()]))
 		}
 	}
 	return decision, all, nil

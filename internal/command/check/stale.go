@@ -53,7 +53,7 @@ func (c *Case) Explain(evidence Evidence) {
 		if len(found.Whole()) > 0 {
 			return none, nil
 		}
-		for _, pointer := range c.Store.History(historyName(job)).All() {
+		for _, pointer := range c.Project.Store.History(historyName(job)).All() {
 			earlier := compare(c.Project, c.Plan, evidence.Finder, job, pointer)
 			known := len(found.nearest.changes) > 0
 			if len(earlier.changes) > 0 && (!known || earlier.distance() < found.nearest.distance()) {

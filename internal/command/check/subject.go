@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"claude-foundation/internal/problem"
+	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
 )
@@ -19,6 +20,8 @@ type Subject struct {
 	// Head is the commit whose history the work has; empty before the first commit.
 	Head string
 	target.Baseline
+	// BaseTree is the base's files, or nil if there is no base.
+	BaseTree *tree.Tree
 	// GivenBase is the --base that the user gave, if any.
 	GivenBase string
 }
@@ -50,7 +53,11 @@ func (p *Project) Subject(rev, base string) (Subject, error) {
 // CommitSubject builds a commit as a subject, on a baseline of the caller's choice.
 func (p *Project) CommitSubject(commit string, baseline target.Baseline) (Subject, error) {
 	t, err := p.Trees.Commit(commit)
-	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline}, err
+	if err != nil {
+		return Subject{}, err
+	}
+	base, err := treeOf(p.Trees, baseline.Base)
+	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline, BaseTree: base}, err
 }
 
 func (p *Project) workSubject(base string) (Subject, error) {
@@ -64,21 +71,22 @@ func (p *Project) workSubject(base string) (Subject, error) {
 		files, err = p.Refresh(files)
 		return err
 	})
-	head, baseline, err := p.workBaseline(base)
-	err = cmp.Or(reading.Wait(), err)
-	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline, GivenBase: base}, err
+	head, baseline, err := workBaseline(p.Repo, base)
+	baseTree, baseErr := treeOf(p.Trees, baseline.Base)
+	err = cmp.Or(reading.Wait(), err, baseErr)
+	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline, BaseTree: baseTree, GivenBase: base}, err
 }
 
-func (p *Project) workBaseline(base string) (head string, baseline target.Baseline, err error) {
-	onto, err := target.Find(p.Repo, base)
+func workBaseline(repo *git.Repo, base string) (head string, baseline target.Baseline, err error) {
+	onto, err := target.Find(repo, base)
 	if err != nil {
 		return "", baseline, err
 	}
-	head, err = p.Repo.ResolveIfAny("HEAD") // There is none before the first commit.
+	head, err = repo.ResolveIfAny("HEAD") // There is none before the first commit.
 	if err != nil {
 		return "", baseline, err
 	}
-	baseline, err = onto.ForWorkTree(p.Repo, head)
+	baseline, err = onto.ForWorkTree(repo, head)
 	return head, baseline, err
 }
 
@@ -91,9 +99,9 @@ func (p *Project) Refresh(s Subject) (_ Subject, err error) {
 }
 
 // treeOf is a commit's tree, or nil for no commit.
-func (p *Project) treeOf(commit string) (*tree.Tree, error) {
+func treeOf(trees *tree.Loader, commit string) (*tree.Tree, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	return p.Trees.Commit(commit)
+	return trees.Commit(commit)
 }

@@ -50,7 +50,7 @@ func startOf(ctx context.Context, c *check.Case, job *plan.Job) contracts.Findin
 	if installer != "" {
 		add(contracts.Error, "program-missing", install, "needs setup, which calls %s, and that cannot be found", installer)
 	}
-	for _, program := range c.Host.Missing(c.Plan.Environment(job)) {
+	for _, program := range c.Project.Host.Missing(c.Plan.Environment(job)) {
 		switch {
 		case program == installer:
 		case mentions(setup, program):
@@ -86,7 +86,7 @@ func missingInstaller(c *check.Case, job *plan.Job) string {
 	request := c.Plan.Environment(job)
 	request.Provider = &contracts.Provider{Contract: job.Provider.Contract, Execution: contracts.Execution{Command: setup}}
 	request.Setup = contracts.Command{}
-	if len(calls) > 0 && slices.Contains(c.Host.Missing(request), calls[0].Args[0]) {
+	if len(calls) > 0 && slices.Contains(c.Project.Host.Missing(request), calls[0].Args[0]) {
 		return calls[0].Args[0]
 	}
 	return ""

@@ -73,7 +73,7 @@ func (push pushed) decide(ask func() (gate.Decision, error)) (gate.Decision, err
 	case push.onTarget || s.Tip == "" || len(push.Plan.Claims) > 0:
 	case s.Base == s.Commit:
 		return push.landedWithoutClaims()
-	case !push.Root.Exists && target.MergeBase(push.Repo, s.Tip, s.Commit) == "":
+	case !push.Root.Exists && target.MergeBase(push.Project.Repo, s.Tip, s.Commit) == "":
 		return gate.Decision{}, push.outsideGate("it has no contract, and no history in common with " + s.Target)
 	}
 	return ask()
@@ -84,7 +84,7 @@ func (push pushed) decide(ask func() (gate.Decision, error)) (gate.Decision, err
 func (push pushed) landedWithoutClaims() (gate.Decision, error) {
 	s := push.Subject
 	if s.Commit != s.Tip {
-		gated, err := push.Repo.Run("rev-list", "--max-count=1", "--full-history", s.Commit, "--",
+		gated, err := push.Project.Repo.Run("rev-list", "--max-count=1", "--full-history", s.Commit, "--",
 			contracts.EvidenceFile, packet.Folder+"/*/"+contracts.EvidenceFile)
 		if err != nil {
 			return gate.Decision{}, err
@@ -100,7 +100,7 @@ func (push pushed) landedWithoutClaims() (gate.Decision, error) {
 
 func (push pushed) outsideGate(why string) error {
 	next := "to judge only some branches, and no tags, name each: " + gate.Invocation("hook", "install", "--branch", push.Subject.Target)
-	if push.Repo.WorkTree == "" {
+	if push.Project.Repo.WorkTree == "" {
 		next = "on the server, " + next
 	}
 	return problem.Refusef("%s", why).

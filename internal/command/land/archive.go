@@ -52,7 +52,7 @@ func Archive(ctx context.Context, c *check.Case, keepClaims bool) (a Archived, e
 			return a, err
 		}
 	}
-	if err := runOpenSpec(c.Repo, active); err != nil {
+	if err := runOpenSpec(c.Project.Repo, active); err != nil {
 		return a, err
 	}
 	after, err := c.Again()
@@ -73,7 +73,7 @@ func named(c *check.Case) *packet.Packet {
 func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepClaims bool) (err error) {
 	a.Dir = named(after).Dir
 	a.Record = path.Join(a.Dir, packet.RecordFile)
-	if err := atomicfile.Rewrite(filepath.Join(after.Repo.WorkTree, a.Record), record(a.Decision)); err != nil {
+	if err := atomicfile.Rewrite(filepath.Join(after.Project.Repo.WorkTree, a.Record), record(a.Decision)); err != nil {
 		return err
 	}
 	if keepClaims {
@@ -89,7 +89,7 @@ func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepCl
 
 // keepClaims reads and writes the standing contract in one turn, so that it undoes no other command's edit.
 func (a *Archived) keepClaims(c *check.Case) error {
-	root := c.Repo.WorkTree
+	root := c.Project.Repo.WorkTree
 	return atomicfile.Update(filepath.Join(root, contracts.EvidenceFile), 0o644, func([]byte) ([]byte, error) {
 		current, err := c.Again()
 		if err != nil {

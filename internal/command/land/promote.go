@@ -29,7 +29,7 @@ type promotion struct {
 
 // promote works out the promotion of the change that a case names, and writes nothing.
 func promote(c *check.Case) (p promotion, err error) {
-	from, disk := named(c).Contract, os.DirFS(c.Repo.WorkTree)
+	from, disk := named(c).Contract, os.DirFS(c.Project.Repo.WorkTree)
 	files := fstest.MapFS{}
 	for _, name := range contracts.StandingFiles() {
 		if data, err := fs.ReadFile(disk, name); err == nil {

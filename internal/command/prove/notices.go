@@ -50,7 +50,7 @@ func editedMeanwhile(c *check.Case) contracts.Findings {
 	if c.Subject.Work == nil {
 		return nil
 	}
-	now, err := c.Trees.Work()
+	now, err := c.Project.Trees.Work()
 	if err != nil {
 		return nil // The next command will report it.
 	}

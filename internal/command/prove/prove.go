@@ -138,11 +138,11 @@ func configure(c *check.Case, evidence check.Evidence, o Options) (config run.Co
 		if signer, err = trust.OwnOrNew(); err != nil {
 			return config, err
 		}
-		finder.Keyring = trust.NewKeyring(c.Policy, signer).Remembering(c.Memo)
+		finder.Keyring = trust.NewKeyring(c.Policy, signer).Remembering(c.Project.Memo)
 	}
 	return run.Config{
-		Repo: c.Repo, Trees: c.Trees, Store: c.Store, Host: c.Host, Signer: signer, Memo: c.Memo, Finder: finder,
-		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base, Branch: target.CurrentBranch(c.Repo),
+		Repo: c.Project.Repo, Trees: c.Project.Trees, Store: c.Project.Store, Host: c.Project.Host, Signer: signer, Memo: c.Project.Memo, Finder: finder,
+		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base, Branch: target.CurrentBranch(c.Project.Repo),
 		Excused: gate.ExcusedTests(evidence.Waivers, time.Now()),
 		Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.Report,
 	}, nil

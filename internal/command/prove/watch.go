@@ -108,7 +108,7 @@ func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, sna
 	for _, job := range c.Plan.Jobs {
 		var local map[string]string
 		if len(job.Provider.LocalInputs) > 0 {
-			described, _ := c.Host.Describe(ctx, c.Plan.Environment(job)) // The proof will report a fault.
+			described, _ := c.Project.Host.Describe(ctx, c.Plan.Environment(job)) // The proof will report a fault.
 			local = described.LocalInputs
 		}
 		s.jobs[job.Label()] = receipt.Sum("watch/job", job.Key, c.Plan.Query(job).Workspace, job.Provider, local, job.Served.Digest())
