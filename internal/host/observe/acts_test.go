@@ -43,9 +43,12 @@ func acts() map[string]func(args []string) error {
 			sigaction(&action, nil)
 			often := unix.Timeval{Usec: 200}
 			value(unix.Setitimer(unix.ItimerReal, unix.Itimerval{Interval: often, Value: often}))
-			for !errors.Is(unix.Access("src", 0), unix.EINTR) {
+			for range 1_000_000 {
+				if errors.Is(unix.Access("src", 0), unix.EINTR) {
+					return nil
+				}
 			}
-			return nil
+			return errors.New("no call was interrupted")
 		},
 		"undumpable": func([]string) error {
 			must(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))

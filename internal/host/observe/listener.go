@@ -70,7 +70,8 @@ func (l listener) serve(w *watcher) {
 func (l listener) receive() (n notification, err error) {
 	ready := unix.PollFd{Fd: int32(l), Events: unix.POLLIN}
 	patience := unix.NsecToTimespec(int64(10 * time.Millisecond))
-	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
+	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL,
+		uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
 	if ready.Revents&unix.POLLIN != 0 {
 		err = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
 		return n, err

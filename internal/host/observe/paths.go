@@ -151,9 +151,9 @@ func (t tracing) isStable(folder []byte) bool {
 
 // linkTarget is empty for what is no link. It is not certain of a path that we may not look at.
 func (t tracing) linkTarget(link []byte) (target string, certain bool) {
-	name := append(link, 0)
+	link = append(link, 0)
 	cwd := unix.AT_FDCWD
-	n, _, errno := unix.RawSyscall6(unix.SYS_READLINKAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])),
+	n, _, errno := unix.RawSyscall6(unix.SYS_READLINKAT, uintptr(cwd), uintptr(unsafe.Pointer(&link[0])),
 		uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)), 0, 0)
 	switch {
 	case errno == 0:
@@ -162,7 +162,7 @@ func (t tracing) linkTarget(link []byte) (target string, certain bool) {
 		return "", true
 	case errors.Is(errno, unix.EACCES) && !bytes.HasPrefix(link, []byte(t.proc()+"/")):
 		// The caller is the same user, and may not look either.
-	case errors.Is(errno, unix.ENAMETOOLONG) && len(link) < unix.PathMax && !bytes.HasPrefix(link, []byte("/proc/")):
+	case errors.Is(errno, unix.ENAMETOOLONG) && len(link) <= unix.PathMax && !bytes.HasPrefix(link, []byte("/proc/")):
 		// One part is too long to be a file's name.
 	case errors.Is(errno, unix.ESRCH):
 		// The path is in the /proc folder of a process that has ended.

@@ -9,7 +9,9 @@ import (
 
 // start starts an observed process on our standard streams. Until stop is called, the
 // signals that would end us go to it instead, and so does the end of ctx.
-func start(ctx context.Context, o *Observer, program string, argv []string) (process *os.Process, stop func(), err error) {
+func start(
+	ctx context.Context, o *Observer, program string, argv []string,
+) (process *os.Process, stop func(), err error) {
 	signals := make(chan os.Signal, 4)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup, which the command should inherit

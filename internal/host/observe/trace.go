@@ -30,6 +30,6 @@ type Trace struct {
 	Outside *Trace `json:"outside,omitempty"`
 }
 
-// UnitMark, followed by a percent-encoded name, is a path by whose stat or access a process
+// UnitMark is followed by a percent-encoded name. By a stat or access of that path, a process
 // makes itself and its future descendants part of that unit. With no name, it leaves its unit.
 const UnitMark = "/.claude-foundation/unit/"

@@ -11,7 +11,8 @@ import (
 	"claude-foundation/internal/host/observe"
 )
 
-// startObserver is nil for a command that is not to be observed. It aborts one that it hinders, whose result is of no use.
+// startObserver is nil for a command that is not to be observed.
+// It aborts one that it hinders, whose result is of no use.
 func startObserver(s Spec, abort context.CancelCauseFunc) *observe.Observer {
 	if s.TraceRoot == "" && s.Capture == "" {
 		return nil
