@@ -42,7 +42,7 @@ def set_variable(name, value):
         os.environ.pop(name, None)
 
 
-def pytest_addoption(parser, pluginmanager):
+def pytest_addhooks(pluginmanager):
     """The first hook of each run, so that a conftest that cannot be imported is noticed too."""
     import pytest
 
