@@ -38,6 +38,8 @@ type Contract struct {
 	Setup Command
 	// Caches are patterns of what stays in the clean checkout between runs. Only the root's count.
 	Caches []string
+	// Untested are patterns for tests that no provider is meant to run.
+	Untested []string
 	// Providers are sorted by name. To rewire a contract, give a copy of it a new slice.
 	Providers    []*Provider
 	Services     map[string]*Service

@@ -6,6 +6,7 @@ import "sync"
 type executionFile struct {
 	setup     Command
 	caches    []string
+	untested  []string
 	providers map[string]*draft
 	services  map[string]*Service
 }
@@ -17,6 +18,7 @@ var executionKeys = sync.OnceValue(func() *table[executionFile] {
 		key("setup", command(), func(e *e) *Command { return &e.setup }, "Prepares the clean checkout, and runs again when a file that it read changes. A packet with none uses the root's."),
 		key("caches", setOf(pathShape("a pattern", cleanWritten)), func(e *e) *[]string { return &e.caches }, "Build caches that stay in the clean checkout between runs. Only the root's count."),
 		key("providers", providersShape(), func(e *e) *map[string]*draft { return &e.providers }, "What shows each capability, by name."),
+		key("untested", setOf(pathShape("a pattern", cleanWritten)), func(e *e) *[]string { return &e.untested }, "Folders whose tests no provider is meant to run. Only in the root's file."),
 		rareKey("services", servicesShape, func(e *e) *map[string]*Service { return &e.services }, "Servers that providers need while they run, by name."),
 	}, refused: []refusal{
 		{[]string{"claims", "invariants", "policy", "waivers"}, "misplaced-key", "move it to " + EvidenceFile},

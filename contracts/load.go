@@ -33,7 +33,13 @@ func Load(fsys fs.FS, dir, change string, root *Contract) (*Contract, Findings) 
 	}
 
 	r, text, _ = open(fsys, c.Dir, ExecutionFile, &findings)
-	execution := executionKeys().read(r, r.document(text))
+	top = r.document(text)
+	execution := executionKeys().read(r, top)
+	if key, _ := lookup(top, "untested"); key != nil && c.isPacket() {
+		r.fail(key, "misplaced-key", "a change cannot leave out tests", `move "untested" to the `+ExecutionFile+" at the repository's root")
+	} else {
+		c.Untested = execution.untested
+	}
 	c.Setup, c.Services = execution.setup, execution.services
 	c.Caches = execution.caches
 

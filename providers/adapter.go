@@ -10,7 +10,7 @@ const (
 	// readVersion rises whenever the same output would give another Observation.
 	readVersion = 3
 	// JudgeVersion rises whenever the same observations would give another Verdict.
-	JudgeVersion = 2
+	JudgeVersion = 3
 )
 
 // adapter is one way to run a provider and read its result.

@@ -145,6 +145,7 @@ func (r *run) describe() {
 	if r.Report.Holds(report.Tests) {
 		v.Tests = new(r.tests.counts)
 	}
+	v.Reached = r.reach(r.Provider.Dir)
 	for _, problem := range r.Report.Problems[:min(len(r.Report.Problems), maxFailures/2)] {
 		v.addFailure(Failure{Name: problem.Name, Message: problem.Message, Rerun: problem.Rerun})
 	}

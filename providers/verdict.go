@@ -18,6 +18,8 @@ type Verdict struct {
 	Untied []contracts.Capability `json:"untied,omitempty"`
 
 	Tests *Counts `json:"tests,omitempty"`
+	// Reached is where the tests were.
+	Reached Reach `json:"reached,omitempty"`
 	// Failures are the first failing tests, findings, mutants or budgets.
 	Failures []Failure `json:"failures,omitempty"`
 	// Skips are the distinct reasons given for skipped tests.

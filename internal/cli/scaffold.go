@@ -20,7 +20,6 @@ import (
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/render"
-	"claude-foundation/providers"
 )
 
 // writing makes a command of something that writes into the work tree.
@@ -45,16 +44,17 @@ func newInit() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init",
 		Short:   "Detect the project's runners, and write working contracts",
-		Long:    "Runs the tests once, to set a floor a little under their count. It never overwrites a contract.",
+		Long:    "Writes the commands that you already type, and tries them. It adds what a half-written contract lacks, and\nchanges nothing that is there.",
 		Example: "  claude-foundation init",
 		Args:    cobra.NoArgs,
 	}
 	cmd.Flags().BoolVar(&noRun, "no-run", false, "write the contracts without trying them")
 	running.add(cmd)
 	return writing(cmd, func(_ []string, p *check.Project, s check.Subject) (scaffold.Written, error) {
-		trial := func() (map[string]providers.Verdict, error) {
-			return withProgress(cmd, running, func(o prove.Options) (map[string]providers.Verdict, error) {
-				return prove.Trial(cmd.Context(), p, o)
+		trial := func() (scaffold.Trial, error) {
+			return withProgress(cmd, running, func(o prove.Options) (t scaffold.Trial, err error) {
+				t.Verdicts, t.Gaps, err = prove.Trial(cmd.Context(), p, o)
+				return t, err
 			})
 		}
 		if noRun {

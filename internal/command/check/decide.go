@@ -35,6 +35,11 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
+	notRun, err := c.unrunFindings(evidence)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	facts.Findings = slices.Concat(facts.Findings, notRun)
 	_, facts.Machine.SignsRuns = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	_, facts.Machine.SignsWaivers = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleWaivers)
 	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool { return job.Provider.Capability == contracts.Review })

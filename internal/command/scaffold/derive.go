@@ -2,36 +2,32 @@ package scaffold
 
 import (
 	"cmp"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"claude-foundation/contracts"
-	"claude-foundation/internal/command/scaffold/ecosystem"
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/repo/packet"
 )
 
 // run is one distinct command of the tasks.
 type run struct {
-	ecosystem.Check
+	check
 	// task is the first to name the command; claims are those of all that do.
 	task   packet.Task
 	name   string
 	claims []contracts.ClaimID
-	files  fs.FS
 }
 
 // derive makes providers of the tasks' commands, and notes each that it passes over.
-func derive(root string, p *packet.Packet, w *Written) (derived []*contracts.Provider) {
+func derive(p *packet.Packet, w *Written) (derived []*contracts.Provider) {
 	known := map[contracts.ClaimID]contracts.Claim{}
 	for _, claim := range p.Contract.Claims {
 		known[claim.ID] = claim
 	}
 	taken := names{}
-	for _, r := range runsOf(root, p, w) {
+	for _, r := range runsOf(p, w) {
 		if r.Capability == "" && p.Contract.Root != nil && r.wiredBy(p.Contract.Root, contracts.Test) != "" {
 			r.Capability = contracts.Test
 		}
@@ -50,7 +46,7 @@ func derive(root string, p *packet.Packet, w *Written) (derived []*contracts.Pro
 	return derived
 }
 
-func runsOf(root string, p *packet.Packet, w *Written) (runs []*run) {
+func runsOf(p *packet.Packet, w *Written) (runs []*run) {
 	type key struct{ command, repository string }
 	seen := map[key]*run{}
 	for i, task := range p.Tasks {
@@ -60,11 +56,10 @@ func runsOf(root string, p *packet.Packet, w *Written) (runs []*run) {
 		if task.Verify == "" {
 			continue
 		}
-		files := os.DirFS(onDisk(root, p.Contract.Repositories[task.Repository].Path))
-		for _, check := range ecosystem.Checks(files, task.Verify) {
+		for _, check := range checksIn(task.Verify) {
 			k := key{check.Command, task.Repository}
 			if seen[k] == nil {
-				seen[k] = &run{Check: check, task: task, name: derivedPrefix + cmp.Or(task.ID, strconv.Itoa(i+1)), files: files}
+				seen[k] = &run{check: check, task: task, name: derivedPrefix + cmp.Or(task.ID, strconv.Itoa(i+1))}
 				runs = append(runs, seen[k])
 			}
 			seen[k].claims = append(seen[k].claims, task.Claims...)
@@ -112,7 +107,7 @@ func (r *run) provider(name string, capability contracts.Capability, claims []co
 		Criteria:  contracts.Criteria{Capability: capability},
 	}
 	if capability == contracts.Test {
-		p = ecosystem.Tests(r.files, ".", r.Command)
+		p.Report = buildReports(r.Command)
 	}
 	slices.Sort(claims)
 	p.Name, p.Claims, p.Repository, p.Adapter = name, slices.Compact(claims), r.task.Repository, capability.Entry().Adapter

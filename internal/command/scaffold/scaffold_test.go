@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/repo/packet"
-	"claude-foundation/providers"
 )
 
 const demo = packet.Folder + "/demo/"
@@ -93,7 +91,7 @@ func TestStart(t *testing.T) {
 	assert.Len(t, p.Scenarios, 4)
 	assert.Empty(t, audit.Blocking(p))
 	require.Len(t, p.Contract.Providers, 1)
-	assert.Equal(t, "go test -json ./auth", p.Contract.Providers[0].Command.Shell)
+	assert.Equal(t, "go test ./auth", p.Contract.Providers[0].Command.Shell)
 	assert.Equal(t, []contracts.ClaimID{"login-2", "login-right-password", "login-right-password-2"}, p.Contract.Providers[0].Claims)
 	assert.Empty(t, p.Contract.Serving(p.Contract.Claims[3], contracts.Performance))
 }
@@ -144,7 +142,7 @@ func TestWire(t *testing.T) {
 	}
 	claims := loadDemo(t, root).Contract.Claims
 	w, wired := wire()
-	assert.Equal(t, []string{"review review", "task-t1 static-analysis go vet ./...", "task-t1-2 test go test -json ./a", "task-t2 data-migration ./migrate.sh"}, wired)
+	assert.Equal(t, []string{"review review", "task-t1 static-analysis go vet ./...", "task-t1-2 test go test ./a", "task-t2 data-migration ./migrate.sh"}, wired)
 	assert.Len(t, w.Notes, 3, "T4, T5, and a's performance")
 	assert.Equal(t, claims, loadDemo(t, root).Contract.Claims)
 	w, _ = wire()
@@ -215,44 +213,18 @@ func TestAnEditMadeMeanwhileIsKept(t *testing.T) {
 	assert.Equal(t, map[string]string{"f": "theirs"}, snapshot(t, root))
 }
 
-func TestInit(t *testing.T) {
-	t.Setenv("DEMO_DATABASE", "set")
-	root := project(t, "go.mod", "module demo", "a_test.go", "package demo", "a: [b]/Cargo.toml", "")
-	standing := func() *contracts.Contract {
-		c, findings := contracts.Load(os.DirFS(root), ".", "", nil)
-		require.Empty(t, findings)
-		return c
+func TestWhatACommandShows(t *testing.T) {
+	const test, static = contracts.Test, contracts.StaticAnalysis
+	for command, want := range map[string][]check{
+		"go vet ./... && go test ./a && pytest": {{"go vet ./...", static}, {"go test ./a", test}, {"pytest", test}},
+		"cd tests && pytest":                    {{"cd tests && pytest", test}},
+		"tsc && node --test":                    {{"tsc && node --test", test}},
+		"npm install jest && .bin/eslint .":     {{"npm install jest && .bin/eslint .", static}},
+		"go test -bench=. ./...":                {{"go test -bench=. ./...", contracts.Performance}},
+		"make lint":                             {{"make lint", static}},
+		"sh tests/run.sh | tee log":             {{"sh tests/run.sh | tee log", test}},
+		"./probe 'unclosed":                     {{"./probe 'unclosed", ""}},
+	} {
+		assert.Equal(t, want, checksIn(command))
 	}
-	before := snapshot(t, root)
-	_, err := Init(root, os.DirFS(root), func() (map[string]providers.Verdict, error) { return nil, errors.New("interrupted") })
-	require.ErrorContains(t, err, "interrupted")
-	assert.Equal(t, before, snapshot(t, root))
-
-	w, err := Init(root, os.DirFS(root), func() (map[string]providers.Verdict, error) {
-		c := standing()
-		assert.Len(t, c.Claims, 2)
-		write(t, root, "a: [b]/target/built", "")
-		tests := providers.Uniform(c.Provider("go-test"), providers.Result{Status: providers.Pass})
-		tests.Tests = &providers.Counts{Passed: 42, Skipped: 9}
-		tests.Skips = []providers.Skip{{Reason: "needs $DEMO_DATABASE, DEMO_UNSET or psql on PATH"}}
-		vet := providers.Uniform(c.Provider("go-vet"), providers.Blocked(providers.Fail, "exit 1", ""))
-		return map[string]providers.Verdict{"go-test": tests, "go-vet": vet}, nil
-	})
-	require.NoError(t, err)
-	assert.Equal(t, []string{"evidence.yaml", "execution.yaml"}, w.Files)
-	c, after := standing(), snapshot(t, root)
-	assert.Regexp(t, `(?s)Add to \.gitignore.*/target$`, strings.Join(w.Notes, "\n"))
-	assert.Equal(t, 38, c.Provider("go-test").Minimum)
-	assert.Equal(t, "a: [b]", c.Provider("cargo-test-a-b").Dir)
-	assert.Nil(t, c.Provider("go-vet"))
-	assert.Empty(t, audit.Standing(c, c.Policy).Findings.At(contracts.Error))
-	assert.Contains(t, after["execution.yaml"], "# envFrom: [DEMO_DATABASE]")
-
-	_, err = Init(root, os.DirFS(root), nil)
-	require.ErrorContains(t, err, "never overwrites")
-	assert.Equal(t, after, snapshot(t, root))
-
-	empty := project(t, "README.md", "")
-	_, err = Init(empty, os.DirFS(empty), nil)
-	assert.ErrorContains(t, err, "found no tests")
 }

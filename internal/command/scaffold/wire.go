@@ -31,7 +31,7 @@ func Wire(root string, p *packet.Packet) (Written, error) {
 		}
 		current := *p
 		current.Contract = contract
-		derived = derive(root, &current, &w)
+		derived = derive(&current, &w)
 		return storeDerived(file, contract, derived, &w)
 	})
 	if err != nil {
@@ -142,13 +142,10 @@ func lostCriteria(c *contracts.Contract, old, successor *contracts.Provider) str
 func updated(p contracts.Provider, now *contracts.Provider) contracts.Provider {
 	if p.Command.String() != now.Command.String() {
 		wasInCommand := p.Report != "" && strings.Contains(p.Command.String(), p.Report)
-		if now.Report != "" || now.ReportFormat != "" || wasInCommand && !strings.Contains(now.Command.String(), p.Report) {
-			p.Report, p.ReportFormat = now.Report, now.ReportFormat
+		if now.Report != "" || wasInCommand && !strings.Contains(now.Command.String(), p.Report) {
+			p.Report, p.ReportFormat = now.Report, ""
 		}
-		env := map[string]string{}
-		maps.Copy(env, now.Env)
-		maps.Copy(env, p.Env)
-		p.Command, p.Env = now.Command, env
+		p.Command = now.Command
 	}
 	p.Name, p.Repository, p.Claims = now.Name, now.Repository, now.Claims
 	p.Cases = maps.Clone(p.Cases)

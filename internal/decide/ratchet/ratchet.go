@@ -52,6 +52,7 @@ func Compare(base, now *contracts.Contract) contracts.Findings {
 		return key == "invariants" && subset(base.Invariants, now.Invariants) ||
 			key == "setup" && len(base.Providers) == 0 ||
 			key == "caches" && (len(base.Providers) == 0 || subset(now.Caches, base.Caches)) ||
+			key == "untested" && (len(base.Providers) == 0 || subset(now.Untested, base.Untested)) ||
 			key == "repositories" && subset(entries(base.Repositories), entries(now.Repositories))
 	})
 	return c.findings
@@ -76,10 +77,11 @@ type topLevel struct {
 	Caches       []string                        `json:"caches,omitempty"`
 	Invariants   []string                        `json:"invariants,omitempty"`
 	Repositories map[string]contracts.Repository `json:"repositories,omitempty"`
+	Untested     []string                        `json:"untested,omitempty"`
 }
 
 func topLevelOf(c *contracts.Contract) topLevel {
-	return topLevel{c.Setup, c.Caches, c.Invariants, c.Repositories}
+	return topLevel{c.Setup, c.Caches, c.Invariants, c.Repositories, c.Untested}
 }
 
 type comparison struct{ findings contracts.Findings }
