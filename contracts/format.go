@@ -17,6 +17,7 @@ const (
 	FormatCTRF       ReportFormat = "ctrf"
 	FormatCargo      ReportFormat = "cargo"
 	FormatTRX        ReportFormat = "trx"
+	FormatMinitest   ReportFormat = "minitest"
 	FormatRSpec      ReportFormat = "rspec"
 	FormatGoogleTest ReportFormat = "googletest"
 	FormatSARIF      ReportFormat = "sarif"

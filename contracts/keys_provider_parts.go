@@ -91,5 +91,5 @@ func formatShape() shape[ReportFormat] {
 		"auto": "", "vitest": FormatJest, "jest-json": FormatJest, "go-test-json": FormatGoTest, "gotest": FormatGoTest,
 		"junit-xml": FormatJUnit, "mocha-json": FormatMocha, "playwright-json": FormatPlaywright, "cargo-test": FormatCargo, "axe-core": FormatAxe,
 	}, FormatJSON, FormatGoTest, FormatJUnit, FormatTAP, FormatSpec, FormatJest, FormatMocha, FormatPlaywright,
-		FormatCTRF, FormatCargo, FormatTRX, FormatRSpec, FormatGoogleTest, FormatSARIF, FormatAxe, FormatStryker, FormatGoBench, FormatHyperfine)
+		FormatCTRF, FormatCargo, FormatTRX, FormatRSpec, FormatMinitest, FormatGoogleTest, FormatSARIF, FormatAxe, FormatStryker, FormatGoBench, FormatHyperfine)
 }

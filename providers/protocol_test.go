@@ -18,7 +18,7 @@ import (
 // What the fixtures give under the current numbers. A new fixture changes only the digests.
 const (
 	pinnedReading = "3 54cf04d71225"
-	pinnedJudging = "2 09b6ac78e991"
+	pinnedJudging = "3 55cca8f58172"
 )
 
 // recording is a fixture, as a step's outcome and the execution that made it.

@@ -52,6 +52,7 @@ var formats = []format{
 	{contracts.FormatTRX, Tests, isTRX, nil, readTRX},
 	{contracts.FormatSpec, Tests, isSpec, nil, readSpec},
 	{contracts.FormatTAP, Tests, isTAP, nil, readTAP},
+	{contracts.FormatMinitest, Tests, isMinitest, nil, readMinitest},
 	{contracts.FormatCargo, Tests, nil, nil, readCargo},
 	{contracts.FormatGoBench, Measures, isGoBench, nil, readGoBench},
 	{contracts.FormatJest, Tests, nil, isJest, readJest},

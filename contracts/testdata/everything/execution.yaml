@@ -92,3 +92,4 @@ providers:
         MCowBQYDK2VwAyEAO2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=
         -----END PUBLIC KEY-----
   preview: {capability: test, command: ./preview, previewOnly: true}
+untested: [legacy]
