@@ -17,8 +17,8 @@ import (
 
 // What the fixtures give under the current numbers. A new fixture changes only the digests.
 const (
-	pinnedReading = "3 54cf04d71225"
-	pinnedJudging = "3 55cca8f58172"
+	pinnedReading = "3 d532ec44bff2"
+	pinnedJudging = "3 e19600f802c3"
 )
 
 // recording is a fixture, as a step's outcome and the execution that made it.

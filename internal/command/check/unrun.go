@@ -61,7 +61,7 @@ func (c *Case) Gaps(e Evidence) ([]unrun.Gap, error) {
 	if runs == nil {
 		return nil, nil
 	}
-	facts := unrun.Facts{Subject: c.Subject.Tree, Base: c.base, Untested: c.Root.Untested}
+	facts := unrun.Facts{Subject: c.Subject.Tree, Base: c.Subject.BaseTree, Untested: c.Root.Untested}
 	for _, r := range runs {
 		facts.Runs = append(facts.Runs, unrun.Run{
 			Dir: path.Clean(r.provider.Dir), Reached: r.Receipt().Verdict.Reached,
@@ -90,7 +90,7 @@ func (c *Case) unrunFindings(e Evidence) (findings contracts.Findings, err error
 		asked = append(asked, receipt.Label(r.provider.Contract.Change, r.provider.Name), string(r.ID()))
 	}
 	key := cachefile.KeyOf(asked...)
-	if encoded, known := c.Derived.Get(key); known && json.Unmarshal(encoded, &findings) == nil {
+	if encoded, known := c.Project.Derived.Get(key); known && json.Unmarshal(encoded, &findings) == nil {
 		return findings, nil
 	}
 	gaps, err := c.Gaps(e)
@@ -98,15 +98,15 @@ func (c *Case) unrunFindings(e Evidence) (findings contracts.Findings, err error
 		return nil, err
 	}
 	findings = append(unrun.Findings(c.Subject.Tree, gaps), c.outdatedWiring(e, runs)...)
-	c.Derived.Put(key, receipt.Encode(findings))
+	c.Project.Derived.Put(key, receipt.Encode(findings))
 	return findings, nil
 }
 
 // outdatedWiring finds the copies of scripts, and the exclusions, that the manifests have left behind.
 func (c *Case) outdatedWiring(e Evidence, runs []testRun) (findings contracts.Findings) {
 	var base fs.FS
-	if c.base != nil {
-		base = c.base
+	if c.Subject.BaseTree != nil {
+		base = c.Subject.BaseTree
 	}
 	workspaces := sync.OnceValue(func() []ecosystem.Workspace {
 		return []ecosystem.Workspace{

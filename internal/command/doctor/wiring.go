@@ -22,10 +22,10 @@ import (
 // shorterContract shows what init writes now, to a project whose commands still have flags for a runner that is met.
 func shorterContract(c *check.Case) contracts.Findings {
 	at := slices.IndexFunc(c.Root.Providers, hasNeedlessFlags)
-	if at < 0 || c.Repo.WorkTree == "" {
+	if at < 0 || c.Project.Repo.WorkTree == "" {
 		return nil
 	}
-	text, err := scaffold.Fresh(c.Repo.WorkTree, c.Subject.Tree)
+	text, err := scaffold.Fresh(c.Project.Repo.WorkTree, c.Subject.Tree)
 	if err != nil || !strings.Contains(text, "capability: test") {
 		return nil
 	}
