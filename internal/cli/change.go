@@ -79,7 +79,7 @@ func newWaive() *cobra.Command {
   claude-foundation change waive --test TestUpload --reason "flaky on slow disks" --expires 7d
   claude-foundation change waive --finding 3fa94c1b7d20 --reason "the suite was split in two"`,
 		RunE: subject.onCase(func(cmd *cobra.Command, c *check.Case) error {
-			waived, err := attest.Waive(c, excuse, time.Now())
+			waived, err := attest.Waive(cmd.Context(), c, excuse, time.Now())
 			if err != nil {
 				return err
 			}

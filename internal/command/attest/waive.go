@@ -2,6 +2,7 @@ package attest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/decide/unrun"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/files/atomicfile"
 	"claude-foundation/internal/problem"
@@ -43,20 +45,23 @@ type Waived struct {
 }
 
 // Waive writes waivers into evidence.yaml, or takes them out.
-func Waive(c *check.Case, e Excuse, now time.Time) (Waived, error) {
+func Waive(ctx context.Context, c *check.Case, e Excuse, now time.Time) (Waived, error) {
 	done := Waived{Added: []gate.Waiver{}, Revoked: []gate.Waiver{}, Pruned: []gate.Waiver{}}
 	if kinds := count(e.Capability != "", e.Test != "", len(e.Findings) > 0); kinds != 1 {
 		return done, problem.Errorf("a waiver excuses one thing").
 			WithNext("give one of --capability, --test and --finding")
 	}
+	c, testsPassed, err := c.WithRunFindings(ctx)
+	if err != nil {
+		return done, err
+	}
 	if !e.Revoke {
-		var err error
 		if done.Added, err = e.draft(c, now); err != nil {
 			return done, err
 		}
 	}
 	removed := map[string][]contracts.Waiver{}
-	spent := spentIn(c, now)
+	spent := spentIn(c, testsPassed, now)
 	for _, contract := range c.Contracts() {
 		for _, w := range contract.Waivers {
 			stored := gate.Waiver{Waiver: w, Change: contract.Change}
@@ -127,7 +132,7 @@ func namesFinding(id, code, digest string) bool {
 }
 
 // spentIn returns a test of whether a waiver has expired, or names what the case no longer has.
-func spentIn(c *check.Case, now time.Time) func(contracts.Waiver) bool {
+func spentIn(c *check.Case, testsPassed bool, now time.Time) func(contracts.Waiver) bool {
 	findings, claims := map[string]bool{}, map[contracts.ClaimID][]receipt.Digest{}
 	for _, f := range c.Findings {
 		findings[f.Digest] = true
@@ -139,6 +144,8 @@ func spentIn(c *check.Case, now time.Time) func(contracts.Waiver) bool {
 		switch {
 		case gate.Expired(w, now):
 			return true
+		case (w.Finding == unrun.Code || w.Finding == unrun.CodeCopied) && !testsPassed:
+			return false // Only their runs can say whether it is still needed.
 		case w.Finding != "":
 			return !findings[w.Digest]
 		case w.Capability != "":

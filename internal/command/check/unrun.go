@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"path"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/unrun"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
@@ -77,6 +79,19 @@ func (r testRun) footprint(e Evidence) footprint.Footprint {
 		return footprint.Footprint{Whole: err.Error()}
 	}
 	return paths
+}
+
+// WithRunFindings is the case with the findings that follow from its stored runs, for
+// a caller that asks the gate nothing. Known is false while the tests have yet to pass.
+func (c *Case) WithRunFindings(ctx context.Context) (_ *Case, known bool, err error) {
+	evidence, err := c.Gather(ctx, gate.Mode{})
+	if err != nil {
+		return nil, false, err
+	}
+	findings, err := c.unrunFindings(evidence)
+	whole := *c
+	whole.Findings = slices.Concat(c.Findings, findings)
+	return &whole, c.testRuns(evidence) != nil, err
 }
 
 // unrunFindings is what the passing runs leave untested. The answer is remembered, since it takes a walk of the tree.
