@@ -25,6 +25,9 @@ type Hook struct {
 	Programs []string
 	// Wrap changes a call of one of the Programs before it starts.
 	Wrap func(call *Call)
+	// Script may give a script to stand for one of the Programs, in place of the usual wrapper.
+	// It gets the real program's path and first line, and gives "" for the usual one.
+	Script func(path, firstLine string) string
 }
 
 // Call is one start of a wrapped program.

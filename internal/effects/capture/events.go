@@ -13,7 +13,7 @@ import (
 	"claude-foundation/internal/effects/cell"
 )
 
-// kernelEvent is a line of the kernel layer. Aliases and Incidental are our additions to Assay's.
+// kernelEvent is a line of the kernel layer. Aliases is our addition to Assay's.
 type kernelEvent struct {
 	record
 	Seq     int      `json:"seq"`
@@ -22,8 +22,6 @@ type kernelEvent struct {
 	Access  string   `json:"access_mode,omitempty"`
 	Status  string   `json:"status,omitempty"`
 	Aliases []string `json:"aliases,omitempty"`
-
-	Incidental bool `json:"incidental,omitzero"`
 }
 
 func decodeEvents(layer []byte) ([]cell.Event, error) {
@@ -40,7 +38,7 @@ func decodeEvents(layer []byte) ([]cell.Event, error) {
 		}
 		event := cell.Event{
 			Dimension: dimensionOf(k.Kind), Value: fromText(k.Value), Aliases: convertAll(k.Aliases, fromText),
-			Failed: k.Status == "error" || strings.HasSuffix(k.Kind, "_blocked"), Incidental: k.Incidental,
+			Failed: k.Status == "error" || strings.HasSuffix(k.Kind, "_blocked"),
 		}
 		if event.Dimension == "" || event.Value == "" {
 			continue
@@ -77,7 +75,7 @@ func accessesOf(mode string) []contracts.Access {
 func encodeEvent(runID string, seq int, event cell.Event) kernelEvent {
 	k := kernelEvent{
 		record: record{"assay.runner.kernel_event.v0", runID}, Seq: seq, Kind: "openat",
-		Value: toText(event.Value), Access: string(event.Access), Aliases: convertAll(event.Aliases, toText), Incidental: event.Incidental,
+		Value: toText(event.Value), Access: string(event.Access), Aliases: convertAll(event.Aliases, toText),
 	}
 	switch event.Dimension {
 	case contracts.Network:

@@ -69,8 +69,6 @@ type Event struct {
 	Aliases []string
 	// Failed marks an attempt that is known not to have succeeded.
 	Failed bool
-	// Incidental marks a read that git made only because a file's timestamps left it in doubt.
-	Incidental bool
 }
 
 // Observed lists a dimension's events, with a bare one for each value of the

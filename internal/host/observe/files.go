@@ -154,10 +154,7 @@ func (c capturing) record(p place, access contracts.Access, failed bool) {
 	if strings.HasPrefix(p.path, "/proc/") {
 		p.path = strings.Replace(p.path, c.proc()+"/", "/proc/self/", 1)
 	}
-	c.seen.add(cell.Event{
-		Dimension: contracts.Filesystem, Value: p.path, Aliases: p.aliases, Access: access, Failed: failed,
-		Incidental: access == contracts.Read && c.refreshesIndex(),
-	})
+	c.seen.add(cell.Event{Dimension: contracts.Filesystem, Value: p.path, Aliases: p.aliases, Access: access, Failed: failed})
 }
 
 // holdsNothing tells terminals and the likes of /dev/null, whose use is no effect on a file.

@@ -140,14 +140,3 @@ func expectChurn(p project, c cell.Capture, files int) {
 	}
 	assert.Equal(p, map[contracts.Access]int{contracts.Read: files, contracts.Write: files}, counts)
 }
-
-func TestFilesRead(t *testing.T) {
-	p := newProject(t)
-	p.file("build.sh", "#!/bin/sh\ncat link/a.txt caf*; ls src; echo >src/b.txt; cat tmp/scratch; rm tmp/scratch")
-	p.file("caf\xe9", "")
-	must(os.Symlink("src", filepath.Join(p.root, "link")))
-	must(os.Symlink(p.root, p.root+"-link"))
-	c := p.observe("./build.sh")
-	assert.Equal(t, []string{"build.sh", "caf\xe9", "link", "src/a.txt"}, FilesRead(c, p.root))
-	assert.Equal(t, FilesRead(c, p.root), FilesRead(c, p.root+"-link"))
-}

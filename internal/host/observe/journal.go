@@ -33,10 +33,10 @@ type journal struct {
 }
 
 type eventKey struct {
-	dimension          contracts.Dimension
-	access             contracts.Access
-	value, aliases     string
-	failed, incidental bool
+	dimension      contracts.Dimension
+	access         contracts.Access
+	value, aliases string
+	failed         bool
 }
 
 func newJournal() *journal {
@@ -45,7 +45,7 @@ func newJournal() *journal {
 
 // add records an event once, however often it happens.
 func (j *journal) add(event cell.Event) {
-	key := eventKey{event.Dimension, event.Access, event.Value, strings.Join(event.Aliases, "\x00"), event.Failed, event.Incidental}
+	key := eventKey{event.Dimension, event.Access, event.Value, strings.Join(event.Aliases, "\x00"), event.Failed}
 	if j.known[key] {
 		return
 	}

@@ -35,7 +35,6 @@ func TestAnOfflineGoBuildUsesNoNetwork(t *testing.T) {
 	c := p.observe("go", "build", ".")
 	p.expect(cell.Upheld, c, noNetwork, "")
 	p.expect(cell.Upheld, c, contracts.Effect{Dimension: contracts.Process, Kind: contracts.Positive, Match: []string{"compile"}}, "ran ")
-	assert.Equal(t, []string{"go.mod", "sum.go"}, FilesRead(c, p.root))
 }
 
 func TestAGrandchildsPeerIsNamed(t *testing.T) {

@@ -37,22 +37,8 @@ func (c capturing) exec(o operand) {
 		if !runnable {
 			return
 		}
-		if path.Base(p.path) == "git" {
-			c.gits[c.thread] = true
-		}
 		p = c.resolve(named(c.inspect(p)))
 	}
-}
-
-// refreshesIndex reports whether the caller is git, finding out if the work tree
-// is dirty, as build tools ask it to. It reads a file or not as timestamps dictate.
-func (c capturing) refreshesIndex() bool {
-	if !c.gits[c.thread] {
-		return false
-	}
-	line, _ := os.ReadFile(c.proc() + "/cmdline") // Unread, it excuses nothing.
-	argv := strings.Split(string(line), "\x00")
-	return len(argv) > 1 && path.Base(argv[0]) == "git" && (argv[1] == "status" || argv[1] == "describe")
 }
 
 // inspect returns a script's interpreter. Of a binary it records the loader, and

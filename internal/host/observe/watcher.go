@@ -48,8 +48,6 @@ type effects struct {
 	formerNames map[string][]string
 	// bound holds the sockets that have an address and do not listen yet.
 	bound map[socketID][]binding
-	// gits are the processes that have started git.
-	gits map[int]bool
 }
 
 // capturing is the recorder of one call for a capture.
@@ -81,7 +79,7 @@ func startWatcher(options Options, seen *journal) (*watcher, error) {
 func (w *watcher) prepareCapture(seen *journal) error {
 	w.captureCalls = captureCalls()
 	w.effects = &effects{
-		seen: seen, gits: map[int]bool{},
+		seen:    seen,
 		written: map[string]bool{}, formerNames: map[string][]string{}, bound: map[socketID][]binding{},
 	}
 	for fd := range 3 {

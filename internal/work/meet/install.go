@@ -1,6 +1,7 @@
 package meet
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -16,15 +17,22 @@ import (
 // wrapperFolder is where the wrappers are, in the home folder.
 const wrapperFolder = "bin"
 
-// installedPrograms lists the programs to wrap. One that is not installed gets
-// no wrapper, since a script may ask whether it is there.
-func installedPrograms(path string) (programs []string) {
+// wrappersFor lists the programs to wrap by a link to this one, and gives the scripts that wrap
+// the others. One that is not installed gets no wrapper, since a script may ask whether it is there.
+func wrappersFor(path string) (programs []string, scripts map[string]string) {
+	scripts = map[string]string{}
 	if runtime.GOOS == "windows" {
-		return nil // a wrapper is a symbolic link
+		return nil, scripts // a wrapper is a symbolic link
 	}
 	for _, hook := range hooks() {
 		for _, program := range hook.Programs {
-			if findProgram(program, filepath.SplitList(path)) != "" {
+			found := findProgram(program, filepath.SplitList(path))
+			if found == "" {
+				continue
+			}
+			if script := scriptFor(hook, found); script != "" {
+				scripts[wrapperFolder+"/"+program] = script
+			} else {
 				programs = append(programs, program)
 			}
 		}
@@ -32,18 +40,33 @@ func installedPrograms(path string) (programs []string) {
 	if slices.Contains(programs, "cargo") {
 		programs = append(programs, binaryRole, rustdocRole)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(programs)))
+	return slices.Compact(slices.Sorted(slices.Values(programs))), scripts
+}
+
+func scriptFor(hook runner.Hook, program string) string {
+	if hook.Script == nil {
+		return ""
+	}
+	file, err := os.Open(program)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	const longestFirstLine = 256 // as the kernel has it
+	line, _, _ := bufio.NewReaderSize(file, longestFirstLine).ReadLine()
+	return hook.Script(program, string(line))
 }
 
 // install returns the home folder, which holds the wrappers and the plug-ins.
 // It is named by its content, so PATH is the same on every run, and a build that
 // depends on PATH stays warm. A user with no cache folder gets one for each run.
-func install(programs []string, scratch string) (home string, err error) {
+func install(path, scratch string) (home string, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	content := homeContent{self, programs, map[string]string{}}
+	programs, scripts := wrappersFor(path)
+	content := homeContent{self, programs, scripts}
 	for _, hook := range hooks() {
 		maps.Copy(content.files, hook.Files)
 	}
@@ -79,7 +102,7 @@ func (c homeContent) ensure(home string) error {
 		if found, _ := os.ReadFile(path); string(found) == text {
 			continue
 		}
-		err := replace(path, func(draft string) error { return os.WriteFile(draft, []byte(text), 0o600) })
+		err := replace(path, func(draft string) error { return os.WriteFile(draft, []byte(text), 0o700) })
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func Prepare(scratch string, env []string) (Meeting, error) {
 		return Meeting{}, err
 	}
 	variables := runner.ParseEnv(env).Unmet()
-	home, err := install(installedPrograms(variables["PATH"]), scratch)
+	home, err := install(variables["PATH"], scratch)
 	if err != nil {
 		return Meeting{}, err
 	}

@@ -6,8 +6,10 @@
 package pytest
 
 import (
-	_ "embed" // for the two Python files
+	_ "embed" // for the Python files
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"claude-foundation/providers/runner"
 )
@@ -19,6 +21,8 @@ var (
 	siteCustomize string
 	//go:embed foundation_pytest.py
 	plugin string
+	//go:embed wrapper.py
+	wrapper string
 )
 
 // Hook puts the plug-in on PYTHONPATH. Its wrappers put it back there, if a script has set that variable.
@@ -27,7 +31,17 @@ func Hook() runner.Hook {
 	return runner.Hook{
 		Files:    map[string]string{folder + "/sitecustomize.py": siteCustomize, folder + "/foundation_pytest.py": plugin},
 		Prepare:  prepare,
+		Script:   wrapperScript,
 		Programs: []string{"pytest", "python", "python3", "coverage", "uv", "poetry"},
 		Wrap:     func(call *runner.Call) { prepare(call.Env, call.Home) },
 	}
+}
+
+// wrapperScript keeps pytest a Python script of its own interpreter, since
+// commands such as coverage run "$(which pytest)" rely on that.
+func wrapperScript(path, firstLine string) string {
+	if filepath.Base(path) != "pytest" || !strings.HasPrefix(firstLine, "#!") || !strings.Contains(firstLine, "python") {
+		return ""
+	}
+	return firstLine + "\n" + strings.Replace(wrapper, `"{{path}}"`, strconv.Quote(path), 1)
 }
