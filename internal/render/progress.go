@@ -87,7 +87,11 @@ func (p *Progress) note(a *activity, e run.Event) {
 		// Nothing announces the end of a wait for the checkout, but that work begins.
 		p.active = slices.DeleteFunc(p.active, func(other *activity) bool { return other.name == "checkout" && other.latest.Kind == run.Waiting })
 	case run.Finished:
-		p.end(a, string(e.Result.Status), explain.Duration(e.Duration), explain.Tests(e.Tests))
+		detail := explain.Join("; ", explain.Tests(e.Tests), explain.Units(e.Units))
+		p.end(a, string(e.Result.Status), explain.Duration(e.Duration), detail)
+		for _, why := range explain.WhyUnitsRan(e.Units) {
+			p.printer.line("  %s", p.printer.paint(faint, why))
+		}
 	case run.Reused:
 		p.end(a, "reused", "", "")
 	case run.Skipped:

@@ -77,6 +77,7 @@ func (m *metFile) line(line []byte) error {
 			m.report.Incomplete, m.report.Next = cmp.Or(m.local(e.Why), m.title()+" did not run every test"), e.Next
 		}
 		m.ended = m.ended || e.Kind == runner.Unmet
+	case runner.Ran, runner.Reused: // The events of a reused unit follow the runner's own.
 	case runner.End:
 		m.ended = true
 	default:

@@ -1,5 +1,7 @@
 package runner
 
+import "encoding/json"
+
 // Kind says what an [Event] is about.
 type Kind string
 
@@ -21,6 +23,29 @@ const (
 	Unmet Kind = "unmet"
 	// End comes last. A file without it is incomplete.
 	End Kind = "end"
+)
+
+// The kinds by which a runner takes part in reuse. A unit is the least part of a suite that runs in
+// isolation, such as a package or a test file. A runner that splits its suite into units does this:
+//
+//  1. It gives each a name that is the same in every clone, and differs for another folder, other arguments or
+//     relevant variables. Every event about a unit, failures above all, has that name in Unit, offer or no offer.
+//  2. It reads the [Offer], and skips each unit that has a [Pass] whose note it agrees with. It skips none if
+//     its own output must show every test (a report file, coverage, a threshold), or if units share a process.
+//  3. Each process of a unit that runs marks itself, before it loads anything of the project: it stats
+//     /.claude-foundation/unit/ followed by the percent-encoded name. Its future children are in the unit too.
+//  4. It ends each unit with Ran or Reused.
+//
+// What a unit's processes use binds that unit, and what unmarked processes use binds every unit. A process that is
+// marked with a name which no event has, such as a compiler, binds only the run as a whole: Reads or Note must then
+// stand for what it gave to each unit. A unit that fails, writes in the checkout, shares a file or a server with
+// another, or ends twice in one command, is never offered.
+const (
+	// Ran ends a unit that ran: Unit, Name (for people), and optionally Ms, Reads, Note, MustRun, and Why if
+	// the runner turned down a pass.
+	Ran Kind = "ran"
+	// Reused stands for all the events of a unit that did not run: Unit, Name, ID, and optionally a new Note.
+	Reused Kind = "reused"
 )
 
 // Outcome is how a test ended. Any other word counts as Failed.
@@ -64,4 +89,15 @@ type Event struct {
 
 	Why  string `json:"why,omitempty"`
 	Next string `json:"next,omitempty"`
+
+	// Unit is the name of the unit that the event is about.
+	Unit string `json:"unit,omitempty"`
+	// ID is that of the [Pass] which is taken over.
+	ID string `json:"id,omitempty"`
+	// Reads are the absolute paths of files that bind the unit, present or absent, besides those that it was seen to use.
+	Reads []string `json:"reads,omitempty"`
+	// Note is any JSON that the runner wants back with the unit's pass.
+	Note json.RawMessage `json:"note,omitempty"`
+	// MustRun says why the runner knows that this result cannot be reused.
+	MustRun string `json:"mustRun,omitempty"`
 }

@@ -55,3 +55,19 @@ func MetByOpening(file string) bool {
 	}
 	return strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, Unreported)
 }
+
+// IsCommonFile reports whether a file outside the checkout is one that units use in common without
+// depending on each other: a device, a runner's own file, or an entry of a cache that is keyed by content.
+func IsCommonFile(file string) bool {
+	for _, folder := range []string{"/dev/", "/proc/", "/sys/"} {
+		if strings.HasPrefix(file, folder) {
+			return !strings.HasPrefix(file, "/dev/shm/")
+		}
+	}
+	for _, part := range []string{Marker, "/go-build/", "/go/telemetry/", "/pkg/mod/"} {
+		if strings.Contains(file, part) {
+			return true
+		}
+	}
+	return false
+}

@@ -72,8 +72,11 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	}
 	states := decision.ByLabel()
 	for _, job := range ran {
-		states[job.Label()].Ran = true
-		states[job.Label()].Reused = false
+		state := states[job.Label()]
+		state.Ran, state.Reused = true, false
+		if state.Receipt != nil {
+			state.Units = state.Receipt.Units
+		}
 	}
 	decision.Findings = append(decision.Findings, untrackedFindings(c)...)
 	if time.Since(started) > timeToEdit {

@@ -196,6 +196,9 @@ func (d *decider) provider(e *evidence) ProviderState {
 	if r := state.Receipt; r != nil {
 		state.Failures, state.Skips, state.Notes = r.Verdict.Failures, r.Verdict.Skips, r.Verdict.Notes
 		state.Tests, state.Flaky, state.DurationMs = r.Verdict.Tests, r.Flaky, r.DurationMs
+		if r.Units != nil {
+			state.Units = &receipt.UnitCounts{Reused: r.Units.Ran + r.Units.Reused}
+		}
 	}
 	return state
 }

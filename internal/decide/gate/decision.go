@@ -116,7 +116,9 @@ type ProviderState struct {
 	Runnable bool `json:"-"`
 	Due      bool `json:"-"`
 
-	Tests      *providers.Counts   `json:"tests,omitempty"`
+	Tests *providers.Counts `json:"tests,omitempty"`
+	// Units says how many ran for this command, and how many did not have to.
+	Units      *receipt.UnitCounts `json:"units,omitempty"`
 	Failures   []providers.Failure `json:"failures,omitempty"`
 	Skips      []providers.Skip    `json:"skips,omitempty"`
 	Flaky      []string            `json:"flaky,omitempty"`

@@ -6,6 +6,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,7 +69,8 @@ func Receipt(p *contracts.Provider, run *receipt.Run, a Answer) *receipt.Receipt
 		Clears:     run.Clears,
 		Untracked:  run.Untracked,
 		Artifacts:  run.Artifacts,
-		StartedAt:  run.StartedAt,
+		Units:      run.UnitCounts,
+		StartedAt:  cmp.Or(run.OldestUnit, run.StartedAt),
 		DurationMs: run.DurationMs,
 	}
 }

@@ -22,6 +22,9 @@ type Part struct {
 	File Digest `json:"file,omitempty"`
 }
 
+// IsZero is true for a part that a run does not have.
+func (p Part) IsZero() bool { return p.File == "" && len(p.Inline) == 0 }
+
 // NewPart makes a part of some JSON, and gives the content of its file if it needs one.
 func NewPart(encoded JSON) (part Part, file []byte) {
 	if len(encoded) <= largestInline {

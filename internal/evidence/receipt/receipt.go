@@ -33,6 +33,8 @@ type Receipt struct {
 	Effects map[Digest][]Effect `json:"effects,omitempty"`
 	// Flaky names tests that failed on this content before, and now passed twice.
 	Flaky []string `json:"flaky,omitempty"`
+	// Units counts those of the run.
+	Units *UnitCounts `json:"units,omitempty"`
 	// Clears names the earlier records for this content that were not passes.
 	// It orders results, so that no clock has to.
 	Clears []ID `json:"clears,omitempty"`

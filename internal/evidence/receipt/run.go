@@ -27,6 +27,13 @@ type Run struct {
 	// Footprint holds a footprint.Footprint, and Seen a [Seen].
 	Footprint Part `json:"footprint"`
 	Seen      Part `json:"seen"`
+	// Units holds a [Units], if a runner split the suite. No verdict reads it.
+	Units      Part        `json:"units,omitzero"`
+	UnitCounts *UnitCounts `json:"unitCounts,omitempty"`
+	// FailedUnits names the units that failed. No earlier pass of theirs is reused.
+	FailedUnits []string `json:"failedUnits,omitempty"`
+	// OldestUnit is when the oldest of the units that it took over ran. The run counts as that old.
+	OldestUnit time.Time `json:"oldestUnit,omitzero"`
 
 	// Passed is true if it passed, with no waiver, for the provider that it was made for.
 	// No verdict rests on that. It says only whether another run could do better.
@@ -95,5 +102,5 @@ func (c Content) Execution() string { return KeyPart(Sum("execution/1", c)) }
 
 // Parts lists the digests of the run's parts that lie in files of their own.
 func (r *Run) Parts() []Digest {
-	return slices.DeleteFunc([]Digest{r.Footprint.File, r.Seen.File}, func(d Digest) bool { return d == "" })
+	return slices.DeleteFunc([]Digest{r.Footprint.File, r.Seen.File, r.Units.File}, func(d Digest) bool { return d == "" })
 }

@@ -24,6 +24,11 @@ type Trace struct {
 	// Unmet names a test runner that started, and was not met.
 	Unmet string `json:"unmet,omitempty"`
 
+	// Writers names, for a part of a trace, the other units that wrote files outside the folder which it then used.
+	Writers []string `json:"writers,omitempty"`
+	// RanItself is true for a unit that ran, read or linked to the first program that it started, once more.
+	RanItself bool `json:"ranItself,omitempty"`
+
 	// Units holds the part of this trace that each named unit made. See [UnitMark].
 	Units map[string]*Trace `json:"units,omitempty"`
 	// Outside is the part that no unit made. It is nil if there are no units.
@@ -33,3 +38,6 @@ type Trace struct {
 // UnitMark is followed by a percent-encoded name. By a stat or access of that path, a process
 // makes itself and its future descendants part of that unit. With no name, it leaves its unit.
 const UnitMark = "/.claude-foundation/unit/"
+
+// ReadGit starts the one reason for being incomplete that hides no write.
+const ReadGit = "it read git's data"

@@ -43,6 +43,9 @@ type tracer struct {
 	parts []*part
 	units map[string]int
 	bytes int
+	// writers has the unit that last wrote each file outside the root, and firstPrograms those that began with each program.
+	writers       map[string]*part
+	firstPrograms map[string][]*part
 	// server is the first that is not in the process tree.
 	server string
 
@@ -57,14 +60,19 @@ type tracer struct {
 type part struct {
 	uses               map[string]use
 	incomplete, server string
+
+	name               string
+	writers            map[string]bool
+	started, ranItself bool
 }
 
-func newPart() *part { return &part{uses: map[string]use{}} }
+func newPart() *part { return &part{uses: map[string]use{}, writers: map[string]bool{}} }
 
 func newTracer(root, workTree string) *tracer {
 	t := &tracer{
 		root: realPath(root), parts: []*part{newPart()}, units: map[string]int{},
 		links: newLinkCache(), sockets: newSockets(), goRoots: map[string]bool{},
+		writers: map[string]*part{}, firstPrograms: map[string][]*part{},
 	}
 	t.gitFolders = gitFolders(t.root)
 	if workTree != "" {
@@ -128,6 +136,9 @@ func (t *tracer) isInside(file string) bool {
 
 // note records a use of a real path, if it is one that the trace is about.
 func (t tracing) note(file string, how use) {
+	if how&read != 0 {
+		t.noteRead(file)
+	}
 	name, inside := below(t.root, file)
 	if inside && !strings.HasPrefix(name, ".git/") {
 		t.add(name, how)
@@ -136,10 +147,13 @@ func (t tracing) note(file string, how use) {
 	for _, folder := range t.gitFolders {
 		if data, inGit := below(folder, file); inGit {
 			if data != "." {
-				t.incomplete("it read git's data (" + data + ")")
+				t.incomplete(ReadGit + " (" + data + ")")
 			}
 			return
 		}
+	}
+	if !inside {
+		t.noteOutside(file, how)
 	}
 	if inside || how&read == 0 {
 		return
@@ -165,7 +179,9 @@ func (t tracing) add(name string, how use) {
 
 func (t tracing) incomplete(why string) {
 	p := t.part()
-	p.incomplete = cmp.Or(p.incomplete, why)
+	if p.incomplete == "" || strings.HasPrefix(p.incomplete, ReadGit) && !strings.HasPrefix(why, ReadGit) {
+		p.incomplete = why
+	}
 }
 
 func (t *tracer) trace() *Trace {
@@ -190,7 +206,7 @@ func (t *tracer) trace() *Trace {
 }
 
 func (p *part) trace() *Trace {
-	trace := &Trace{Incomplete: p.incomplete, Server: p.server}
+	trace := &Trace{Incomplete: p.incomplete, Server: p.server, Writers: p.writerNames(), RanItself: p.ranItself}
 	for _, name := range slices.Sorted(maps.Keys(p.uses)) {
 		how := p.uses[name]
 		switch {

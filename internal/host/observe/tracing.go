@@ -66,7 +66,7 @@ func typeOf(file string) uint32 {
 
 // noteWrite records a call that changes a file only if it is in some state.
 func (t tracing) noteWrite(file string, takesEffect func(file string) bool) {
-	if t.isInside(file) && takesEffect(file) {
+	if (t.isInside(file) || t.watchesOutside(file)) && takesEffect(file) {
 		t.note(file, written)
 	} else {
 		t.note(file, asked)
@@ -159,6 +159,7 @@ func (t tracing) exec(o operand) {
 		if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			return
 		}
+		t.noteProgram(file)
 		program := t.program(file)
 		o = named(program.interpreter)
 		if !program.script {

@@ -31,6 +31,7 @@ func (t tracing) mark(encoded string) {
 		index = len(t.parts)
 		t.units[name] = index
 		t.parts = append(t.parts, newPart())
+		t.parts[index].name = name
 	}
 	var limit unix.Rlimit
 	err = unix.Prlimit(t.thread, unitLimit, nil, &limit)

@@ -19,8 +19,9 @@ import (
 // Meeting is one command's contact with its runners.
 type Meeting struct {
 	// Env is the whole environment for the command.
-	Env    []string
-	folder string
+	Env []string
+	// Folder is where the runners find what is offered to them, and write their events.
+	Folder string
 }
 
 // Prepare readies a command that has the given scratch folder and environment.
@@ -47,13 +48,13 @@ func Prepare(scratch string, env []string) (Meeting, error) {
 
 // Reports are the files that the runners wrote, once the command has ended. They read with the secrets masked.
 func (m Meeting) Reports(secrets ...string) []providers.File {
-	entries, _ := os.ReadDir(m.folder)
+	entries, _ := os.ReadDir(m.Folder)
 	var files []providers.File
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".jsonl" {
 			continue
 		}
-		open := func() (io.ReadCloser, error) { return openMasked(filepath.Join(m.folder, entry.Name()), secrets) }
+		open := func() (io.ReadCloser, error) { return openMasked(filepath.Join(m.Folder, entry.Name()), secrets) }
 		files = append(files, providers.File{Name: entry.Name(), Open: open})
 	}
 	return files

@@ -75,10 +75,14 @@ func (a *attempt) inSlot(ctx context.Context, run *receipt.Run) error {
 		}
 	}()
 	start := time.Now()
-	err := a.round(ctx)
+	units, err := a.offerUnits()
+	if err != nil {
+		return err
+	}
+	err = a.round(ctx, units)
 	// A test that has failed on these files must pass twice.
 	if failed := a.earlier.failedTests(a.Excused); err == nil && len(failed) > 0 && a.passes() {
-		err = a.round(ctx)
+		err = a.round(ctx, units.withoutPasses())
 		if a.passes() {
 			a.seen.Flaky = failed
 		}
@@ -115,7 +119,7 @@ func (d *workdir) setupFailure(job *plan.Job) error {
 }
 
 // round runs the steps that the adapter asks for.
-func (a *attempt) round(ctx context.Context) error {
+func (a *attempt) round(ctx context.Context, units *offer) error {
 	if err := a.dir.setupFailure(a.job); err != nil {
 		return err
 	}
@@ -134,10 +138,11 @@ func (a *attempt) round(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c, err := a.execute(ctx, a.job, step, dir, running.Variables)
+		c, err := a.executeUnits(ctx, step, dir, running.Variables, units)
 		if err != nil {
 			return err
 		}
+		units = units.withoutPasses()
 		a.seen.Steps = append(a.seen.Steps, c.seen)
 		if step.On == providers.OnSubject {
 			a.commands = append(a.commands, c)

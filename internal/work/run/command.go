@@ -31,6 +31,9 @@ type command struct {
 	seen providers.Observation
 	// trace is nil if it was not observed.
 	trace *observe.Trace
+	// units are those that its runners reported, when given offer.
+	units []*reportedUnit
+	offer *offer
 
 	log output
 	// kept are its reports, artifacts and capture. inTree names those that it wrote under root.
@@ -48,15 +51,17 @@ func (c *command) wroteOnlyWhatWasSeen() bool {
 }
 
 // execute runs one step of a job. If the observer was in its way, it runs it again without.
-func (r *runner) execute(ctx context.Context, job *plan.Job, step providers.Step, dir *workdir, ports map[string]string) (*command, error) {
+func (r *runner) execute(
+	ctx context.Context, job *plan.Job, step providers.Step, dir *workdir, ports map[string]string, units *offer,
+) (*command, error) {
 	dir.countCommands(1)
 	traced := r.tracesWell(job, dir)
-	c, hindered, err := r.executeOnce(ctx, job, step, dir, ports, traced)
+	c, hindered, err := r.executeOnce(ctx, job, step, dir, ports, units, traced)
 	if err == nil && hindered != "" {
 		r.rememberHindered(job, hindered)
 		r.report(Event{Kind: Waiting, Name: job.Label(), Detail: "a run without the observer, since " + hindered})
 		dir.noteWrites(nil, false)
-		c, _, err = r.executeOnce(ctx, job, step, dir, ports, false)
+		c, _, err = r.executeOnce(ctx, job, step, dir, ports, nil, false)
 	}
 	if err != nil || !c.wroteOnlyWhatWasSeen() {
 		dir.noteWrites(nil, false)
@@ -82,11 +87,12 @@ func (r *runner) rememberHindered(job *plan.Job, why string) {
 }
 
 func (r *runner) executeOnce(
-	ctx context.Context, job *plan.Job, step providers.Step, dir *workdir, ports map[string]string, traced bool,
+	ctx context.Context, job *plan.Job, step providers.Step, dir *workdir, ports map[string]string, units *offer, traced bool,
 ) (c *command, hindered string, err error) {
 	p, draft := job.Provider, r.newDraft()
 	c = &command{
 		dir:     dir,
+		offer:   units,
 		root:    r.folderOf(dir, p.Repository),
 		scratch: filepath.Join(r.runDir.Scratch, filepath.Base(draft)),
 		secrets: r.secrets(p.Variables),
@@ -104,6 +110,9 @@ func (r *runner) executeOnce(
 	env := r.Host.Environ(p.Variables, c.root, folder, dir.isCheckout(), merged(variables, expandAll(step.Env, variables)))
 	meeting, err := meet.Prepare(c.scratch, env)
 	if err != nil {
+		return nil, "", err
+	}
+	if err := units.write(meeting.Folder, dir); err != nil {
 		return nil, "", err
 	}
 	spec := proc.Spec{
@@ -128,8 +137,9 @@ func (r *runner) executeOnce(
 	c.trace = ended.Trace
 	outcome := providers.Outcome{
 		Step: step, Exit: ended.Exit, Aborted: ended.Aborted, Duration: ended.Duration, Root: c.root,
-		Stdout: output{"stdout", spec.Stdout}.file(), Log: c.log.file(), Met: meeting.Reports(c.secrets...),
+		Stdout: output{"stdout", spec.Stdout}.file(), Log: c.log.file(),
 	}
+	c.units, outcome.Met = readUnits(meeting.Reports(c.secrets...), units, newRootPaths(dir.path))
 	if c.trace != nil {
 		outcome.Unmet = c.trace.Unmet
 	}

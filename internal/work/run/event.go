@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/providers"
 )
 
@@ -26,6 +27,8 @@ type Event struct {
 	Result   providers.Result
 	Tests    *providers.Counts
 	Duration time.Duration
+	// Units is nil unless a runner split the suite.
+	Units *receipt.UnitCounts
 }
 
 // Kind is what has happened.

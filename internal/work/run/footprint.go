@@ -15,10 +15,7 @@ import (
 // footprint is all that the attempt depended on: what its commands were seen to
 // use, and what the setup and the dependencies did that made their inputs.
 func (a *attempt) footprint() (footprint.Footprint, error) {
-	all := []footprint.Footprint{{Whole: a.whyWhole()}, a.dir.setups[a.job.Content.Setup.String()].footprint}
-	for _, dependency := range a.before {
-		all = append(all, dependency.footprint)
-	}
+	all := a.inherited()
 	for _, c := range a.commands {
 		own := footprint.Footprint{Whole: "it was not observed"}
 		if c.trace != nil {
@@ -31,9 +28,18 @@ func (a *attempt) footprint() (footprint.Footprint, error) {
 		if c.dir == a.dir && a.dir.isCheckout() {
 			own = setup.NoteRun(a.dir.checkout, own, c.trace)
 		}
-		all = append(all, own)
+		all = append(append(all, own), c.reusedFootprints()...)
 	}
 	return footprint.Union(all...).In(a.Plan.Tree)
+}
+
+// inherited is what binds the attempt whatever its commands were seen to do.
+func (a *attempt) inherited() []footprint.Footprint {
+	all := []footprint.Footprint{{Whole: a.whyWhole()}, a.dir.setups[a.job.Content.Setup.String()].footprint}
+	for _, dependency := range a.before {
+		all = append(all, dependency.footprint)
+	}
+	return all
 }
 
 // whyWhole says why the job is bound to the whole workspace whatever it was seen to do, or is empty.

@@ -33,7 +33,11 @@ func (a *attempt) store(run *receipt.Run, paths footprint.Footprint) (*result, e
 	var pathsFile, seenFile []byte
 	run.Footprint, pathsFile = receipt.NewPart(encodedPaths)
 	run.Seen, seenFile = receipt.NewPart(receipt.Encode(a.seen))
-	for _, file := range [][]byte{pathsFile, seenFile} {
+	unitsFile, err := a.recordUnits(run)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range [][]byte{pathsFile, seenFile, unitsFile} {
 		// A failure must be filed even where there is no room for its parts. It then reads as damaged.
 		if err := a.Store.PutPart(key.Key(), file); err != nil && run.Passed {
 			return nil, err

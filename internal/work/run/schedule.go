@@ -113,7 +113,10 @@ func (r *runner) prove(ctx context.Context, task Task, before []made) (made, boo
 	r.mu.Lock()
 	r.ran = append(r.ran, job)
 	r.mu.Unlock()
-	r.report(Event{Kind: Finished, Name: job.Label(), Result: overall, Tests: verdict.Tests, Duration: milliseconds(got.run.DurationMs)})
+	r.report(Event{
+		Kind: Finished, Name: job.Label(), Result: overall, Tests: verdict.Tests, Units: got.run.UnitCounts,
+		Duration: milliseconds(got.run.DurationMs),
+	})
 	return got.made, overall.Status == providers.Pass, nil
 }
 

@@ -1,0 +1,66 @@
+package receipt
+
+import (
+	"encoding/json"
+	"time"
+
+	"claude-foundation/internal/repo/footprint"
+)
+
+// Units are the parts of a run that ran in isolation, such as Go packages or test files.
+// A later run takes over those that an edit cannot have affected.
+type Units struct {
+	List []Unit `json:"list"`
+	// Footprints are kept apart, by their digests, since many units share one.
+	Footprints map[Digest]Held `json:"footprints,omitempty"`
+}
+
+// Held is a footprint, and the state that its paths were in.
+type Held struct {
+	Paths footprint.Footprint `json:"paths"`
+	State string              `json:"state"`
+}
+
+// Unit is one result of one unit.
+type Unit struct {
+	// Name is the runner's for it, and Label is for people.
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	// RanAt is when it really ran, which may be long before the run that holds it.
+	RanAt time.Time `json:"ranAt"`
+	Ms    float64   `json:"ms,omitempty"`
+	// MustRun says why this result cannot be taken over. The fields below are then empty.
+	MustRun string `json:"mustRun,omitempty"`
+
+	// Footprints together are all that it depended on.
+	Footprints []Digest `json:"footprints,omitempty"`
+	// Events are the runner's lines about it, and Note is the runner's own. Both have [RootMark] for the checkout.
+	Events string          `json:"events,omitempty"`
+	Note   json.RawMessage `json:"note,omitempty"`
+	// RanItself is true if it used its first program again.
+	RanItself bool `json:"ranItself,omitempty"`
+	// Clears has the short ids of the earlier runs in which it failed.
+	Clears []string `json:"clears,omitempty"`
+}
+
+// RootMark stands for the checkout's path, which differs between clones.
+const RootMark = "{{checkout}}"
+
+// AnyUnit, among a run's failed units, says that any of them may have failed.
+const AnyUnit = "*"
+
+// UnitCounts says how many of a run's units ran, and how many it took over.
+type UnitCounts struct {
+	Ran    int `json:"ran"`
+	Reused int `json:"reused"`
+	// Why has the first reasons for which units ran.
+	Why []UnitReason `json:"why,omitempty"`
+}
+
+// UnitReason is why some units ran.
+type UnitReason struct {
+	Reason string `json:"reason"`
+	// Units has the labels of the first of them, and Count says how many there are.
+	Units []string `json:"units"`
+	Count int      `json:"count"`
+}

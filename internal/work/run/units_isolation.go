@@ -1,0 +1,146 @@
+package run
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"claude-foundation/internal/host/observe"
+	"claude-foundation/internal/repo/footprint"
+	"claude-foundation/providers"
+)
+
+// A unit's result can stand in for running it only if nothing else in the command needs it
+// to run, and it needs no other unit. These functions look for such ties in a command's trace.
+
+// whyNoUnits says why none of a command's units stands alone, or is empty.
+func (c *command) whyNoUnits() string {
+	switch {
+	case c.trace == nil:
+		return "the command was not observed"
+	case c.seen.Source == "":
+		return "the command has a report of its own"
+	case c.trace.Outside == nil:
+		return ""
+	}
+	for _, part := range c.trace.Units {
+		if part.Incomplete != "" && !strings.HasPrefix(part.Incomplete, observe.ReadGit) {
+			return "the observer missed some of what the command did"
+		}
+	}
+	outside := c.trace.Outside
+	for _, file := range c.writtenInUnits() {
+		if contains(outside.Read, file) || contains(outside.Asked, file) {
+			return "the command reads " + file + ", which its tests write"
+		}
+	}
+	return ""
+}
+
+// writtenInUnits are the files of the checkout that any marked process wrote.
+func (c *command) writtenInUnits() (files []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.trace.Units)) {
+		files = append(files, c.trace.Units[name].Written...)
+	}
+	return files
+}
+
+// whyTied says how one unit is tied to the rest of its command, or is empty.
+func (c *command) whyTied(name string) string {
+	own := c.trace.Units[name]
+	if own == nil {
+		return "its processes were not told from others"
+	}
+	if len(own.Written) > 0 {
+		return "it writes " + own.Written[0]
+	}
+	for _, other := range c.units {
+		if contains(own.Writers, other.name) {
+			return "it uses a file that " + other.label() + " writes"
+		}
+	}
+	isReader := func(part *observe.Trace) bool { return contains(part.Writers, name) }
+	if isReader(c.trace.Outside) || slices.ContainsFunc(slices.Collect(maps.Values(c.trace.Units)), isReader) {
+		return "it writes a file that the rest of the command uses"
+	}
+	return ""
+}
+
+// firstUsed gives the first of some written files that a footprint has, or that lies in a folder which it lists.
+func firstUsed(paths footprint.Footprint, written []string) string {
+	for _, file := range written {
+		if contains(paths.Files, file) || contains(paths.Names, file) || contains(paths.Folders, path.Dir(file)) {
+			return file
+		}
+	}
+	return ""
+}
+
+// unitWrites is writtenInUnits, in the form that a footprint has those paths in.
+func (a *attempt) unitWrites(c *command) ([]string, error) {
+	written, err := footprint.Footprint{Files: c.writtenInUnits()}.In(a.Plan.Tree)
+	return written.Files, err
+}
+
+// whyReuseFails says why a command should not have reused the units that it did, or is empty.
+// An edit may have tied a unit that ran to one that did not.
+func (a *attempt) whyReuseFails(c *command, o *offer) (string, error) {
+	if !slices.ContainsFunc(c.units, (*reportedUnit).isReused) || c.seen.Aborted != "" {
+		return "", nil
+	}
+	if why := c.whyNoUnits(); why != "" {
+		return why, nil
+	}
+	written, err := a.unitWrites(c)
+	for _, unit := range c.units {
+		pass, offered := o.pass(unit.end)
+		if !unit.isReused() || !offered {
+			continue
+		}
+		if unit.ends > 1 {
+			return unit.label() + " runs more than once", err
+		}
+		if file := firstUsed(o.footprints[pass.Footprints[0]].Paths, written); file != "" {
+			return unit.label() + " uses " + file + ", which another test now writes", err
+		}
+	}
+	return "", err
+}
+
+// executeUnits runs a step with the units on offer. If reusing them proves wrong, it runs the step again, whole.
+func (a *attempt) executeUnits(ctx context.Context, step providers.Step, dir *workdir, ports map[string]string, o *offer) (*command, error) {
+	c, err := a.execute(ctx, a.job, step, dir, ports, o)
+	if err != nil {
+		return nil, err
+	}
+	why, err := a.whyReuseFails(c, o)
+	if why == "" || err != nil {
+		return c, err
+	}
+	a.report(Event{Kind: Waiting, Name: a.job.Label(), Detail: "a run of every test, since " + why})
+	a.removeUnitWrites(c)
+	return a.execute(ctx, a.job, step, dir, ports, o.withoutPasses())
+}
+
+// removeUnitWrites takes away the new files that a discarded command's units left, which its repeat must not find.
+func (a *attempt) removeUnitWrites(c *command) {
+	if c.trace == nil {
+		return
+	}
+	needed := a.writtenWithDependencies()
+	for _, file := range slices.Backward(c.writtenInUnits()) {
+		_, tracked, _ := a.Plan.Tree.Lookup(file)
+		if !tracked && !a.dir.prepared[file] && !slices.Contains(needed, file) {
+			_ = os.Remove(filepath.Join(a.dir.path, file)) // The unit may have removed it.
+		}
+	}
+}
+
+func contains(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}

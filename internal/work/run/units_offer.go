@@ -1,0 +1,230 @@
+package run
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/repo/tree"
+	met "claude-foundation/providers/runner"
+)
+
+// Besides the runs of this clone's branches and of the base, the newest ones are looked
+// at: until this many have passed, or this many have been taken.
+const (
+	newestPassing = 2
+	newestRuns    = 8
+)
+
+// offer is what earlier runs have shown of a job's units. A nil one asks for no units at all.
+type offer struct {
+	known map[string]*knownUnit
+	// passes are the results that may be taken over, by the id that the runner is given.
+	passes     map[string]receipt.Unit
+	footprints map[receipt.Digest]receipt.Held
+	// failures has the short ids of the runs in which each unit failed.
+	failures map[string][]string
+}
+
+// knownUnit is a unit that has run before.
+type knownUnit struct {
+	ms     float64
+	failed bool
+	// passes has the ids of its results that hold on these files. If there are none, whyNot says why.
+	passes []string
+	whyNot string
+}
+
+// withoutPasses is the offer for a run in which every unit must run.
+func (o *offer) withoutPasses() *offer {
+	if o == nil {
+		return nil
+	}
+	return &offer{failures: o.failures}
+}
+
+// hasUnits reports whether the job's units can be kept, and so be reused.
+func (a *attempt) hasUnits() bool {
+	p := a.job.Provider
+	needsEveryTest := p.Observe || p.Archive != "" || len(p.Artifacts) > 0
+	return a.whyWhole() == "" && !needsEveryTest && a.tracesWell(a.job, a.dir)
+}
+
+// offerUnits gathers the results of units that hold on the subject.
+func (a *attempt) offerUnits() (*offer, error) {
+	if !a.hasUnits() {
+		return nil, nil
+	}
+	found, err := a.Finder.AllRuns(a.Plan.Query(a.job))
+	if err != nil {
+		return nil, err
+	}
+	o := &offer{
+		known: map[string]*knownUnit{}, passes: map[string]receipt.Unit{},
+		footprints: map[receipt.Digest]receipt.Held{}, failures: a.unitFailures(found.Evidence),
+	}
+	failedOutsideUnits := func(v trust.Verified) bool { return !v.Run().Passed && len(v.Run().FailedUnits) == 0 }
+	if a.Force || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedOutsideUnits) {
+		return o.withoutPasses(), nil
+	}
+	holds := map[receipt.Digest]bool{}
+	for _, run := range a.runsToReuse(found.Verified) {
+		units, err := a.Finder.Units(run)
+		if err != nil {
+			continue // Its units then only run again.
+		}
+		for id, held := range units.Footprints {
+			if _, checked := holds[id]; !checked {
+				state, err := held.Paths.State(a.Plan.Tree)
+				holds[id], o.footprints[id] = err == nil && state == held.State, held
+			}
+		}
+		o.add(units.List, holds, a.changesSince(run))
+	}
+	return o, nil
+}
+
+// unitFailures lists the runs in which each unit failed. A damaged record may have been the failure of any.
+func (a *attempt) unitFailures(all trust.Evidence) map[string][]string {
+	failures := map[string][]string{}
+	for _, v := range all.Whole() {
+		if len(v.Run().FailedUnits) == 0 || !a.inThisEnvironment(v.Run()) {
+			continue
+		}
+		for _, name := range v.Run().FailedUnits {
+			failures[name] = append(failures[name], v.ID().Short())
+		}
+	}
+	for _, rejected := range all.Rejected {
+		if rejected.Damaged {
+			failures[receipt.AnyUnit] = append(failures[receipt.AnyUnit], rejected.ID.Short())
+		}
+	}
+	return failures
+}
+
+func (o *offer) failuresOf(name string) []string {
+	return slices.Concat(o.failures[name], o.failures[receipt.AnyUnit])
+}
+
+func (a *attempt) inThisEnvironment(run *receipt.Run) bool {
+	return len(environment.Diff(run.Environment, a.earlier.environment)) == 0
+}
+
+// runsToReuse picks the runs that are most likely to hold useful units, newest first.
+func (a *attempt) runsToReuse(all []trust.Verified) []*receipt.Run {
+	var near []receipt.ID
+	for _, pointer := range a.Store.History(a.job.Label()).All() {
+		near = append(near, pointer.ID)
+	}
+	if a.Plan.Base != nil {
+		if query, err := a.Plan.QueryOn(a.job, a.Plan.Base); err == nil {
+			ofBase, _ := a.Finder.Runs(query) // Without them, more units run.
+			near = append(near, ofBase.IDs()...)
+		}
+	}
+	slices.SortFunc(all, func(x, y trust.Verified) int { return y.Run().StartedAt.Compare(x.Run().StartedAt) })
+	var runs []*receipt.Run
+	passing := 0
+	for _, v := range all {
+		run := v.Run()
+		isNew := passing < newestPassing && len(runs) < newestRuns
+		if run.Units.IsZero() || !isNew && !slices.Contains(near, v.ID()) || !a.inThisEnvironment(run) {
+			continue
+		}
+		runs = append(runs, run)
+		if run.Passed {
+			passing++
+		}
+	}
+	return runs
+}
+
+// changesSince returns a function that lists how the subject differs from a run's files, if they are still known.
+func (a *attempt) changesSince(run *receipt.Run) func() []tree.Change {
+	return sync.OnceValue(func() []tree.Change {
+		before, err := a.Trees.Recall(run.Tree)
+		if err != nil {
+			return nil
+		}
+		changes, _ := tree.Diff(before, a.Plan.Tree) // They only word a reason.
+		return changes
+	})
+}
+
+// add takes in the units of one run, which is older than those before it.
+func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes func() []tree.Change) {
+	for _, unit := range units {
+		known := o.known[unit.Name]
+		isNewest := known == nil
+		if isNewest {
+			known = &knownUnit{ms: unit.Ms}
+			o.known[unit.Name] = known
+		}
+		isUncleared := func(failure string) bool { return !slices.Contains(unit.Clears, failure) }
+		isSame := func(id string) bool { return o.passes[id].RanAt.Equal(unit.RanAt) }
+		switch {
+		case unit.MustRun != "":
+			known.failed = known.failed || isNewest && unit.MustRun == failedLast
+			known.whyNot = cmp.Or(known.whyNot, unit.MustRun)
+		case slices.ContainsFunc(o.failuresOf(unit.Name), isUncleared):
+			known.whyNot = cmp.Or(known.whyNot, "it may have failed since it last passed")
+		case slices.ContainsFunc(unit.Footprints, func(id receipt.Digest) bool { return !holds[id] }):
+			if known.whyNot == "" {
+				known.whyNot = o.whatChanged(unit, changes())
+			}
+		case !slices.ContainsFunc(known.passes, isSame):
+			id := strconv.Itoa(len(o.passes))
+			o.passes[id] = unit
+			known.passes = append(known.passes, id)
+		}
+	}
+}
+
+func (o *offer) whatChanged(unit receipt.Unit, changes []tree.Change) string {
+	var files []string
+	for _, change := range changes {
+		notices := func(id receipt.Digest) bool { return o.footprints[id].Paths.Notices(change) }
+		if slices.ContainsFunc(unit.Footprints, notices) {
+			files = append(files, change.Path)
+		}
+	}
+	return cmp.Or(gate.Few(files, 1), "a file that it used") + " changed"
+}
+
+// write puts the offer where a command's runners look for it.
+func (o *offer) write(folder string, dir *workdir) error {
+	if o == nil {
+		return nil
+	}
+	paths := newRootPaths(dir.path)
+	told := met.Offer{Root: paths.real, Cache: filepath.Join(dir.checkout.StateDir(), "units"), Units: []met.Known{}}
+	for name, known := range o.known {
+		unit := met.Known{Name: name}
+		for _, id := range known.passes {
+			pass := o.passes[id]
+			note := []byte(paths.restore(string(pass.Note)))
+			unit.Passes = append(unit.Passes, met.Pass{ID: id, Note: note, RanItself: pass.RanItself})
+		}
+		told.Units = append(told.Units, unit)
+	}
+	slices.SortFunc(told.Units, func(x, y met.Known) int {
+		return cmp.Or(cmp.Compare(o.known[x.Name].turn(), o.known[y.Name].turn()), cmp.Compare(x.Name, y.Name))
+	})
+	return os.WriteFile(filepath.Join(folder, met.OfferFile), receipt.Encode(told), 0o600)
+}
+
+// turn is lower for a unit that should run sooner.
+func (k *knownUnit) turn() float64 {
+	if k.failed {
+		return -1
+	}
+	return k.ms
+}
