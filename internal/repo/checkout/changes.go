@@ -32,7 +32,8 @@ func (c *Checkout) Changes() (Changes, error) {
 	return c.changes([]string{"."}, false)
 }
 
-// ChangesAt is Changes for some paths alone. It looks into no folder of the tree, but into each submodule named.
+// ChangesAt is Changes for some paths alone, and leaves out Added, which would take git.
+// It looks into no folder of the tree, but into each submodule that is named.
 func (c *Checkout) ChangesAt(paths []string) (Changes, error) { return c.changes(paths, true) }
 
 func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
@@ -41,20 +42,30 @@ func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
 		s := r.survey()
 		s.isShallow = isShallow && r.prefix == ""
 		inside := paths
-		if r.prefix != "" {
+		switch {
+		case r.prefix == "":
+		case isShallow: // A folder above the submodule does not stand for it.
+			top := c.repositories[0].index.decidingPart(r.prefix)
+			inside = below(r.prefix, slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+				return !strings.HasPrefix(name+"/", top+"/")
+			}))
+		default:
 			inside = below(r.prefix, paths)
 		}
 		found := s.compare(inside)
 		same, edited := r.sortOut(found.altered)
-		added, err := r.unignored(found.strays)
-		if err != nil {
-			return Changes{}, err
-		}
 		for _, e := range same {
 			all.Touched = append(all.Touched, r.prefix+e.path)
 		}
 		for _, e := range edited {
 			all.Edited = append(all.Edited, r.prefix+e.path)
+		}
+		if isShallow {
+			continue
+		}
+		added, err := r.unignored(found.strays)
+		if err != nil {
+			return Changes{}, err
 		}
 		all.Added = append(all.Added, added...)
 	}
