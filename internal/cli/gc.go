@@ -41,6 +41,6 @@ func newGC() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&limits.Days, "days", gc.Default.Days, "drop what is older than `N` days")
 	cmd.Flags().Int64Var(&limits.Megabytes, "megabytes", gc.Default.Megabytes, "then drop the oldest until `N` MB are left")
-	cmd.Flags().BoolVar(&checkouts, "checkouts", false, "remove the separate checkouts too, with what setup installed there")
+	cmd.Flags().BoolVar(&checkouts, "checkouts", false, "remove all clean checkouts too, with what setup installed there")
 	return reporting(cmd)
 }

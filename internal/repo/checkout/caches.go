@@ -65,7 +65,11 @@ func (c *Checkout) IsCargoCache(name string) bool { return exists(c.path(name + 
 func (c *Checkout) CachesAt(paths []string) (caches []string) {
 	for _, r := range c.repositories {
 		checked := map[string]bool{}
-		for _, name := range below(r.prefix, paths) {
+		for _, name := range paths {
+			name, isInside := strings.CutPrefix(name, r.prefix)
+			if !isInside {
+				continue
+			}
 			stray := r.index.decidingPart(name)
 			if _, inTree := r.index.search(stray); inTree || stray == ".git" || r.index.isFolder(stray) {
 				continue
