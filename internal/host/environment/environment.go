@@ -67,7 +67,7 @@ func (d Difference) String() string {
 	case d.OtherKey:
 		return fmt.Sprintf("%s %s was recorded with another key, and cannot be compared", d.Kind, d.Name)
 	case d.Kind == KindSubmodule:
-		return fmt.Sprintf("submodule %s was not cloned then, and is now", d.Name)
+		return fmt.Sprintf("submodule %s was empty then, and is filled now", d.Name)
 	case d.Kind != KindTool:
 		return fmt.Sprintf("%s %s changed", d.Kind, d.Name)
 	case d.Absent:

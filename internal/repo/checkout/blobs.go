@@ -23,20 +23,23 @@ import (
 // objectsFolder holds the blobs of uncommitted files, which the user's repository lacks.
 const objectsFolder = "objects"
 
-// gitHas reports whether a file's blob is in the user's repository, or can be fetched by it.
-func (r *repository) gitHas(e entry) bool {
-	if _, onDisk := r.want.DiskPath(e.path); !onDisk {
-		return true
+// uncommittedFiles lists, sorted, the files of the work tree whose blobs the user's repository may lack.
+func (r *repository) uncommittedFiles() (paths []string) {
+	trees := r.want.Loader()
+	head, err := trees.Commit(r.commit)
+	var changes []tree.Change
+	if err == nil {
+		changes, err = tree.Diff(head, r.want)
 	}
-	if r.commit == "" {
-		return false
+	if err != nil { // With no commit, or one that cannot be read, every file on disk serves.
+		changes, _ = tree.Diff(trees.Empty(), r.want)
 	}
-	head, err := r.want.Loader().Commit(r.commit)
-	if err != nil {
-		return false
+	for _, change := range changes {
+		if _, onDisk := r.want.DiskPath(change.Path); onDisk && change.Kind != tree.ModeChanged {
+			paths = append(paths, change.Path)
+		}
 	}
-	committed, _, _ := head.Lookup(e.path) // If it cannot be read, the file on disk serves.
-	return bytes.Equal(committed.ID.Bytes(), e.id)
+	return paths
 }
 
 // storeBlob writes a loose object, for git diff and git show.

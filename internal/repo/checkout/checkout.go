@@ -75,10 +75,7 @@ func (c *Checkout) Release() error {
 func (c *Checkout) Tree() *tree.Tree { return c.tree }
 
 // StateDir is a folder for records about this checkout. It goes when the checkout is made anew.
-func (c *Checkout) StateDir() string { return StateDirOf(c.Dir) }
-
-// StateDirOf is [Checkout.StateDir] for the checkout in dir.
-func StateDirOf(dir string) string { return filepath.Join(filepath.Dir(dir), stateFolder) }
+func (c *Checkout) StateDir() string { return filepath.Join(c.place.dir, stateFolder) }
 
 func (c *Checkout) statePath(name string) string { return filepath.Join(c.StateDir(), name) }
 

@@ -26,6 +26,9 @@ const (
 	lockPoll    = 25 * time.Millisecond
 )
 
+// maxObjectBytes bounds the blobs of uncommitted files, to which each edit adds one.
+const maxObjectBytes = 512 << 20
+
 // place is one folder of a pool, locked. It holds a checkout and its state.
 type place struct {
 	dir      string
@@ -130,7 +133,8 @@ func Trim(repo *git.Repo, oldest time.Time, spareBytes int64) error {
 			if isSpare {
 				spareBytes -= sizeOf(dir)
 			}
-			if lastUsed(dir).Before(oldest) || isSpare && spareBytes < 0 {
+			isBloated := other == home && sizeOf(filepath.Join(dir, stateFolder, objectsFolder)) > maxObjectBytes
+			if lastUsed(dir).Before(oldest) || isSpare && spareBytes < 0 || isBloated {
 				err = errors.Join(err, removeIdle(dir))
 			}
 		}

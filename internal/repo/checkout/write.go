@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -25,13 +26,14 @@ const maxCopied = 256
 // A few plain files of the work tree are copied, which starts no process.
 func (r *repository) write(ctx context.Context, edits []entry) error {
 	var forGit, uncommitted []entry
+	lacking := sync.OnceValue(r.uncommittedFiles)
 	for _, e := range edits {
 		var err error
 		switch {
 		case e.mode == filemode.Empty:
 		case e.mode == filemode.Submodule:
 			err = os.MkdirAll(r.path(e.path), 0o777)
-		case len(edits) > maxCopied && r.gitHas(e):
+		case len(edits) > maxCopied && !has(lacking(), e.path):
 			forGit = append(forGit, e)
 		default:
 			if content, plain := r.want.Verbatim(e.path); plain {
@@ -39,7 +41,7 @@ func (r *repository) write(ctx context.Context, edits []entry) error {
 				break
 			}
 			forGit = append(forGit, e)
-			if !r.gitHas(e) {
+			if has(lacking(), e.path) {
 				uncommitted = append(uncommitted, e)
 			}
 		}
