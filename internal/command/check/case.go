@@ -9,6 +9,7 @@ import (
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/ratchet"
+	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
@@ -124,6 +125,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	request := plan.Request{
 		Tree: s.Tree, Base: s.BaseTree, Policy: r.policy, OtherRepository: r.project.OtherRepository,
 		Judged: c.Contracts(), Unjudged: contractsOf(packets.unjudged), Landed: history.landed(packets.judged, r.policy),
+		SkipsSubmodules: func() bool { return checkout.SkipsSubmodules(r.project.Repo) },
 	}
 	if s.Work != nil {
 		request.Untracked = s.Work.Untracked

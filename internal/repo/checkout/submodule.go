@@ -32,6 +32,14 @@ type declaration struct {
 	isOptedOut bool
 }
 
+// SkipsSubmodules reports whether the user's settings keep some submodule from being fetched.
+func SkipsSubmodules(repo *git.Repo) bool {
+	settings, _ := repo.Settings() // Open has reported a configuration that git cannot read
+	return slices.ContainsFunc(settings, func(s git.Setting) bool {
+		return strings.HasPrefix(s.Key, "submodule.") && strings.HasSuffix(s.Key, ".update") && s.Value == "none"
+	})
+}
+
 func (r *repository) updateSubmodules(ctx context.Context, known vouch) error {
 	for i := range r.index.count() {
 		if r.index.modeAt(i) != filemode.Submodule {

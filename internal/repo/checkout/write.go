@@ -101,7 +101,7 @@ func (r *repository) git(ctx context.Context, indexFile, input string, args ...s
 	var options []string
 	for _, setting := range []string{
 		"core.bare=false", "core.fsmonitor=", "core.hooksPath=" + filepath.Join(r.stateDir, "hooks"),
-		"core.sparseCheckout=false", "core.splitIndex=false", "core.safecrlf=false", "checkout.workers=0",
+		"core.sparseCheckout=false", "core.splitIndex=false", "core.safecrlf=false",
 		"lfs.fetchInclude=", "lfs.fetchExclude=", "lfs.skipDownloadErrors=false",
 	} {
 		options = append(options, "-c", setting)

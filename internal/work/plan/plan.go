@@ -27,6 +27,8 @@ type Request struct {
 	Landed []*contracts.Contract
 	// Extra are providers to plan even if no claim needs them.
 	Extra []*contracts.Provider
+	// SkipsSubmodules reports whether the user has told git not to fetch some submodule.
+	SkipsSubmodules func() bool
 	// OtherRepository gives the files of another checkout, by its path.
 	OtherRepository func(path string) (*tree.Tree, error)
 }
