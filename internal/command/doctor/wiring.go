@@ -32,7 +32,7 @@ func shorterContract(c *check.Case) contracts.Findings {
 	return contracts.Findings{{
 		Level: contracts.Notice, Code: "shorter-contract", Place: c.Root.Providers[at].Place,
 		Message: "the project's own test command needs no flags, report or minimum, and stays true as the project changes; init now writes:",
-		Detail:  indented(text),
+		Detail:  withoutComments(text),
 		Next:    "edit " + contracts.ExecutionFile + " to match; " + gate.Invocation("land", "check") + " then shows what to waive",
 	}}
 }
@@ -46,8 +46,8 @@ func hasNeedlessFlags(p *contracts.Provider) bool {
 		slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(p.Command.Shell, flag) })
 }
 
-// indented is the lines of a file that are no comments.
-func indented(text string) (lines []string) {
+// withoutComments is the lines of a file that are no comments.
+func withoutComments(text string) (lines []string) {
 	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
 		if !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
@@ -82,7 +82,7 @@ func perPackage(ctx context.Context, c *check.Case) contracts.Findings {
 	return contracts.Findings{{
 		Level: contracts.Notice, Code: "per-package", Place: unnarrowed[0].Provider.Place,
 		Message: "runs are not observed here, so any edit reruns every package; these providers leave out what a package does not depend on:",
-		Detail:  indented(strings.TrimPrefix(string(text), "version: 1\n")),
+		Detail:  withoutComments(strings.TrimPrefix(string(text), "version: 1\n")),
 		Next:    fmt.Sprintf("use them in %s; whatever else the root's test script does needs a provider too", contracts.ExecutionFile),
 	}}
 }

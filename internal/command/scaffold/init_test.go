@@ -105,7 +105,7 @@ func TestInitFollowsTheTrial(t *testing.T) {
 		},
 		"a Makefile that runs none": {
 			makefile, map[string]string{"make test": "broken"},
-			[]string{"tests-pass", "static-checks-pass", "go test ./...", "go vet ./..."}, "in its place",
+			[]string{"tests-pass", "static-checks-pass", "go test ./...", "go vet ./..."}, "in the place of `make test`",
 		},
 		"a package that was missed": {
 			web, nil, []string{"tests-pass", "static-checks-pass", "go test ./...", "go vet ./...", "web npm test"}, "",

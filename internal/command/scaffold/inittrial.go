@@ -64,8 +64,8 @@ func (s *starter) fallBack(t Trial, optional bool) bool {
 		if e.failure == "" || e.off || e.Optional != optional || t.counted(e) || len(e.Otherwise) == 0 {
 			continue
 		}
-		s.notes = append(s.notes, fmt.Sprintf("`%s` ran no test that could be counted, so `%s` is wired in its place",
-			e.Command, e.Otherwise[0].Command))
+		s.notes = append(s.notes, fmt.Sprintf("`%s` is wired in the place of `%s`, which gave no count of tests %s",
+			e.Otherwise[0].Command, e.Command, e.failure))
 		for _, other := range slices.Clone(s.entries) {
 			returns := func(c *ecosystem.Candidate) bool { return c.Dir == other.Dir && c.Command.Shell == other.Command.Shell }
 			if other == e || other.Spare && slices.ContainsFunc(e.Otherwise, returns) {

@@ -57,6 +57,9 @@ func Copied(p *contracts.Provider, subject, base fs.FS) contracts.Findings {
 func difference(p *contracts.Provider, files fs.FS, dir string) (least []string) {
 	manifest, _ := suite.ReadPackage(files, dir)
 	copied := wordsOf(p.Command.String(), manifest.Scripts)
+	if !slices.ContainsFunc(copied, isRunner) {
+		return nil // It is the provider of another ecosystem.
+	}
 	for _, name := range []string{"test", "test:unit", "unit"} {
 		if manifest.Scripts[name] == "" || strings.HasPrefix(manifest.Scripts[name], "echo ") {
 			continue
@@ -76,6 +79,12 @@ func difference(p *contracts.Provider, files fs.FS, dir string) (least []string)
 		}
 	}
 	return least
+}
+
+// isRunner is true of the names by which that release knew a JavaScript runner.
+func isRunner(word string) bool {
+	runners := strings.Fields("jest react-scripts craco vitest mocha _mocha ts-mocha --test tape tap ava")
+	return slices.Contains(runners, strings.TrimSuffix(path.Base(word), ".js"))
 }
 
 // What init added to a copy, or dropped from it: options with a value, and single words.

@@ -139,7 +139,9 @@ func TestACopyIsHeldToItsScript(t *testing.T) {
 		assert.Equal(t, contracts.Error, Copied(p, edited, base)[0].Level, scripts)
 		assert.Equal(t, contracts.Warning, Copied(p, edited, edited)[0].Level, scripts)
 	}
-	follows := &contracts.Provider{Name: "test"}
-	follows.Command.Shell = "npm run test -- " + jest
-	assert.Empty(t, Copied(follows, manifest(`"test": "jest e2e"`), manifest(`"test": "jest"`)))
+	for _, noCopy := range []string{"npm run test -- " + jest, `phpunit --log-junit "$FOUNDATION_SCRATCH/report.xml"`} {
+		p := &contracts.Provider{Name: "test"}
+		p.Command.Shell = noCopy
+		assert.Empty(t, Copied(p, manifest(`"test": "jest e2e"`), manifest(`"test": "jest"`)), noCopy)
+	}
 }
