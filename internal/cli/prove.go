@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -56,7 +57,7 @@ decides as "land check" does. Each runs in a clean checkout, so you can go on ed
 				}
 				return show(cmd, matrix, (*render.Printer).Plan)
 			}
-			return proveAndShow(cmd, c, running)
+			return proveAndShow(cmd.Context(), cmd, c, running)
 		}),
 	}
 	once := cmd.RunE
@@ -77,9 +78,9 @@ decides as "land check" does. Each runs in a clean checkout, so you can go on ed
 	return aboutChange(reporting(cmd))
 }
 
-func proveAndShow(cmd *cobra.Command, c *check.Case, running runFlags) error {
+func proveAndShow(ctx context.Context, cmd *cobra.Command, c *check.Case, running runFlags) error {
 	running.options.Uncounted = true // The user may want only to see the tests pass.
-	decision, err := withProgress(cmd, running, func(o prove.Options) (gate.Decision, error) { return prove.Prove(cmd.Context(), c, o) })
+	decision, err := withProgress(cmd, running, func(o prove.Options) (gate.Decision, error) { return prove.Prove(ctx, c, o) })
 	if err != nil {
 		return err
 	}
@@ -89,8 +90,8 @@ func proveAndShow(cmd *cobra.Command, c *check.Case, running runFlags) error {
 func watch(cmd *cobra.Command, subject subjectFlags, change string, running runFlags) error {
 	return prove.Watcher{
 		Examine: func(p *check.Project) (*check.Case, error) { return subject.examine(p, change) },
-		Prove: func(c *check.Case, o prove.Options) error {
-			if err := proveAndShow(cmd, c, runFlags{o, running.verbose}); !errors.Is(err, blocked) {
+		Prove: func(ctx context.Context, c *check.Case, o prove.Options) error {
+			if err := proveAndShow(ctx, cmd, c, runFlags{o, running.verbose}); !errors.Is(err, blocked) {
 				return err
 			}
 			return nil

@@ -32,15 +32,23 @@ type Options struct {
 	FailFast bool
 	Report   func(run.Event)
 
-	// failedAlready labels the jobs that have just failed on these files, and are not to run again for their own sake.
-	failedAlready map[string]bool
+	// keepFailures leaves a provider alone if its last run did not pass, and still counts.
+	keepFailures bool
+	// follow, if set, is told of each event after Report.
+	follow func(run.Event)
+}
+
+func (o Options) report(e run.Event) {
+	if o.Report != nil {
+		o.Report(e)
+	}
+	if o.follow != nil {
+		o.follow(e)
+	}
 }
 
 // Prove runs what a case lacks, and gives the decision that follows.
 func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error) {
-	if o.Report == nil {
-		o.Report = func(run.Event) {}
-	}
 	evidence, err := c.Gather(ctx, o.Mode)
 	if err != nil {
 		return gate.Decision{}, err
@@ -49,8 +57,8 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	if err != nil {
 		return decision, err
 	}
-	for label, state := range decision.ByLabel() {
-		state.Due = state.Due && !(o.failedAlready[label] && state.Status.Worse(providers.Stale))
+	if o.keepFailures {
+		keepFailures(c, evidence, decision)
 	}
 	tasks := Tasks(c.Plan, evidence, decision, o.Force)
 	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
@@ -147,6 +155,6 @@ func configure(c *check.Case, evidence check.Evidence, o Options) (config run.Co
 		Repo: c.Project.Repo, Trees: c.Project.Trees, Store: c.Project.Store, Host: c.Project.Host, Signer: signer, Memo: c.Project.Memo, Finder: finder,
 		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base, Branch: target.CurrentBranch(c.Project.Repo),
 		Excused: gate.ExcusedTests(evidence.Waivers, time.Now()),
-		Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.Report,
+		Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.report,
 	}, nil
 }

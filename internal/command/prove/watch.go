@@ -3,18 +3,20 @@ package prove
 import (
 	"context"
 	"errors"
-	"maps"
+	"slices"
 	"time"
 
 	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/work/plan"
+	"claude-foundation/providers"
 )
 
 const (
 	pollTime = 200 * time.Millisecond
-	// mostDisturbed is how many runs in a row may see files change before the
-	// watch stops answering that with another run. An edit made meanwhile looks
-	// just like a provider that writes into the tree, and that must not loop.
+	// mostDisturbed is how many rounds in a row may see files change, where a provider runs in
+	// the work tree. That provider may be the one that writes, and the watch must not loop.
 	mostDisturbed = 3
 )
 
@@ -22,108 +24,126 @@ const (
 type Watcher struct {
 	// Examine builds the case from a newly opened project, so that commits and branch switches are seen.
 	Examine func(*check.Project) (*check.Case, error)
-	// Prove calls [Prove] with the options that it is given, and shows the decision.
-	Prove func(*check.Case, Options) error
+	// Prove calls [Prove] with what it is given, and shows the decision.
+	Prove func(context.Context, *check.Case, Options) error
 	// Idle is told that a round is over, why it could not be judged if so, and
 	// whether changes made during it are left for the next edit.
 	Idle func(fault error, keepsChanging bool)
 }
 
-// snapshot is what a look at the work tree finds, as far as a proof depends on it.
-type snapshot struct {
-	// jobs digests the inputs of each provider, and all everything that a decision reads.
-	jobs  map[string]receipt.Digest
-	all   receipt.Digest
-	fault error
-}
-
 // Watch runs until its context ends. A mistake in how it was called ends it at
 // once; one in the contracts is shown, and waited out.
 func (w Watcher) Watch(ctx context.Context, dir string, o Options) error {
-	var tried map[string]receipt.Digest
 	for round, disturbed := 0, 0; ; round++ {
-		before := w.look(ctx, dir, func(c *check.Case, now snapshot) error {
-			// What has had its run, and has not changed since, would only fail again.
-			o.failedAlready = map[string]bool{}
-			for label, inputs := range tried {
-				o.failedAlready[label] = now.jobs[label] == inputs
-			}
-			return w.Prove(c, o)
+		var inWorkTree bool
+		shown, fault := w.look(ctx, dir, func(c *check.Case) error {
+			inWorkTree = len(c.Plan.InWorkTree()) > 0
+			return w.proveWhileUseful(ctx, dir, c, o)
 		})
-		if _, invalid := errors.AsType[*check.InvalidError](before.fault); round == 0 && before.fault != nil && !invalid {
-			return before.fault
-		}
-		after := w.look(ctx, dir, nil)
-		if ctx.Err() != nil {
+		_, invalid := errors.AsType[*check.InvalidError](fault)
+		switch {
+		case ctx.Err() != nil:
 			return ctx.Err()
+		case errors.Is(fault, errOutdated):
+			continue
+		case fault == nil:
+			o.Force = false
+			o.keepFailures = true
+		case round == 0 && !invalid:
+			return fault
 		}
-		if before.fault == nil {
-			o.Force, tried = false, before.jobs
-			maps.DeleteFunc(tried, func(label string, inputs receipt.Digest) bool { return after.jobs[label] != inputs })
-		}
-		if disturbed++; after.all == before.all {
+		now, _ := w.look(ctx, dir, nil)
+		disturbed++
+		if !inWorkTree || now == shown {
 			disturbed = 0
 		}
-		keepsChanging, shown := disturbed >= mostDisturbed, before.all
-		if keepsChanging {
-			shown = after.all
+		if disturbed >= mostDisturbed {
+			shown = now
 		}
-		w.Idle(before.fault, keepsChanging)
-		if err := w.await(ctx, dir, shown); err != nil {
+		w.Idle(fault, disturbed >= mostDisturbed)
+		if err := w.awaitEdit(ctx, dir, shown); err != nil {
 			return err
 		}
 	}
 }
 
-// await returns once the tree differs from what was shown and holds still, as after a save of many files.
-func (w Watcher) await(ctx context.Context, dir string, shown receipt.Digest) error {
-	for last, pause, moved := shown, pollTime, false; ; {
+// awaitEdit returns once the work tree differs from what was shown and holds still, as after a save of many files.
+func (w Watcher) awaitEdit(ctx context.Context, dir string, shown receipt.Digest) error {
+	last, moved := shown, false
+	return poll(ctx, func() bool {
+		now, _ := w.look(ctx, dir, nil)
+		still := now == last
+		last = now
+		moved = moved || now != shown
+		return moved && still
+	})
+}
+
+// poll asks until the answer is true. However large the tree, asking takes a small part of the time.
+func poll(ctx context.Context, done func() bool) error {
+	for pause := pollTime; ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause):
 		}
 		began := time.Now()
-		now := w.look(ctx, dir, nil).all
-		if moved = moved || now != shown; moved && now == last {
+		if done() {
 			return nil
 		}
-		// However large the tree, looking takes a small part of the time.
-		last, pause = now, min(max(pollTime, 9*time.Since(began)), 10*pollTime)
+		pause = min(max(pollTime, 9*time.Since(began)), 10*pollTime)
 	}
 }
 
-// look reads the work tree afresh, and passes its case to act, if there is one.
-func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case, snapshot) error) snapshot {
+// look reads the work tree afresh, and digests all that a decision would read of it.
+// It passes the case to act, if there is one.
+func (w Watcher) look(ctx context.Context, dir string, act func(*check.Case) error) (receipt.Digest, error) {
 	p, err := check.Open(dir)
 	if err != nil {
-		return faulty(err)
+		return digestOfFault(err), err
 	}
 	defer p.Close()
 	c, err := w.Examine(p)
 	if err != nil {
-		return faulty(err)
+		return digestOfFault(err), err
 	}
-	s := snapshot{jobs: map[string]receipt.Digest{}}
+	digest := receipt.Sum("watch", c.Plan.Tree.ID().String(), executions(ctx, c), c.Subject.Head, c.Subject.Baseline,
+		c.Scope.NotJudged, c.Findings, c.Policy)
+	if act != nil {
+		err = act(c)
+	}
+	return digest, err
+}
+
+func digestOfFault(err error) receipt.Digest {
+	invalid, _ := errors.AsType[*check.InvalidError](err)
+	return receipt.Sum("watch/fault", err.Error(), invalid)
+}
+
+// executions digests, by label, what each job would execute and the local inputs that it would get.
+func executions(ctx context.Context, c *check.Case) map[string]receipt.Digest {
+	digests := map[string]receipt.Digest{}
 	for _, job := range c.Plan.Jobs {
 		var local map[string]string
 		if len(job.Provider.LocalInputs) > 0 {
 			described, _ := c.Project.Host.Describe(ctx, c.Plan.Environment(job)) // The proof will report a fault.
 			local = described.LocalInputs
 		}
-		s.jobs[job.Label()] = receipt.Sum("watch/job", job.Key, c.Plan.Query(job).Workspace, job.Provider, local, job.Served.Digest())
+		digests[job.Label()] = receipt.Sum("watch/job", job.Key, local)
 	}
-	parts := []any{s.jobs, c.Plan.Tree.ID().String(), c.Subject.Head, c.Subject.Baseline, c.Scope.NotJudged, c.Findings, c.Policy}
-	for _, contract := range c.Contracts() {
-		parts = append(parts, contract.Claims, contract.Waivers)
-	}
-	if s.all = receipt.Sum("watch/all", parts...); act != nil {
-		s.fault = act(c, s)
-	}
-	return s
+	return digests
 }
 
-func faulty(err error) snapshot {
-	invalid, _ := errors.AsType[*check.InvalidError](err)
-	return snapshot{all: receipt.Sum("watch/fault", err.Error(), invalid), fault: err}
+// keepFailures takes the providers that would only fail again off those that are due, with their dependents.
+func keepFailures(c *check.Case, evidence check.Evidence, decision gate.Decision) {
+	states := decision.ByLabel()
+	justFailed := func(job *plan.Job) bool {
+		last := c.Project.Store.History(job.Label())
+		return states[job.Label()].Status.Worse(providers.Stale) && slices.Contains(evidence.Of[job].IDs(), last.ID)
+	}
+	for _, job := range c.Plan.Jobs {
+		if justFailed(job) || slices.ContainsFunc(job.Ancestors(), justFailed) {
+			states[job.Label()].Due = false
+		}
+	}
 }
