@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
@@ -71,10 +72,10 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 	c.spared = sync.OnceValue(func() map[string]bool { return c.toSpare(keys) })
 
 	// Logs are the bulk, and losing one costs no run, so they go first.
-	if c.Artifacts, err = c.drop(artifacts, sweep.DropArtifact); err != nil {
+	if c.Artifacts, err = c.drop(artifacts, func(string) bool { return false }, sweep.DropArtifact); err != nil {
 		return c.Result, err
 	}
-	if c.Contents, err = c.drop(contents, c.dropContent); err != nil {
+	if c.Contents, err = c.drop(contents, c.overrulesAPass, c.dropContent); err != nil {
 		return c.Result, err
 	}
 	return c.Result, errors.Join(p.Trees.Prune(c.oldest), checkout.Trim(p.Repo, c.oldest, spareCheckouts*c.most))
@@ -90,21 +91,34 @@ type collection struct {
 	spared func() map[string]bool
 }
 
-func (c *collection) drop(entries []store.Entry, remove func(name string) error) (dropped int, err error) {
+// drop removes entries until the limits hold. One that is needed by another is tried once more after the rest.
+func (c *collection) drop(entries []store.Entry, needed func(name string) bool, remove func(name string) error) (dropped int, err error) {
 	slices.SortFunc(entries, func(a, b store.Entry) int { return a.Written.Compare(b.Written) })
-	for _, entry := range entries {
-		if c.Kept <= c.most && entry.Written.After(c.oldest) {
-			break
+	for range 2 {
+		var later []store.Entry
+		for _, entry := range entries {
+			if c.Kept <= c.most && entry.Written.After(c.oldest) {
+				break
+			}
+			if c.spared()[entry.Name] {
+				continue
+			}
+			if needed(entry.Name) {
+				later = append(later, entry)
+				continue
+			}
+			if err := remove(entry.Name); err != nil {
+				return dropped, err
+			}
+			dropped, c.Kept, c.Freed = dropped+1, c.Kept-entry.Size, c.Freed+entry.Size
 		}
-		if c.spared()[entry.Name] {
-			continue
-		}
-		if err := remove(entry.Name); err != nil {
-			return dropped, err
-		}
-		dropped, c.Kept, c.Freed = dropped+1, c.Kept-entry.Size, c.Freed+entry.Size
+		entries = later
 	}
 	return dropped, nil
+}
+
+func (c *collection) overrulesAPass(key string) bool {
+	return lookup.Overrules(c.project.Store.Records(), receipt.Key(key), func(receipt.Key) bool { return true })
 }
 
 func (c *collection) dropContent(key string) error {

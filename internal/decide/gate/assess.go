@@ -153,12 +153,20 @@ func (e *evidence) latest(claim *Claim, ask question) (Assessment, bool) {
 		return best, true
 	}
 	// Nothing counts. Show the worst result that no pass has come after; an error replaces none.
+	// A run that passed until the criteria rose still clears the failures before it.
+	for _, fitting := range e.fitting {
+		if fitting.Receipt().Final {
+			passes = append(passes, fitting)
+		}
+	}
 	for _, results := range [][]Assessment{doubts, errors} {
 		open := slices.DeleteFunc(slices.Clone(results), func(a Assessment) bool {
 			return slices.ContainsFunc(passes, func(pass entry) bool { return pass.clears[a.ReceiptID] })
 		})
 		if len(open) > 0 {
-			return worst(open), true
+			found := worst(open)
+			found.final = !slices.ContainsFunc(open, func(a Assessment) bool { return !a.final })
+			return found, true
 		}
 	}
 	switch {

@@ -43,12 +43,18 @@ func (s *Store) Put(key receipt.Key, envelope []byte, passing bool) (receipt.ID,
 	name := s.path(receiptsDir, FileName(key, id))
 	if err := s.write(name, envelope, !passing); err != nil {
 		if !passing {
-			// An empty file fits on a full disk, and reads as a damaged record.
-			_ = os.WriteFile(name, nil, 0o600)
+			s.MarkLost(key, id)
 		}
 		return id, fmt.Errorf("cannot store the receipt: %w", err)
 	}
 	return id, nil
+}
+
+// MarkLost stands in for a failure that cannot be stored. An empty file fits on a full
+// disk, and reads as a damaged record.
+func (s *Store) MarkLost(key receipt.Key, id receipt.ID) {
+	name := s.path(receiptsDir, FileName(key, id))
+	_, _ = inFolder(filepath.Dir(name), func() (bool, error) { return true, os.WriteFile(name, nil, 0o600) })
 }
 
 func (s *Store) path(elements ...string) string {

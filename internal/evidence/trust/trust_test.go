@@ -125,7 +125,7 @@ func TestAReceiptThatShouldNotCountIsRejected(t *testing.T) {
 		"empty":              {solo, receipt.Record{ID: failed.ID}, "damaged", true},
 		"another provider's": {solo, sealed(t, own, elsewhere), "copied from another", true},
 		"a stranger's":       {solo, sealed(t, other, run(providers.Pass)), "not trusted here", false},
-		"another role's": {NewKeyring(listing(other, contracts.RoleReview), own), sealed(t, other, run(providers.Pass)), "does not list for runs", false},
+		"another role's":     {NewKeyring(listing(other, contracts.RoleReview), own), sealed(t, other, run(providers.Pass)), "does not list for runs", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := examined(c.keyring, c.record)

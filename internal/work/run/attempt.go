@@ -81,9 +81,9 @@ func (a *attempt) inSlot(ctx context.Context, run *receipt.Run) error {
 	}
 	err = a.round(ctx, units)
 	// A test that has failed on these files must pass twice.
-	if failed := a.earlier.failedTests(a.Excused); err == nil && len(failed) > 0 && a.passes() {
+	if failed := a.earlier.failedTests(a.Excused); err == nil && len(failed) > 0 && a.mayPass() {
 		err = a.round(ctx, units.withoutPasses())
-		if a.passes() {
+		if a.mayPass() {
 			a.seen.Flaky = failed
 		}
 	}
@@ -104,7 +104,13 @@ func (a *attempt) verdict() *receipt.Receipt {
 	return &receipt.Receipt{Verdict: answer.Verdict, Effects: answer.Effects}
 }
 
-func (a *attempt) passes() bool { return a.verdict().Verdict.Overall().Status == providers.Pass }
+// mayPass is true if what has been seen is a pass, or would be one by other criteria, such as a lower floor.
+func (a *attempt) mayPass() bool {
+	wentWrong := func(o providers.Observation) bool {
+		return o.Side == providers.OnSubject && (o.Exit != 0 || o.Aborted != "" || len(o.FailedTests()) > 0)
+	}
+	return !slices.ContainsFunc(a.seen.Steps, wentWrong) || a.verdict().Verdict.Overall().Status == providers.Pass
+}
 
 // notStarted is why a job's command could not be started, and the log that tells more.
 type notStarted struct{ why, log string }

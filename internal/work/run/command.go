@@ -54,7 +54,7 @@ func (c *command) wroteOnlyWhatWasSeen() bool {
 func (r *runner) execute(
 	ctx context.Context, job *plan.Job, step providers.Step, dir *workdir, ports map[string]string, units *offer,
 ) (*command, error) {
-	dir.countCommands(1)
+	dir.noteStart(job)
 	traced := r.tracesWell(job, dir)
 	c, hindered, err := r.executeOnce(ctx, job, step, dir, ports, units, traced)
 	if err == nil && hindered != "" {

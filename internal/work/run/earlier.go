@@ -14,6 +14,7 @@ import (
 type earlier struct {
 	environment environment.Environment
 	ids         []receipt.ID
+	keys        []receipt.Key
 	// alike are the runs among them that were made in this environment.
 	alike []trust.Verified
 }
@@ -23,7 +24,7 @@ func (r *runner) earlierRuns(ctx context.Context, job *plan.Job) (e earlier, err
 		return e, err
 	}
 	found, err := r.Finder.Runs(r.Plan.Query(job))
-	e.ids = found.IDs()
+	e.ids, e.keys = found.IDs(), found.Keys
 	for _, v := range found.Whole() {
 		if len(environment.Diff(v.Run().Environment, e.environment)) == 0 {
 			e.alike = append(e.alike, v)

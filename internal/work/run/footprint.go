@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,11 @@ func (a *attempt) footprint() (footprint.Footprint, error) {
 
 // inherited is what binds the attempt whatever its commands were seen to do.
 func (a *attempt) inherited() []footprint.Footprint {
-	all := []footprint.Footprint{{Whole: a.whyWhole()}, a.dir.setups[a.job.Content.Setup.String()].footprint}
+	all := []footprint.Footprint{{Whole: a.whyWhole()}}
+	// A packet's setup and the root's prepare the same folder, so a job can use what either made.
+	for _, command := range slices.Sorted(maps.Keys(a.dir.setups)) {
+		all = append(all, a.dir.setups[command].footprint)
+	}
 	for _, dependency := range a.before {
 		all = append(all, dependency.footprint)
 	}
@@ -81,7 +86,7 @@ func (a *attempt) strayedSources() []string {
 // readOthersOutput names a file that a command used, and that a provider which it does not
 // depend on has written. What that file was made from is unknown.
 func (a *attempt) readOthersOutput(c *command) string {
-	if c.dir.countCommands(0) <= len(a.commands)+len(a.before) {
+	if !c.dir.hadOthersThan(a.job) {
 		return ""
 	}
 	expected := map[string]bool{}
@@ -93,7 +98,7 @@ func (a *attempt) readOthersOutput(c *command) string {
 			continue
 		}
 		info, err := stamp.Of(filepath.Join(c.dir.path, file))
-		if err == nil && info.Mode.IsRegular() && !info.Settled(c.dir.ready) && !inAnyOf(file, c.dir.prepared) {
+		if err == nil && !info.Mode.IsDir() && !info.Settled(c.dir.ready) && !inAnyOf(file, c.dir.prepared) {
 			return "it read " + file + ", which another provider wrote"
 		}
 	}

@@ -49,6 +49,12 @@ func (a *attempt) store(run *receipt.Run, paths footprint.Footprint) (*result, e
 	}
 	a.Memo.Sealed(a.Signer, envelope)
 	id, err := a.Store.Put(key.Key(), envelope, run.Passed)
+	if err != nil && !run.Passed {
+		// There may be no room even for a new folder. The runs that it overrules have theirs.
+		for _, overruled := range a.earlier.keys {
+			a.Store.MarkLost(overruled, id)
+		}
+	}
 	_ = a.Trees.Keep(a.Plan.Tree, a.Head) // Without it, a stale receipt only names no file.
 	return &result{
 		made:    made{paths, a.written()},

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -132,7 +133,7 @@ func (r *runner) runOrReuse(ctx context.Context, task Task, before []made) (*res
 	if err != nil {
 		return nil, err
 	}
-	if newer := earlier.passSince(task.Known); newer != nil && !r.Force && !job.HasDependents {
+	if newer := earlier.passSince(task.Known); newer != nil && !r.Force && !r.hasDependents(job) {
 		if seen, err := r.Finder.Seen(newer); err == nil {
 			return &result{run: newer, seen: seen, reused: true}, nil
 		}
@@ -144,6 +145,11 @@ func (r *runner) runOrReuse(ctx context.Context, task Task, before []made) (*res
 		r.noteOutputs(job, got.pointer.ID)
 	}
 	return got, err
+}
+
+// hasDependents reports whether some job needs the outputs of this one, or of one that shares its run.
+func (r *runner) hasDependents(job *plan.Job) bool {
+	return slices.ContainsFunc(r.Plan.Jobs, func(other *plan.Job) bool { return other.Key == job.Key && other.HasDependents })
 }
 
 func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

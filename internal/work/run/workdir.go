@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -39,8 +40,8 @@ type workdir struct {
 	// written are the paths that commands have written here, unless one went unobserved.
 	written    []string
 	unobserved bool
-	// commands counts those of providers that have started here.
-	commands int
+	// executions are those that have started a command here.
+	executions map[receipt.Key]bool
 	// lastWalk is the latest look at the whole folder, which began at walkedAt.
 	lastWalk checkout.Changes
 	walkedAt time.Time
@@ -87,12 +88,24 @@ func (d *workdir) noteWrites(written []string, known bool) {
 	d.unobserved = d.unobserved || !known
 }
 
-// countCommands adds to the number of providers' commands that have started here, and gives it.
-func (d *workdir) countCommands(more int) int {
+func (d *workdir) noteStart(job *plan.Job) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.commands += more
-	return d.commands
+	if d.executions == nil {
+		d.executions = map[receipt.Key]bool{}
+	}
+	d.executions[job.Key] = true
+}
+
+// hadOthersThan reports whether anything has started here but a job and those that it depends on.
+func (d *workdir) hadOthersThan(job *plan.Job) bool {
+	d.mu.Lock()
+	others := maps.Clone(d.executions)
+	d.mu.Unlock()
+	for _, own := range append(job.Ancestors(), job) {
+		delete(others, own.Key)
+	}
+	return len(others) > 0
 }
 
 // walk looks at the whole checkout. Runs that end close together share one look.

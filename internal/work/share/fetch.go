@@ -115,17 +115,21 @@ func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk in
 	write := func(content []file) { writers.Go(func() error { return r.put(content) }) }
 	var content []file
 	junk, err = read(r.Repo, entries, func(f file) (err error) {
-		if len(content) > 0 && familyOf(content[0].key()) != familyOf(f.key()) {
-			write(content)
-			content = nil
-		}
-		if isArtifact(f.path) {
+		stored, _ := fs.ReadFile(r.Store.Records(), f.path)
+		switch {
+		case isArtifact(f.path):
 			_, err = r.Store.Keep(f.path, bytes.NewReader(f.data))
-		} else if stored, _ := fs.ReadFile(r.Store.Records(), f.path); !bytes.Equal(stored, f.data) {
-			content = append(content, f)
-			if f.record != nil {
-				t.Received++
+		case bytes.Equal(stored, f.data):
+		case f.record == nil:
+			// Several families may have this part, so it can come amid another's records.
+			err = r.Store.PutPart(f.key(), f.data)
+		default:
+			if len(content) > 0 && familyOf(content[0].key()) != familyOf(f.key()) {
+				write(content)
+				content = nil
 			}
+			content = append(content, f)
+			t.Received++
 		}
 		return errors.Join(err, ctx.Err())
 	})
@@ -143,27 +147,17 @@ func familyOf(key receipt.Key) string {
 	return string(key)
 }
 
-// put files one family's parts, then its failures, then its passes, so that a fetch
-// that is cut short never leaves a pass without the failure that came after it.
-func (r Remote) put(family []file) (err error) {
-	turn := func(f file) int {
-		switch {
-		case f.record == nil:
-			return 0
-		case !f.record.Passed():
-			return 1
-		}
-		return 2
-	}
-	slices.SortStableFunc(family, func(a, b file) int { return turn(a) - turn(b) })
-	for _, f := range family {
-		if f.record == nil {
-			err = r.Store.PutPart(f.key(), f.data)
-		} else {
-			_, err = r.Store.Put(f.key(), f.data, f.record.Passed())
-		}
-		if err != nil {
-			return err
+// put files one family's failures, and then its passes, so that a fetch that
+// is cut short never leaves a pass without the failure that came after it.
+func (r Remote) put(family []file) error {
+	for _, passed := range []bool{false, true} {
+		for _, f := range family {
+			if f.record.Passed() != passed {
+				continue
+			}
+			if _, err := r.Store.Put(f.key(), f.data, passed); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
@@ -64,7 +65,7 @@ func (r Remote) hasMore(key receipt.Key, has map[string]bool) bool {
 }
 
 // results are a key's records that may be shared. Runs in a work tree may not. Nor may a pass
-// that does not name a damaged record beside it, since that may be a later failure.
+// that does not name a damaged record that could count with it, since that may be a later failure.
 func (r Remote) results(key receipt.Key, o Offer) (results []file, err error) {
 	records, err := r.Store.Records().Find(key)
 	newest := ages{}
@@ -79,17 +80,28 @@ func (r Remote) results(key receipt.Key, o Offer) (results []file, err error) {
 			newest.note(key, &sealed.Statement)
 		}
 	}
-	if !newest.live(key, o.Now.Add(-Retention), o.InUse) {
+	if !r.staysShared(key, newest, o) {
 		return nil, err
 	}
 	return slices.DeleteFunc(results, func(f file) bool {
 		unnamed := func(id receipt.ID) bool { return !slices.Contains(f.record.Clears(), id) }
-		return f.record.Passed() && slices.ContainsFunc(damaged, unnamed)
+		if !f.record.Passed() {
+			return false
+		}
+		elsewhere := lookup.DamagedSince(r.Store.Records(), key, f.record.Time())
+		return slices.ContainsFunc(slices.Concat(damaged, elsewhere), unnamed)
 	}), err
 }
 
+// staysShared is true of a key that has not expired, or has a failure that overrules a pass in use.
+func (r Remote) staysShared(key receipt.Key, newest ages, o Offer) bool {
+	inUse := func(other receipt.Key) bool { return slices.Contains(o.InUse, other) }
+	return newest.live(key, o.Now.Add(-Retention), o.InUse) || lookup.Overrules(r.Store.Records(), key, inUse)
+}
+
 // parts are the files of a run's parts. A pass that has lost one is not whole, and is of no use
-// to others. A failure still is: they will find it damaged, and run again.
+// to others. A failure still is, also without a part that is too large: they
+// will find it damaged, and run again.
 func (r Remote) parts(of file) (files []file, whole bool) {
 	if of.record.Run == nil {
 		return nil, true
@@ -97,10 +109,12 @@ func (r Remote) parts(of file) (files []file, whole bool) {
 	for _, digest := range of.record.Run.Parts() {
 		name := store.PartName(of.key(), digest)
 		data, _ := fs.ReadFile(r.Store.Records(), name)
-		if receipt.Digest(receipt.IDOf(data)) == digest {
-			files = append(files, file{entry: entry{path: name}, data: data})
-		} else if of.record.Passed() {
+		lost := receipt.Digest(receipt.IDOf(data)) != digest
+		switch {
+		case lost && of.record.Passed():
 			return nil, false
+		case !lost && (of.record.Passed() || len(data) <= maxFileSize):
+			files = append(files, file{entry: entry{path: name}, data: data})
 		}
 	}
 	return files, true

@@ -110,7 +110,7 @@ func (r Remote) startAnew(held []entry, o Offer, t *Transfer) (string, error) {
 		newest.note(f.key(), f.record)
 	}
 	for _, e := range sound {
-		if newest.live(e.key(), o.Now.Add(-Retention), o.InUse) {
+		if r.staysShared(e.key(), newest, o) {
 			d.kept = append(d.kept, e)
 		} else if isRecord(e.path) {
 			t.Expired++
