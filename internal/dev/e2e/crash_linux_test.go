@@ -73,19 +73,19 @@ func shareFailure(s sandbox) {
 
 // fillStore leaves a pass for HEAD, which gc keeps, and a pass then a failure for other content, which it drops.
 func fillStore(s sandbox) {
-	s.write("other.txt", "other\n")
+	s.write("app.txt", "other\n")
 	s.cf(0, "prove")
 	s.write("../home/jinx", "")
 	s.cf(1, "prove", "--force")
-	s.sh("rm other.txt ../home/jinx")
+	s.sh("git checkout -q app.txt; rm ../home/jinx")
 	s.cf(0, "prove")
 }
 
 func keptWhatItMust(s sandbox) {
 	s.cf(0, "land", "check")
-	s.write("other.txt", "other\n")
+	s.write("app.txt", "other\n")
 	s.cf(1, "land", "check")
-	require.NoError(s.t, os.Remove(s.path("other.txt")))
+	s.git("checkout", "--quiet", "app.txt")
 }
 
 // TestCrash kills commands at random moments.
@@ -130,7 +130,7 @@ func (c crash) strike(s sandbox, round int, delay time.Duration) bool {
 	exit := victim.finish()
 	require.Contains(s.t, []int{0, -1}, exit, victim.said())
 
-	finished := storedReceipts(s)
+	finished := storedRuns(s)
 	assert.Empty(s.t, s.git("status", "--porcelain"))
 	if c.intact != nil {
 		c.intact(s)
@@ -139,7 +139,7 @@ func (c crash) strike(s sandbox, round int, delay time.Duration) bool {
 	c.done(s)
 	for _, name := range finished {
 		if c.name != "gc" {
-			requireWholeReceipt(s.t, name)
+			requireWholeRun(s.t, name)
 		}
 	}
 	s.await("every process has ended", func() bool { return len(processesOf(s)) == 0 })

@@ -14,20 +14,34 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func storedReceipts(s sandbox) []string {
-	names, err := filepath.Glob(s.path(".git/claude-foundation/receipts/*/*/*"))
+// storedRuns lists the files of the store's runs, without their parts.
+func storedRuns(s sandbox) []string {
+	return inRunsFolder(s, "*.json")
+}
+
+func inRunsFolder(s sandbox, pattern string) []string {
+	names, err := filepath.Glob(s.path(".git/claude-foundation/receipts/runs/*/*/*/" + pattern))
 	require.NoError(s.t, err)
 	return names
 }
 
-func requireWholeReceipt(t *testing.T, name string) {
+func requireWholeRun(t *testing.T, name string) {
 	content, err := os.ReadFile(name)
 	require.NoError(t, err)
 	require.Equal(t, fmt.Sprintf("%x.json", sha256.Sum256(content)), filepath.Base(name))
 }
 
-// jinxable is a suite that fails while $HOME/jinx exists, which nothing binds.
+// jinxable is a suite that fails while $HOME/jinx exists, which nothing binds. It then stops
+// before it has read app.txt, so the failure has another footprint than the pass.
 var jinxable = map[string]string{"suite.sh": "test -e \"$HOME/jinx\" && exit 1\n" + defaultProject["suite.sh"]}
+
+// largeSuite is jinxable too. Its list of tests and its footprint are too large to lie inside a run.
+var largeSuite = map[string]string{"suite.sh": `i=0
+while test $((i += 1)) -le 300; do test -e "an-absent-file-$i"; echo "ok $i - one of many tests, number $i"; done
+test -e "$HOME/jinx" && exit 1
+read -r word <app.txt
+echo 1..300
+`}
 
 var damages = map[string]func(*rand.Rand, []byte) []byte{
 	"emptied":   func(*rand.Rand, []byte) []byte { return nil },
@@ -39,14 +53,14 @@ var damages = map[string]func(*rand.Rand, []byte) []byte{
 	},
 }
 
-// TestDamage spoils half of the files of the store, the caches and the separate checkout at a time.
+// TestDamage spoils half of the files of the store, the caches and the checkout at a time.
 func TestDamage(t *testing.T) {
 	t.Parallel()
 	for name, damage := range damages {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(dial(t, "SEED", 1)), 0))
-			s := newSandbox(t, jinxable)
+			s := newSandbox(t, largeSuite)
 			spoil := func() {
 				for file := range strings.Lines(s.sh(`find .git/claude-foundation "$HOME"/.cache/claude-foundation "$HOME"/Library -type f -size +0 2>/dev/null || true`)) {
 					if file = strings.TrimSpace(file); !filepath.IsAbs(file) {
@@ -81,14 +95,36 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+// Each file that a verdict is read from is lost in turn, with and without what was remembered of it.
+func TestLostFileBringsNoPassBack(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, largeSuite)
+	s.cf(0, "prove")
+	s.sh(`touch "$HOME/jinx"; claude-foundation prove --force || rm "$HOME/jinx"`)
+	parts := inRunsFolder(s, "*.part")
+	require.GreaterOrEqual(t, len(parts), 2)
+	const derived = ".git/claude-foundation/cache/derived"
+	for _, name := range append(storedRuns(s), parts...) {
+		content, err := os.ReadFile(name)
+		require.NoError(t, err)
+		require.NoError(t, os.Truncate(name, 10))
+		s.cf(1, "land", "check")
+		require.NoError(t, os.Remove(s.path(derived)))
+		s.cf(1, "land", "check")
+		require.NoError(t, os.WriteFile(name, content, 0o600))
+		s.cf(1, "land", "check")
+	}
+	s.cf(0, "prove")
+}
+
 func TestPassFromBeforeDamageIsNotShared(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t, jinxable)
 	s.sh("git clone -q --bare . ../remote.git; git remote add origin ../remote.git; git clone -q ../remote.git ../peer")
-	s.cf(0, "prove", "--commit", "HEAD")
-	pass := storedReceipts(s)[0]
-	s.sh(`touch "$HOME/jinx"; claude-foundation prove --commit HEAD --force || rm "$HOME/jinx"`)
-	for _, name := range storedReceipts(s) {
+	s.cf(0, "prove")
+	pass := storedRuns(s)[0]
+	s.sh(`touch "$HOME/jinx"; claude-foundation prove --force || rm "$HOME/jinx"`)
+	for _, name := range storedRuns(s) {
 		if name != pass {
 			require.NoError(t, os.Truncate(name, 10))
 		}
@@ -96,6 +132,6 @@ func TestPassFromBeforeDamageIsNotShared(t *testing.T) {
 	const share = "claude-foundation evidence push; cd ../peer; claude-foundation evidence fetch"
 	s.sh(share)
 	s.at("../peer").cf(1, "land", "check")
-	s.sh("claude-foundation prove --commit HEAD; " + share)
+	s.sh("claude-foundation prove; " + share)
 	s.at("../peer").cf(0, "land", "check")
 }

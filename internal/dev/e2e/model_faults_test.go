@@ -35,13 +35,14 @@ var plantedFaults = []plantedFault{
 // TestModelCatchesFaults shows that the model test can fail.
 func TestModelCatchesFaults(t *testing.T) {
 	const mostEpisodes = 100
+	observes := hasObserver(t)
 	for _, fault := range plantedFaults {
 		t.Run(fault.name, func(t *testing.T) {
 			t.Parallel()
 			tool := fault.build(t)
 			for seed := 1; seed <= mostEpisodes; seed++ {
-				if err := newEpisode(t, tool, seed).play(episodeSteps); err != nil {
-					require.NoError(t, newEpisode(t, binary, seed).play(episodeSteps), "the sound tool must pass the same steps")
+				if err := newEpisode(t, tool, seed, observes).play(episodeSteps); err != nil {
+					require.NoError(t, newEpisode(t, binary, seed, observes).play(episodeSteps), "the sound tool must pass the same steps")
 					first, _, _ := strings.Cut(err.Error(), "\n")
 					t.Logf("caught with seed %d, at %s", seed, first)
 					return

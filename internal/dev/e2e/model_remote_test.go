@@ -39,7 +39,7 @@ func (e *episode) pushedSubject(replacesTip bool) modelSubject {
 	if !replacesTip {
 		base = e.mergeBase(r.upstream, r.head)
 	}
-	return modelSubject{files: e.tree(r.head), base: e.tree(base), landed: e.marksUpTo(base), mode: e.mode, commit: true}
+	return modelSubject{files: e.tree(r.head), base: e.tree(base), landed: e.marksUpTo(base), mode: e.mode}
 }
 
 var fetchToRun = regexp.MustCompile(`(?m)^next: (git fetch .*)$`)
@@ -79,7 +79,11 @@ func (e *episode) displaceHook() error {
 	require.NoError(e.t, os.Chmod(e.path(folder+"/pre-push"), 0o755))
 	e.git("config", "core.hooksPath", e.path(folder))
 	e.cf(0, "hash")
+	return e.push()
+}
 
+// push asks the hook about HEAD as the target's next tip, and moves nothing.
+func (e *episode) push() error {
 	s := e.pushedSubject(true)
 	if r := e.currentRefs(); r.head == r.upstream {
 		return nil
@@ -87,6 +91,10 @@ func (e *episode) displaceHook() error {
 	push := e.user().start("git", "push", "--dry-run", "--force", "origin", "HEAD:"+e.target)
 	passed := push.finish() == 0
 	e.note(passed)
+
+	if runs := e.takeRuns(); len(runs) > 0 {
+		return fmt.Errorf("the hook ran %v", runs)
+	}
 
 	// A hook takes a variable that is absent as recorded.
 	modes := []string{s.mode}

@@ -24,21 +24,21 @@ var modelSteps = []modelStep{
 	{"edit", 8, plainStep((*episode).edit)},
 	{"edit, keeping size and time", 3, plainStep((*episode).editUnseen)},
 	{"remove", 3, plainStep(func(e *episode) { _ = os.Remove(e.path(e.someFile())) })},
-	{"rename", 2, plainStep(func(e *episode) { _ = os.Rename(e.path(e.someFile()), e.path(e.someFile())) })},
+	{"rename", 2, plainStep((*episode).rename)},
 	{"chmod", 3, plainStep(func(e *episode) { _ = os.Chmod(e.path(e.someFile()), oneOf[os.FileMode](e, 0o644, 0o755)) })},
-	{"link", 1, plainStep((*episode).link)},
+	{"link", 2, plainStep((*episode).link)},
 	{"touch", 1, plainStep(func(e *episode) { _ = os.Chtimes(e.path("suite.sh"), time.Now(), time.Now()) })},
-	{"write what binds nothing", 2, plainStep(func(e *episode) {
-		e.write(oneOf(e, "src/lib/.cache.tmp", "openspec/notes.md"), oneOf(e, "this\n", "that\n"))
-	})},
+	{"write a document", 1, plainStep(func(e *episode) { e.write("openspec/notes.md", oneOf(e, "this\n", "that\n")) })},
+	{"write or remove an ignored file", 2, plainStep((*episode).toggleIgnored)},
+	{"move the floor", 2, plainStep(func(e *episode) { e.swap("execution.yaml", "minimum: 1", "minimum: 2") })},
 	{"set the variable", 3, plainStep(func(e *episode) { e.mode = oneOf(e, "", "", "MODE=", "MODE=fast"); e.note(e.mode) })},
-	{"reword the claim", 2, plainStep(func(e *episode) { e.flip("evidence.yaml", "wording") })},
-	{"edit the command", 2, plainStep(func(e *episode) { e.flip("execution.yaml", "flavour") })},
+	{"reword the claim", 2, plainStep(func(e *episode) { e.swap("evidence.yaml", "wording-0", "wording-1") })},
+	{"edit the command", 2, plainStep(func(e *episode) { e.swap("execution.yaml", "flavour-0", "flavour-1") })},
 	{"write the packet", 3, plainStep((*episode).writePacket)},
 	{"drop the packet", 1, plainStep(func(e *episode) { _ = os.RemoveAll(e.path(filepath.Dir(modelPacket))) })},
 	{"waive the claim", 1, plainStep((*episode).waiveClaim)},
 	{"waive the contracts' edits", 3, plainStep((*episode).waiveEdits)},
-	{"review", 6, plainStep((*episode).review)},
+	{"review", 4, plainStep(func(e *episode) { e.review(e.random.IntN(2) == 0, oneOf(e, "pass", "pass", "fail")) })},
 	{"go to the other clone", 3, plainStep(func(e *episode) { e.modelClone, e.other = e.other, e.modelClone })},
 
 	gitStep("stage", 1, "git add -A"),
@@ -56,10 +56,13 @@ var modelSteps = []modelStep{
 	gitStep("push unproven", 1, "git push -q --no-verify origin HEAD:$MAIN"),
 	{"rename the default branch", 1, plainStep((*episode).renameDefault)},
 	{"check in a shallow clone", 2, (*episode).checkShallow},
-	{"displace the hook, and push", 2, (*episode).displaceHook},
+	{"push to the target", 3, (*episode).push},
+	{"displace the hook, and push", 1, (*episode).displaceHook},
 
 	{"prove", 14, func(e *episode) error { return e.prove(false, false, false) }},
 	{"prove the commit", 4, func(e *episode) error { return e.prove(true, false, false) }},
+	{"prove, commit, push and land", 3, (*episode).proveOnce},
+	{"answer every block, and prove", 5, (*episode).answerBlocks},
 	{"prove by force", 1, func(e *episode) error { return e.prove(e.random.IntN(3) == 0, true, false) }},
 	{"fail by force", 2, func(e *episode) error { return e.prove(e.random.IntN(3) == 0, true, true) }},
 	{"land", 3, func(e *episode) error { return e.land(false) }},
@@ -82,9 +85,10 @@ func gitStep(name string, weight int, script string) modelStep {
 	})}
 }
 
-// someFile is one of few, with few contents, so that earlier states come back often.
+// someFile is one of few, with few contents, so that earlier states come back often. The suite asks for
+// src/a by name, finds src/lib/c in a listing, and reaches notes.txt only through a link. Lint lists src.
 func (e *episode) someFile() string {
-	name := oneOf(e, "src/a", "src/-b *", "src/lib/c")
+	name := oneOf(e, "src/a", "src/a", "src/-b *", "src/lib/c", "src/lib/c", "notes.txt")
 	e.note(name)
 	return name
 }
@@ -107,14 +111,31 @@ func (e *episode) editUnseen() {
 	}
 }
 
-func (e *episode) link() {
-	name := e.path(e.someFile())
-	_ = os.Remove(name)
-	require.NoError(e.t, os.Symlink(oneOf(e, "here", "there"), name))
+// rename leaves links where they are, so that none leads out of the tree or to itself.
+func (e *episode) rename() {
+	from, to := e.path(e.someFile()), e.path(e.someFile())
+	if _, err := os.Readlink(from); err != nil {
+		_ = os.Rename(from, to)
+	}
 }
 
-func (e *episode) flip(name, kind string) {
-	e.write(name, strings.NewReplacer(kind+"-0", kind+"-1", kind+"-1", kind+"-0").Replace(e.read(name)))
+func (e *episode) link() {
+	name := e.path(oneOf(e, "src/a", "src/a", "src/-b *"))
+	_ = os.Remove(name)
+	require.NoError(e.t, os.Symlink(oneOf(e, "nowhere", "../notes.txt", "lib/c"), name))
+}
+
+// toggleIgnored uses files that would fail a provider, if it could see them.
+func (e *episode) toggleIgnored() {
+	name := oneOf(e, "src/lib/cache.tmp", "src/cache.tmp")
+	e.note(name)
+	if os.Remove(e.path(name)) != nil {
+		e.write(name, "broken\n")
+	}
+}
+
+func (e *episode) swap(name, one, other string) {
+	e.write(name, strings.NewReplacer(one, other, other, one).Replace(e.read(name)))
 }
 
 func (e *episode) writePacket() {
@@ -148,23 +169,20 @@ func (e *episode) waiveEdits() {
 	}
 }
 
-func (e *episode) review() {
-	commit := e.random.IntN(2) == 0
+func (e *episode) review(commit bool, status string) {
 	s := e.subject(commit)
 	if _, needed := e.ledger.judge(s).rows["extra review"]; !needed {
 		return
 	}
-	status := oneOf(e, "pass", "pass", "pass", "fail")
 	e.note(status, commit)
 	// The step's number keeps two reviews within a second from being one record.
 	e.cf(0, subjectArguments(commit, "evidence", "record", "extra", "review", status, "--reviewer", "reviewer@example.com",
 		"--unresolved-blockers", "0", "--observed", fmt.Sprint("read at step ", len(e.history)), "--reference", "https://example.com/1")...)
-	e.ledger.add(s, "review", status == "pass")
+	e.ledger.add(s, "review", &modelResult{succeeded: status == "pass", documents: s.documents()})
 }
 
 func (e *episode) prove(commit, force, jinxed bool) error {
 	s, args := e.subject(commit), subjectArguments(commit, "prove")
-	s.clean = commit
 	if force {
 		args = append(args, "--force")
 	}
@@ -173,7 +191,27 @@ func (e *episode) prove(commit, force, jinxed bool) error {
 		defer os.Remove(filepath.Join(e.home, "jinx"))
 	}
 	e.note(args)
-	return e.compare(s, e.user().answer(args...), e.ledger.prove(s, force, jinxed))
+	return e.compare(s, e.user().answer(args...), e.ledger.prove(s, e.machineNow(jinxed), force))
+}
+
+// answerBlocks keeps an episode from being blocked all the time, which would hide a needless block.
+func (e *episode) answerBlocks() error {
+	e.waiveEdits()
+	e.review(false, "pass")
+	return e.prove(false, false, false)
+}
+
+// proveOnce is the usual way to land, on which one run must serve every step.
+func (e *episode) proveOnce() error {
+	if err := e.prove(false, false, false); err != nil {
+		return err
+	}
+	e.try("sh", "-c", "git add -A; git commit -qm Work")
+	e.refs = nil
+	if err := e.push(); err != nil {
+		return err
+	}
+	return e.land(true)
 }
 
 // land expects the target to move to the merge if the model allows that, and else to stay.
@@ -190,6 +228,7 @@ func (e *episode) land(push bool) error {
 	case e.mergeBase(r.main, r.upstream) == r.main:
 		onto = r.upstream
 	}
+	machine := e.machineNow(false)
 	answer := e.user().answer(append(args, oneOf(e, "--no-ff=false", "--no-ff", "--squash"))...)
 	after := holder.git("rev-parse", e.target)
 	e.refs = nil
@@ -203,11 +242,11 @@ func (e *episode) land(push bool) error {
 		}
 		return nil
 	}
-	s := modelSubject{files: e.tree(strings.TrimSpace(merge.stdout.String())), base: e.tree(onto), landed: e.marksUpTo(onto), mode: e.mode, commit: true, clean: true}
+	s := modelSubject{files: e.tree(strings.TrimSpace(merge.stdout.String())), base: e.tree(onto), landed: e.marksUpTo(onto), mode: e.mode}
 	if push {
 		e.ledger.learn(&e.shared)
 	}
-	runs := e.ledger.prove(s, false, false)
+	runs := e.ledger.prove(s, machine, false)
 	if push && len(e.shared.results) > 0 {
 		e.ledger.share(&e.shared)
 	}

@@ -24,42 +24,47 @@ const episodeSteps = 125
 func TestModel(t *testing.T) {
 	t.Parallel()
 	steps, first := dial(t, "STEPS", 2*episodeSteps), dial(t, "SEED", 1)
+	observes := hasObserver(t)
 	for seed := first; steps > 0; seed, steps = seed+1, steps-episodeSteps {
 		length := min(steps, episodeSteps)
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			e := newEpisode(t, binary, seed)
+			e := newEpisode(t, binary, seed, observes)
 			require.NoError(t, e.play(length))
-			t.Logf("%d steps: %d decisions allowed, %d blocked", length, e.decisions[true], e.decisions[false])
+			t.Logf("%d steps: %d decisions allowed, %d blocked; observed: %t", length, e.decisions[true], e.decisions[false], observes)
 		})
 	}
 }
 
-var modelProject = map[string]string{
-	"evidence.yaml": `version: 2
+func modelProject(lintSetting string) map[string]string {
+	return map[string]string{
+		"evidence.yaml": `version: 2
 claims:
   - {id: works, scenario: wording-0, impact: low, capabilities: [test]}
   - {id: tidy, scenario: The library is tidy, impact: low, capabilities: [static-analysis]}
 `,
-	"execution.yaml": `version: 1
+		"execution.yaml": `version: 1
 providers:
   unit: {capability: test, command: [sh, suite.sh, flavour-0], envFrom: [MODE], minimum: 1}
   lint:
     capability: static-analysis
-    command: printf %s 'lint ' >>"$HOME/runs"; test ! -e "$HOME/jinx"
+    command: '` + modelLint + `'
     inputs: [src/lib]
-`,
-	"suite.sh": `echo unit >>"$HOME/runs"
-echo 1..1
-fail() { echo 'not ok 1 - works'; exit 1; }
-test -e "$HOME/jinx" && fail
-for file in src/* src/lib/*; do
-	test -f "$file" && ! test -L "$file" && read -r word <"$file" && test "$word" = broken && fail
-done
-echo 'ok 1 - works'
-`,
-	".gitignore":   "*.tmp\n",
-	"src/lib/keep": "kept\n",
+    ` + lintSetting + "\n",
+		"suite.sh":     modelSuite,
+		".gitignore":   "*.tmp\n",
+		"src/a":        "steady\n",
+		"src/lib/keep": "kept\n",
+	}
+}
+
+// hasObserver reports whether the tool can learn a footprint here. It cannot off Linux, nor under
+// another observer. The script footprint.txtar fails if it cannot where it should.
+func hasObserver(t *testing.T) bool {
+	s := newSandbox(t, nil)
+	s.cf(0, "prove")
+	s.write("unread.txt", "")
+	return s.answer("land", "check").Allowed
 }
 
 // episode is two clones of one remote, and the model of what each knows.
@@ -68,6 +73,8 @@ type episode struct {
 	other  *modelClone
 	random *rand.Rand
 	mode   string
+	// machine is as it stays for the whole episode.
+	machine modelMachine
 	// target is the name of the remote's default branch.
 	target string
 	// shared is what has been pushed to the remote's evidence.
@@ -89,8 +96,9 @@ type modelClone struct {
 
 type modelRefs struct{ head, main, upstream, branch string }
 
-func newEpisode(t *testing.T, tool string, seed int) *episode {
-	s := newSandbox(t, modelProject)
+func newEpisode(t *testing.T, tool string, seed int, observes bool) *episode {
+	lintSetting := []string{lintWhole, lintAsUsual, lintInWorkTree, lintAsUsual}[seed%4]
+	s := newSandbox(t, modelProject(lintSetting))
 	s.tool = tool
 	// A file is merged whole or not at all, so none is ever a blend that the model has no word for.
 	s.sh(`echo '* merge=binary' >"$HOME/attributes"; git config --global core.attributesFile "$HOME/attributes"
@@ -103,6 +111,7 @@ func newEpisode(t *testing.T, tool string, seed int) *episode {
 		modelClone: &modelClone{sandbox: s.at("../one"), ledger: modelLedger{excuses: excuses}},
 		other:      &modelClone{sandbox: s.at("../two"), ledger: modelLedger{excuses: excuses}},
 		random:     rand.New(rand.NewPCG(uint64(seed), 0)),
+		machine:    modelMachine{observes: observes, lintSetting: lintSetting},
 		target:     "main",
 		decisions:  map[bool]int{},
 		trees:      map[string]modelFiles{}, blobs: map[string]string{}, bases: map[string]string{},
@@ -154,7 +163,7 @@ func (e *episode) check(commit bool) error {
 
 func (e *episode) compare(s modelSubject, answer gateAnswer, wantRuns []string) error {
 	if runs := e.takeRuns(); !slices.Equal(runs, wantRuns) {
-		return fmt.Errorf("%v ran, and the model runs %v", runs, wantRuns)
+		return fmt.Errorf("%v ran, and the model runs %v\n%+v\n%v", runs, wantRuns, answer, s.files.sources())
 	}
 	e.decisions[answer.Allowed]++
 	want, got := e.ledger.judge(s), modelVerdict{answer.Allowed, map[string]string{}}
@@ -163,23 +172,21 @@ func (e *episode) compare(s modelSubject, answer gateAnswer, wantRuns []string) 
 			if row.Status != "pass" && row.Status != "waived" {
 				row.Status = "blocks"
 			}
-			if row.Capability != "discovery" {
-				got.rows[claim.ID+" "+row.Capability] = row.Status
-			}
+			got.rows[claim.ID+" "+row.Capability] = row.Status
 		}
 	}
 	if got.allowed != want.allowed || !maps.Equal(got.rows, want.rows) {
-		return fmt.Errorf("the gate says %v, and the model %v (commit: %t)\n%+v", got, want, s.commit, answer)
+		return fmt.Errorf("the gate says %v, and the model %v\n%+v\n%v", got, want, answer, s.files.sources())
 	}
 	return nil
 }
 
 func (e *episode) subject(commit bool) modelSubject {
 	r := e.currentRefs()
-	s := modelSubject{files: e.tree(r.head), mode: e.mode, commit: commit}
+	s := modelSubject{files: e.tree(r.head), mode: e.mode}
 	onTarget := e.mergeBase(r.main, r.head) == r.head
 	if !commit {
-		s.files, onTarget = e.onDisk(), r.branch == e.target
+		s.files, onTarget = e.onDisk().only(isUnignored), r.branch == e.target
 	}
 	tip := r.upstream
 	if !onTarget && e.mergeBase(r.main, r.upstream) == r.upstream {
@@ -229,13 +236,20 @@ func (e *episode) tree(id string) modelFiles {
 	return e.trees[id]
 }
 
+func (e *episode) machineNow(jinxed bool) modelMachine {
+	m := e.machine
+	m.jinxed = jinxed
+	m.workTree = e.onDisk()
+	return m
+}
+
 func (e *episode) onDisk() modelFiles {
 	files := modelFiles{}
 	require.NoError(e.t, fs.WalkDir(os.DirFS(e.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == ".git" {
 			return fs.SkipDir
 		}
-		if err != nil || entry.IsDir() || strings.HasSuffix(name, ".tmp") {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		info, err := entry.Info()
@@ -243,7 +257,7 @@ func (e *episode) onDisk() modelFiles {
 		case err != nil:
 		case entry.Type() == fs.ModeSymlink:
 			files[name], err = os.Readlink(e.path(name))
-			files[name] = "120000 " + files[name]
+			files[name] = linkMode + " " + files[name]
 		case info.Mode()&0o100 != 0:
 			files[name] = "100755 " + e.read(name)
 		default:

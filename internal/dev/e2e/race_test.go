@@ -4,7 +4,7 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,9 +13,11 @@ import (
 
 const racers = 16
 
-// race starts a proof in each of sixteen linked worktrees, and collects over and over until they have
-// ended. Providers are held back until all but the given number of proofs have said that they wait.
-func race(s sandbox, contents, unhindered int) {
+var runsOrWaits = regexp.MustCompile(`: running|waiting for (another proof|another run of the same content|resource db)`)
+
+// race starts a proof in each of sixteen linked worktrees, and collects over and over until they have ended.
+// Providers are held back until every proof either runs one or has said that it waits.
+func race(s sandbox, contents int) {
 	s.sh(fmt.Sprintf(`for i in $(seq 0 %d); do git worktree add -q ../tree$i; echo content$((i %% %d)) >../tree$i/app.txt; done`, racers-1, contents))
 	collector := s.start("sh", "-ec", `until test -e "$HOME/done"; do claude-foundation gc; done`)
 	var proofs []*launched
@@ -30,14 +32,14 @@ func race(s sandbox, contents, unhindered int) {
 		s.write("../home/done", "")
 		require.Zero(s.t, collector.finish(), collector.said())
 	}()
-	s.await("the others say that they wait", func() bool {
-		waiting := 0
+	s.await("each proof runs or waits", func() bool {
 		for i := range racers {
-			if said := s.read(fmt.Sprint("../home/said", i)); strings.Contains(said, "same content") || strings.Contains(said, "resource db") {
-				waiting++
+			said := s.read(fmt.Sprint("../home/said", i))
+			if !runsOrWaits.MatchString(said) {
+				return false
 			}
 		}
-		return waiting == racers-unhindered
+		return true
 	})
 }
 
@@ -49,9 +51,9 @@ printf '1..1\nok 1 - works\n'
 func TestRaceRunsEachContentOnce(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t, map[string]string{"suite.sh": heldSuite})
-	race(s, 2, 2)
+	race(s, 2)
 	assert.Equal(t, []string{"content0", "content1"}, s.takeRuns())
-	assert.Len(t, storedReceipts(s), 2)
+	assert.Len(t, storedRuns(s), 2)
 }
 
 func TestRaceSharesNoResource(t *testing.T) {
@@ -60,6 +62,6 @@ func TestRaceSharesNoResource(t *testing.T) {
 		"suite.sh":       heldSuite,
 		"execution.yaml": "version: 1\nproviders:\n  test:\n    command: mkdir \"$HOME/db\"; sh suite.sh; rmdir \"$HOME/db\"\n    resources: [db]\n",
 	})
-	race(s, racers, 1)
+	race(s, racers)
 	assert.Len(t, s.takeRuns(), racers)
 }

@@ -87,7 +87,7 @@ func TestStubbornChildrenEnd(t *testing.T) {
 		require.NoError(t, proof.Process.Signal(os.Interrupt))
 		assert.Equal(t, 2, proof.finish())
 		assert.Empty(t, processesOf(s))
-		assert.Empty(t, storedReceipts(s))
+		assert.Empty(t, storedRuns(s))
 	})
 }
 
