@@ -17,25 +17,47 @@ import (
 type plantedFault struct{ name, file, sound, faulty string }
 
 var plantedFaults = []plantedFault{
+	// Files and the environment
 	{"ctime is not looked at", "files/stamp/stamp_unix.go", "st.Ctim.Nano()", "0"},
 	{"the executable bit is dropped", "repo/tree/list.go", "disk&0o100 != 0", "false"},
-	{"variables are not compared", "host/environment/environment.go", "changed(recorded.Variables, now.Variables)", "changed(nil, nil)"},
-	{"the command is not bound", "work/plan/bind.go", "receipt.Encode(provider)", "nil"},
+	{"variables are not compared", "host/environment/environment.go",
+		"changed(recorded.Variables, now.Variables)", "changed(nil, nil)"},
+	{"the command is not bound", "work/plan/bind.go", "receipt.Encode(job.execution())", "receipt.Encode(provider.Name)"},
 	{"inputs do not narrow", "work/plan/inputs.go", "contracts.SplitInputs(rootInputs(provider))", "nil, nil"},
-	{"a review is bound to no edit", "work/plan/bind.go", "nothing.With(p.Workspace, changed)", "nothing, nil"},
-	{"an older pass overrules a failure", "decide/gate/standing.go", "pass.clears[earlier.ReceiptID] && !unequal", "!unequal"},
-	{"a reworded claim keeps its pass", "decide/gate/standing.go", `e.claims[claim.Digest] == ""`, "false"},
-	{"a work tree's run counts as clean", "decide/gate/standing.go", "f.facts.Mode.Clean && r.Location == receipt.Worktree", "false"},
+
+	// Footprints
+	{"a listing binds nothing", "repo/footprint/footprint.go", "Folders: trace.Listed,", ""},
+	{"an absent file binds nothing", "repo/footprint/footprint.go", "trace.Read, trace.Asked,", "trace.Read,"},
+	{"a remembered state serves every tree", "evidence/lookup/lookup.go", "q.Tree.ID().String(), q.Workspace", "q.Workspace"},
+	{"a whole run binds only what it read", "evidence/lookup/lookup.go", `paths.Whole != ""`, "false"},
+	{"incremental is not heeded", "work/run/footprint.go", "p.Incremental != nil && !*p.Incremental", "false"},
+	{"every run binds everything", "work/run/footprint.go", "case a.job.InWorkTree:", "case true:"},
+
+	// Decisions
+	{"an older pass overrules a failure", "decide/gate/assess.go", "!pass.clears[doubt.ReceiptID]", "false"},
+	{"a higher floor runs again", "decide/gate/decide.go", "s.Blocks() && !s.final", "s.Blocks()"},
+	{"a review is bound to no edit", "work/plan/review.go", "nothing.With(p.Workspace, changed)", "nothing, nil"},
+	{"a review is bound to no contract", "decide/gate/assess.go", "len(unseen) > 0", "len(unseen) < 0"},
 	{"a waiver outlives its wording", "decide/gate/waiver.go", "case w.Digest != digest(w):", "case false:"},
-	{"what is fresh runs again", "decide/gate/decide.go", "s.Blocks() && !s.settled", "!s.settled"},
-	{"a work tree's run is shared", "work/share/file.go", "r.Location == receipt.Checkout", "true"},
-	{"land proves the branch, not the merge", "command/land/land.go", "l.judge(ctx, merged.commit, at.onto)", "l.judge(ctx, l.head, at.onto)"},
+	{"a work tree's run is shared", "work/share/outgoing.go", "!sealed.InWorkTree()", "true"},
+
+	// The target and the hook
+	{"land proves the branch, not the merge", "command/land/land.go",
+		"l.judge(ctx, merged.commit, at.onto)", "l.judge(ctx, l.head, at.onto)"},
+	{"a rename of the target goes unnoticed", "repo/target/default.go",
+		`!mayBeRenamed(repo, guess, branchIn(refs, remote, "main"))`, "true"},
+	{"a push is compared with itself", "repo/target/baseline.go", "Tip: old, Base: old", "Tip: old, Base: commit"},
+	{"a displaced hook stays displaced", "command/hook/mend.go",
+		"func isDisplaced(repo *git.Repo) bool {", "func isDisplaced(repo *git.Repo) bool { return false }\nfunc _(repo *git.Repo) bool {"},
 }
 
 // TestModelCatchesFaults shows that the model test can fail.
 func TestModelCatchesFaults(t *testing.T) {
 	const mostEpisodes = 100
 	observes := hasObserver(t)
+	if !observes {
+		t.Skip("there is no observer here, and some of the faults are in footprints")
+	}
 	for _, fault := range plantedFaults {
 		t.Run(fault.name, func(t *testing.T) {
 			t.Parallel()
