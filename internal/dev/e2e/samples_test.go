@@ -28,6 +28,7 @@ func TestSamplePackets(t *testing.T) {
 	misspelt := answer{2, []string{"misspelt-key execution.yaml:14"}}
 	unclean := map[string]map[string]answer{
 		"expose-seeded-review-assurance-waivers": {"validate": misspelt, "audit": misspelt},
+		"dag-cycle-diagnostics":                  {"validate": {0, []string{"no-deltas .openspec.yaml:0"}}},
 		"copy-root-read-refresh": {"audit": {1, []string{
 			"scenario-without-claim spec.md:9", "scenario-without-claim spec.md:14", "scenario-without-claim spec.md:19",
 		}}},

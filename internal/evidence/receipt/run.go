@@ -66,6 +66,8 @@ type Seen struct {
 	Left []string `json:"left,omitempty"`
 	// WorkTreeUse says how a run in a checkout used the work tree while that held other files.
 	WorkTreeUse string `json:"workTreeUse,omitempty"`
+	// Undeclared are local inputs of other providers that it read. Nothing binds it to them.
+	Undeclared []string `json:"undeclared,omitempty"`
 	// Lacked are ignored files of the work tree that a run which did not pass seems to have wanted.
 	Lacked []string `json:"lacked,omitempty"`
 

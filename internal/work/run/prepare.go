@@ -107,6 +107,7 @@ func hasLocalInputs(job *plan.Job) bool {
 // bringLocalInputs copies them into a checkout, after noting what they held.
 func (r *runner) bringLocalInputs(ctx context.Context, dir *workdir, jobs []*plan.Job) error {
 	dir.localInputs = map[*plan.Job]map[string]string{}
+	dir.copiedFor = map[string][]*contracts.Provider{}
 	for _, job := range jobs {
 		if !hasLocalInputs(job) {
 			continue
@@ -140,6 +141,7 @@ func (r *runner) copyLocalInputs(dir *workdir, p *contracts.Provider) error {
 			continue
 		}
 		dir.noteWrites([]string{file}, true)
+		dir.copiedFor[file] = append(dir.copiedFor[file], p)
 		if err := copyInto(root, filepath.FromSlash(file), filepath.Join(r.Repo.WorkTree, file)); err != nil {
 			return err
 		}

@@ -70,7 +70,7 @@ func (a *attempt) summarise(run *receipt.Run, paths footprint.Footprint) {
 	run.Passed = judged.AllPassed() && len(judged.Verdict.Excused) == 0
 	run.Tests = judged.Verdict.Tests
 	for _, step := range a.seen.Steps {
-		if step.Side == providers.OnSubject && len(a.seen.Edited) == 0 && a.seen.WorkTreeUse == "" {
+		if step.Side == providers.OnSubject && len(a.seen.Edited)+len(a.seen.Undeclared) == 0 && a.seen.WorkTreeUse == "" {
 			failed := step.FailedTests()
 			run.FailedTests = failed[:min(len(failed), failedTestsListed)]
 		}

@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/plan"
 )
 
 // checkUnchanged notes all that keeps the attempt from being a run of the subject's files.
@@ -25,6 +26,7 @@ func (a *attempt) checkUnchanged(ctx context.Context, run *receipt.Run, paths fo
 		return err
 	}
 	a.sortChanges(changes, paths)
+	a.seen.Undeclared = a.undeclaredInputs()
 	if err := a.checkWorkTreeUse(work); err != nil {
 		return err
 	}
@@ -96,6 +98,24 @@ func (a *attempt) sortChanges(changes checkout.Changes, paths footprint.Footprin
 			a.seen.Left = append(a.seen.Left, file)
 		}
 	}
+}
+
+// undeclaredInputs are the ignored files that the commands read, and that were in the checkout only for other providers.
+func (a *attempt) undeclaredInputs() (files []string) {
+	lineage := append(a.job.Ancestors(), a.job)
+	for _, c := range a.commands {
+		if c.trace == nil {
+			continue
+		}
+		for _, file := range c.trace.Read {
+			owners := c.dir.copiedFor[file]
+			owns := func(job *plan.Job) bool { return slices.Contains(owners, job.Provider) }
+			if len(owners) > 0 && !slices.ContainsFunc(lineage, owns) {
+				files = append(files, file)
+			}
+		}
+	}
+	return contracts.Distinct(files)
 }
 
 // externalService names one of the job's services that the user has started, or is empty.

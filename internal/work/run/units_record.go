@@ -111,6 +111,8 @@ func (r *unitRecorder) findCommon() (err error) {
 		r.whyNone = "its provider runs whole"
 	case len(r.seen.Edited)+len(r.seen.Rewritten) > 0:
 		r.whyNone = "files changed while it last ran"
+	case len(r.seen.Undeclared) > 0:
+		r.whyNone = "it read another provider's local input"
 	default:
 		r.whyNone = c.whyNoUnits()
 	}

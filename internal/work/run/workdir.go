@@ -31,6 +31,8 @@ type workdir struct {
 	setups map[string]prepared
 	// localInputs are each job's, as they were copied into a checkout.
 	localInputs map[*plan.Job]map[string]string
+	// copiedFor has the providers that each of those files was copied for.
+	copiedFor map[string][]*contracts.Provider
 	// ready is when the folder was prepared. Any file that is newer was written by a run.
 	ready time.Time
 	// prepared are the paths that were written until then.
