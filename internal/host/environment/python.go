@@ -39,17 +39,19 @@ func writeRedirector(stateDir, checkout string, workTrees []string) error {
 
 // confinePython activates the checkout's virtual environment, and has installers make theirs there.
 func confinePython(vars variables, top, dir, stateDir string) {
-	for _, name := range []string{"POETRY_VIRTUALENVS_CREATE", "POETRY_VIRTUALENVS_IN_PROJECT", "PIPENV_VENV_IN_PROJECT"} {
+	const inProjectSwitches = "POETRY_VIRTUALENVS_CREATE POETRY_VIRTUALENVS_IN_PROJECT PIPENV_VENV_IN_PROJECT"
+	for name := range strings.FieldsSeq(inProjectSwitches) {
 		vars[name] = cmp.Or(vars[name], "true")
 	}
 	if vars["CONDA_PREFIX"] != "" {
 		vars["CONDA_DEFAULT_ENV"] = "base" // Poetry and uv install into any other that is active.
 	}
 	vars["PYTHONPATH"] = joinList(filepath.Join(stateDir, redirectorFolder), vars["PYTHONPATH"])
-	for _, venv := range []string{filepath.Join(dir, ".venv"), filepath.Join(top, ".venv"), filepath.Join(stateDir, ownEnvironment)} {
+	own := filepath.Join(stateDir, ownEnvironment)
+	for _, venv := range []string{filepath.Join(dir, ".venv"), filepath.Join(top, ".venv"), own} {
 		if exists(filepath.Join(venv, "pyvenv.cfg")) {
 			vars["PATH"] = joinList(filepath.Join(venv, programsFolder()), vars["PATH"])
-			if filepath.Base(venv) == ownEnvironment {
+			if venv == own {
 				vars["VIRTUAL_ENV"] = venv // for uv pip
 			}
 			return

@@ -51,7 +51,8 @@ func Acquire(
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Dir: filepath.Join(place.dir, projectName(repo)), place: place, source: repo, tree: t, commit: commit}
+	dir := filepath.Join(place.dir, projectName(repo))
+	c := &Checkout{Dir: dir, place: place, source: repo, tree: t, commit: commit}
 	if err := c.refreshOrRemake(ctx, c.takeVouch()); err != nil {
 		return nil, errors.Join(err, c.Release())
 	}

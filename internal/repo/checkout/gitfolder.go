@@ -51,7 +51,8 @@ func (r *repository) gitFolderFiles() (map[string]string, error) {
 	source := r.source
 	defer source.Steady()()
 	settings, errSettings := r.settings()
-	refs, errRefs := source.Ask("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	refs, errRefs := source.Ask("for-each-ref", "--format=%(objectname) %(refname)",
+		"refs/heads", "refs/remotes", "refs/tags")
 	// In a receive hook, this is the quarantine.
 	objects, errObjects := source.Ask("rev-parse", "--path-format=absolute", "--git-path", "objects")
 	alternates := []string{objects, filepath.Join(source.CommonDir, "objects"), r.checkout.statePath(objectsFolder)}
@@ -141,8 +142,8 @@ func decidesWriting(key string) bool {
 }
 
 func isCopied(key string) bool {
-	return strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".url") ||
-		slices.Contains([]string{"core.excludesfile", "core.longpaths", "core.ignorecase", "core.precomposeunicode"}, key)
+	core := []string{"core.excludesfile", "core.longpaths", "core.ignorecase", "core.precomposeunicode"}
+	return slices.Contains(core, key) || strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".url")
 }
 
 // writingSettings digests all that decides how a blob becomes a file, apart from the tree.

@@ -41,7 +41,8 @@ func (c *Checkout) Installed() (roots []string, intact bool) {
 }
 
 // MarkInstalled lets the files that are here now, and that the tree lacks, stay between runs.
-// If a run edits or removes one, they all go. Files of the tree that were written, and are the same, count as untouched.
+// If a run edits or removes one, they all go.
+// Files of the tree that were written, and are the same, count as untouched.
 func (c *Checkout) MarkInstalled() error {
 	made := &installed{}
 	var files []entry

@@ -48,8 +48,9 @@ func TestAFullPoolWaits(t *testing.T) {
 	want, commit := head(t, r)
 	var last *Checkout
 	for range poolSize() {
-		last = acquire(t, r)
-		defer last.Release()
+		c := acquire(t, r)
+		t.Cleanup(func() { require.NoError(t, c.Release()) })
+		last = c
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := Acquire(ctx, r.Open(), "subject", want, commit, cancel)

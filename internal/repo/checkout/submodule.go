@@ -219,5 +219,6 @@ func (r *repository) download(ctx context.Context, dir string, declared declarat
 
 func isTransport(key string) bool {
 	section, _, _ := strings.Cut(key, ".")
-	return slices.Contains([]string{"url", "http", "credential", "protocol", "ssh"}, section) || key == "core.sshcommand"
+	sections := []string{"url", "http", "credential", "protocol", "ssh"}
+	return slices.Contains(sections, section) || key == "core.sshcommand"
 }

@@ -135,7 +135,7 @@ func TestChanges(t *testing.T) {
 	r := project(t)
 	r.Write("gone", "")
 	c := acquire(t, r)
-	defer c.Release()
+	defer func() { require.NoError(t, c.Release()) }()
 	folder := gittest.At(t, c.Dir)
 	folder.Write("README", "read me\n")
 	folder.Write("src/main.txt", "two\n")
@@ -191,7 +191,7 @@ func TestOnlyCachesThatCannotLieStay(t *testing.T) {
 	folder := gittest.At(t, c.Dir)
 	prepare(t)(c, folder)
 	require.NoError(t, c.KeepCaches([]string{".next/cache"}))
-	written := append(stay[:4:4], leave...)
+	written := slices.Concat(stay[:4], leave)
 	for _, name := range written {
 		folder.Write(name, "")
 	}

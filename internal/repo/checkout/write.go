@@ -113,15 +113,15 @@ func (r *repository) git(ctx context.Context, indexFile, input string, args ...s
 	}
 	cmd := r.source.Command(slices.Concat(options, args)...)
 	const alternatesVariable = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
-	alternates := quoted(r.checkout.statePath(objectsFolder))
+	alternates := []string{quoted(r.checkout.statePath(objectsFolder))}
 	for _, variable := range cmd.Env {
 		if more, ok := strings.CutPrefix(variable, alternatesVariable+"="); ok {
-			alternates += string(os.PathListSeparator) + more
+			alternates = append(alternates, more)
 		}
 	}
 	cmd.Env = append(cmd.Env,
 		"GIT_DIR="+r.source.GitDir, "GIT_WORK_TREE="+r.dir, "GIT_INDEX_FILE="+indexFile,
-		alternatesVariable+"="+alternates, "GIT_LFS_SKIP_SMUDGE=0")
+		alternatesVariable+"="+strings.Join(alternates, string(os.PathListSeparator)), "GIT_LFS_SKIP_SMUDGE=0")
 	cmd.Dir, cmd.Stdin = r.dir, strings.NewReader(input)
 	out, err := outputUntil(ctx, cmd)
 	if failure, ok := errors.AsType[*git.Error](err); ok {

@@ -37,7 +37,8 @@ func loadMakers(c *checkout.Checkout) makers {
 	return m
 }
 
-// update saves other makers for the checkout's tree. A record that cannot be written is removed, and so binds everything.
+// update saves other makers for the checkout's tree.
+// A record that cannot be written is removed, and so binds everything.
 func (m makers) update(c *checkout.Checkout, of map[string]footprint.Footprint) {
 	next := makers{c.Tree().ID().String(), of}
 	if len(of)+len(m.Of) > 0 && !reflect.DeepEqual(m, next) && !store(makersPath(c), next) {

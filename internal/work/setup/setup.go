@@ -57,7 +57,8 @@ type Result struct {
 func Prepare(ctx context.Context, r Request) (Result, error) {
 	if r.Checkout != nil {
 		defer r.Checkout.PinInstalled()
-		if err := cmp.Or(prepareCaches(r), r.Host.UseCheckout(r.Dir, r.Checkout.StateDir(), workTrees(r.Repo))); err != nil {
+		err := cmp.Or(prepareCaches(r), r.Host.UseCheckout(r.Dir, r.Checkout.StateDir(), workTrees(r.Repo)))
+		if err != nil {
 			return Result{}, err
 		}
 	}

@@ -46,7 +46,7 @@ func TestWhatMakesAStepDue(t *testing.T) {
 			require.NoError(t, err)
 			held, err := checkout.Acquire(t.Context(), repo, "subject", before.Tree, "", nil)
 			require.NoError(t, err)
-			defer held.Release()
+			defer func() { require.NoError(t, held.Release()) }()
 			gittest.At(t, held.Dir).Write(c.made, "")
 			require.NoError(t, held.MarkInstalled())
 
