@@ -20,22 +20,39 @@ const (
 	FromRunnersAndStdout Source = "runners and stdout"
 )
 
+// gap is a met runner's word that tests which were due did not run.
+type gap struct {
+	runner    report.Runner
+	why, next string
+}
+
 // readMet records the runners that were met. Where the contract names no report, their tests replace those of stdout.
-func (o *Observation) readMet(e contracts.Execution, outcome Outcome, tests *grouper) {
+func (o *Observation) readMet(e contracts.Execution, outcome Outcome, calls []call, tests *grouper) {
 	if len(outcome.Met) == 0 && outcome.Unmet == "" {
 		return
 	}
 	var metTests grouper
 	met, damaged := report.Report{OnCase: metTests.add}, ""
+	var gaps []gap
 	for _, file := range outcome.Met {
 		ran, err := met.ReadMet(file.Open, spellingsOf(outcome.Root)...)
 		if err != nil {
 			damaged = cmp.Or(damaged, label("the result of "+ran.Name+" "+err.Error()))
 		}
 		o.addRunner(ran)
+		if met.Incomplete != "" {
+			gaps = append(gaps, gap{ran, met.Incomplete, met.Next})
+			met.Incomplete, met.Next = "", ""
+		}
 	}
 	if o.hasOwnReport(e, outcome.Stdout) {
+		if o.ReportPath != "" || e.ReportFormat != "" {
+			o.keepGapOfSuite(gaps, calls)
+		}
 		return
+	}
+	if len(gaps) > 0 {
+		met.Incomplete, met.Next = gaps[0].why, gaps[0].next
 	}
 	if outcome.Unmet != "" {
 		met.Incomplete = outcome.Unmet + " started by a path, or with variables, that kept its results from being read"
@@ -50,6 +67,28 @@ func (o *Observation) readMet(e contracts.Execution, outcome Outcome, tests *gro
 	o.Report.Kinds |= report.Tests
 	o.Report.Problems, o.Report.Unnamed, o.Report.NoTestsExit = met.Problems, met.Unnamed, met.NoTestsExit
 	o.Report.Incomplete, o.Report.Next = met.Incomplete, met.Next
+}
+
+// keepGapOfSuite is for a report that the contract names. A runner's own report hides a file that exits
+// early, so its gap counts if the command itself calls it. Any other runner may be the subject of a test.
+func (o *Observation) keepGapOfSuite(gaps []gap, calls []call) {
+	for _, g := range gaps {
+		isCalled := slices.ContainsFunc(calls, func(c call) bool { return c.starts(g.runner.Name) })
+		if isCalled && !g.runner.Unmet && o.Report.Incomplete == "" {
+			o.Report.Incomplete, o.Report.Next = g.why, g.next
+		}
+	}
+}
+
+// starts reports whether the call is of the met runner of that name, or of a program that stands for it.
+func (c call) starts(runner string) bool {
+	switch runner {
+	case "node":
+		return slices.Contains(c.words, "--test")
+	case "go":
+		return c.isAny([]string{"go test", "gotestsum"})
+	}
+	return slices.Contains(c.words, runner)
 }
 
 // spellingsOf gives a folder's real path too, which is the one that most runners report.

@@ -72,6 +72,21 @@ func TestMetRunnersDecideTheResult(t *testing.T) {
 	}
 }
 
+func TestANamedReportDoesNotHideTheGapOfItsRunner(t *testing.T) {
+	const start = `{"event":"start","runner":"node"}` + "\n"
+	const exited = start + `{"event":"incomplete","why":"a.js exited","next":"remove it"}` + "\n" + metEnd
+	const unmet = start + `{"event":"unmet","why":"too old"}` + "\n"
+	for _, row := range []struct{ command, events, want string }{
+		{"node --test --test-reporter=tap", exited, "a.js exited"},
+		{"node --test --test-reporter=tap", unmet, ""},
+		{"bats --tap test", exited, ""},
+	} {
+		e := contracts.Execution{Command: contracts.Command{Shell: row.command}, ReportFormat: contracts.FormatTAP}
+		seen := providers.Observe(e, metOutcome("1..1\nok 1 a.js\n", row.events))
+		assert.Equal(t, row.want, seen.Report.Incomplete, row.command)
+	}
+}
+
 func TestAMetFailureIsGivenFromTheRoot(t *testing.T) {
 	outcome := metOutcome("", metStart+metFail+metEnd, metStart+metPass+metEnd)
 	failure := judgeMet(contracts.Test, outcome).Failures[0]

@@ -35,12 +35,12 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	if o.Stdout.Open != nil && !seen.Unwritten {
 		seen.readStdout(File{"stdout", o.Stdout.Open}, e)
 	}
-	seen.readMet(e, o, &tests)
+	command := callsIn(e, root)
+	seen.readMet(e, o, command.calls, &tests)
 	seen.readBuildLog(o)
 	seen.readReplay(o.Log)
 
 	seen.Groups = tests.groups
-	command := callsIn(e, root)
 	seen.readDryRun(command.calls)
 	seen.readEnding(command, o.Log)
 

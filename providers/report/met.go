@@ -24,6 +24,8 @@ type Runner struct {
 	Dir string `json:"dir"`
 	// Reached are the test files, and the folders of the packages, that it took up, sorted.
 	Reached []string `json:"reached,omitempty"`
+	// Unmet is true if its results could not be had this way, so that it needs a report of its own.
+	Unmet bool `json:"unmet,omitempty"`
 }
 
 // ReadMet adds the file of one met runner to the report, and says which runner
@@ -31,7 +33,7 @@ type Runner struct {
 func (r *Report) ReadMet(open Opener, root ...string) (Runner, error) {
 	m := metFile{report: r, root: root, runner: Runner{Name: "a test runner", Dir: "."}, reached: map[string]bool{}}
 	err := withText(open, func(text io.Reader) error { return eachLine(text, m.line) })
-	if !m.ended {
+	if !m.ended && !m.runner.Unmet {
 		r.incomplete("%s stopped before its end, so some tests may not have run", m.title())
 	}
 	if m.runner.Name == "pytest" {
@@ -76,7 +78,7 @@ func (m *metFile) line(line []byte) error {
 		if m.report.Incomplete == "" {
 			m.report.Incomplete, m.report.Next = cmp.Or(m.local(e.Why), m.title()+" did not run every test"), e.Next
 		}
-		m.ended = m.ended || e.Kind == runner.Unmet
+		m.runner.Unmet = m.runner.Unmet || e.Kind == runner.Unmet
 	case runner.Ran, runner.Reused: // The events of a reused unit follow the runner's own.
 	case runner.End:
 		m.ended = true

@@ -133,7 +133,7 @@ class Reporter {
     if (!this.scheduler) {
       this.report.problem(`jest exited with ${code} before it ran a test`, '');
     } else if (this.failed && this.scheduler._globalConfig?.bail) {
-      if (this.due.size > 0) this.report.incomplete('jest stopped at a failure, because of bail');
+      if (this.due.size > 0) this.report.bailed();
     } else if (running) {
       this.report.incomplete(`${this.report.relative(running)} exited before its tests had ended`);
     } else {

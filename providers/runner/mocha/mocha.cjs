@@ -101,7 +101,7 @@ class Run {
   finish(failures) {
     const ranAll = this.results >= this.runner.total && !this.runner.isParallelMode?.();
     if (failures > this.failures) this.report.problem('mocha counts a failure outside the tests', '');
-    if (this.bailed && !ranAll) this.report.incomplete('mocha stopped at a failure, because of bail');
+    if (this.bailed && !ranAll) this.report.bailed();
     else if (this.runner._abort && !ranAll) this.report.incomplete('the run of mocha was aborted');
     this.close();
   }

@@ -61,6 +61,11 @@ class Report {
     this.incomplete(`${this.runner} ran with ${option}, which leaves tests out`, next);
   }
 
+  bailed() {
+    const next = `remove bail from the test command, or from ${this.runner}'s configuration`;
+    this.incomplete(`${this.runner} stopped at a failure, because of bail`, next);
+  }
+
   strayOnly(file) {
     this.incomplete(`.only${file ? ` in ${this.relative(file)}` : ''} leaves other tests out`, 'remove .only');
   }

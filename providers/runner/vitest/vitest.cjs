@@ -117,7 +117,7 @@ class Run {
     const seen = new Set(files.map((file) => file.filepath));
     const unfinished = this.unfinished ?? this.due.find((file) => !seen.has(file));
     if (config.bail && this.failures >= config.bail) {
-      this.report.incomplete('vitest stopped at a failure, because of bail');
+      this.report.bailed();
     } else if (unfinished) {
       this.report.incomplete(`the tests of ${this.report.relative(unfinished)} did not all run`);
     }
