@@ -44,18 +44,24 @@ func (s *starter) adjust(t Trial) (again bool) {
 			e.failure = strings.TrimSuffix(fmt.Sprintf("(%s): %s; %s", result.Status, result.Reason, result.Next), "; ")
 		}
 	}
+	setup := s.setup()
+	anyCounted := slices.ContainsFunc(s.entries, t.counted)
+	if anyCounted {
+		s.switchOffChecks()
+	}
 	// Setup is shared, so a side project's may be why all else failed. Those are dealt with first.
 	isSideProject := func(e *entry) bool { return e.Optional && e.Capability == contracts.Test }
-	anyCounted := slices.ContainsFunc(s.entries, t.counted)
 	foundNone := func(e *entry) bool { return e.Capability == contracts.Test && anyCounted && !t.counted(e) }
 	if s.fallBack(t, true) || s.switchOff(isSideProject) || s.fallBack(t, false) || s.switchOff(foundNone) {
 		return true
 	}
-	setup := s.setup()
-	if len(s.existing.Claims) == 0 {
-		s.switchOff(func(e *entry) bool { return e.Optional })
-	}
+	s.switchOffChecks()
 	return s.setup() != setup || s.acceptExitCodes(t) || s.wireSpares(t)
+}
+
+// switchOffChecks leaves those that the user's own claims ask for.
+func (s *starter) switchOffChecks() {
+	s.switchOff(func(e *entry) bool { return e.Optional && e.Capability != contracts.Test && len(s.existing.Claims) == 0 })
 }
 
 // fallBack replaces a command in which no test ran by its alternative.

@@ -14,10 +14,14 @@ import (
 
 func goTests(p project) *Candidate {
 	inner := slices.DeleteFunc(p.find("go.mod"), func(name string) bool { return path.Dir(name) == p.dir })
-	isOwn := func(name string) bool {
-		return !slices.ContainsFunc(inner, func(manifest string) bool { return suite.Within(name, path.Dir(manifest)) })
+	onlyMeasures := func(text string) bool {
+		return strings.Contains(text, "func Benchmark") && !strings.Contains(text, "func Test") && !strings.Contains(text, "func Example")
 	}
-	if !slices.ContainsFunc(p.find("*_test.go"), isOwn) {
+	isOwnTest := func(name string) bool {
+		inInner := slices.ContainsFunc(inner, func(manifest string) bool { return suite.Within(name, path.Dir(manifest)) })
+		return !inInner && !onlyMeasures(suite.Text(p.Files, name))
+	}
+	if !slices.ContainsFunc(p.find("*_test.go"), isOwnTest) {
 		return nil
 	}
 	return p.tests("go-test", "go test ./...")

@@ -39,6 +39,7 @@ func TestDetect(t *testing.T) {
 			lines{"go.mod", "", "a_test.go", "", "b/go.mod", "", "b/b_test.go", "", "examples/go.mod", "", "examples/c_test.go", ""},
 			lines{"go-test: go test ./...", "go-test-b: go test ./...", vet},
 		},
+		"only benchmarks": {lines{"go.mod", "", "a_test.go", "func BenchmarkA("}, lines{vet}},
 		"make": {
 			lines{"go.mod", "", "a_test.go", "", "Makefile", "all test: generate\n"},
 			lines{"test: make test", "? go-test: go test ./...", vet},
