@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"claude-foundation/contracts"
@@ -29,20 +31,30 @@ func (p *Printer) Annotate(d gate.Decision) {
 		return
 	}
 	for _, c := range explain.Causes(d) {
-		level := contracts.Error
-		if c.Pending {
-			level = contracts.Notice
-		}
-		lines := append([]string{}, c.Reasons[:min(len(c.Reasons), mostListed)]...)
-		for _, f := range c.Run.Failures[:min(len(c.Run.Failures), mostListed)] {
-			summary, _, _ := strings.Cut(strings.TrimSpace(f.Message), "\n")
-			lines = append(lines, explain.Join(": ", f.Name, summary))
-		}
-		p.annotation(level, c.Place, explain.Word(c.Assessment)+": "+c.Title(), lines, c.Next)
+		p.annotateCause(c)
 	}
 	if len(d.Only) == 0 {
 		p.annotateFindings(d.Findings)
 	}
+}
+
+// annotateCause puts each failure at its own line in the diff. The rest of the cause goes to its claim.
+func (p *Printer) annotateCause(c explain.Cause) {
+	level := contracts.Error
+	if c.Pending {
+		level = contracts.Notice
+	}
+	lines := slices.Clone(c.Reasons[:min(len(c.Reasons), mostListed)])
+	for _, f := range c.Run.Failures[:min(len(c.Run.Failures), mostListed)] {
+		details := explain.Details(f, mostMessageLines)
+		if filepath.IsLocal(f.Place.Path) {
+			p.annotation(level, f.Place, c.Title()+": "+f.Name, append([]string{f.Name}, details...), "")
+			continue
+		}
+		lines = append(lines, explain.Heading(f))
+		lines = append(lines, details...)
+	}
+	p.annotation(level, c.Place, explain.Word(c.Assessment)+": "+c.Title(), lines, c.Next)
 }
 
 func (p *Printer) annotateFindings(findings contracts.Findings) {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func speaksOfWaivers(line string) bool { return strings.Contains(line, "waive") 
 // How much an agent is told when it stops. Running the proof shows the rest.
 const (
 	agentMostListed = 3
-	agentMostLines  = 6
+	agentMostLines  = 8
 )
 
 // Stop tells an agent, in few words, why its work cannot land. The project is named only if the agent stands elsewhere.
@@ -103,13 +102,11 @@ func (p *Printer) Stop(d gate.Decision, project string, err error) {
 func (p *Printer) causeInBrief(c explain.Cause) {
 	p.line("%s %s: %s", explain.Word(c.Assessment), c.Title(), c.Reason)
 	first(p, "  ", c.Run.Failures, agentMostListed, func(f providers.Failure) {
-		p.line("  %s", explain.Join(" at ", f.Name, fmt.Sprint(f.Place)))
-		if message := strings.Trim(f.Message, "\n"); message != "" {
-			lines := plain.Output(message)
-			p.quote("    ", lines[:min(len(lines), agentMostLines)])
-		}
+		p.line("  %s", explain.Join(" at ", f.Name, explain.PlaceOf(f)))
+		p.quote("    ", explain.MessageOf(f), agentMostLines)
+		p.rerun(f)
 	})
 	if len(c.Run.Failures) == 0 && c.Run.Log != "" {
-		p.quote("  ", plain.Tail(c.Run.Log, agentMostLines))
+		p.quote("  ", plain.Tail(c.Run.Log, agentMostLines), agentMostLines)
 	}
 }

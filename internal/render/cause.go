@@ -30,9 +30,10 @@ func (p *Printer) cause(c explain.Cause, inFull bool) {
 		what, subject, _ := strings.Cut(change, " ")
 		p.line("    %s %s", p.paint(yellow, what), subject)
 	})
-	p.failures(slices.DeleteFunc(slices.Clone(c.Run.Failures), func(f providers.Failure) bool { return !f.Test && f.Message == c.Reason }), inFull)
+	repeatsReason := func(f providers.Failure) bool { return !f.Test && f.Message == c.Reason }
+	p.failures(slices.DeleteFunc(slices.Clone(c.Run.Failures), repeatsReason), inFull)
 	if inFull && len(c.Run.Failures) == 0 && c.Run.Tests == nil && c.Status.Worse(providers.Inconclusive) {
-		p.quote("  ", plain.Tail(c.Run.Log, mostListed))
+		p.quote("  ", plain.Tail(c.Run.Log, mostListed), mostListed)
 	}
 	first(p, "  ", c.Run.Skips, mostListed, func(skip providers.Skip) { p.prose("  ", sprint("%s", explain.Skip(skip))) })
 	first(p, "  ", c.Run.Notes, mostListed, func(note string) { p.prose("  ", p.paint(faint, note)) })
@@ -44,17 +45,25 @@ func (p *Printer) cause(c explain.Cause, inFull bool) {
 
 func (p *Printer) failures(failures []providers.Failure, withMessages bool) {
 	first(p, "  ", failures, mostListed, func(f providers.Failure) {
-		p.prose("  "+p.paint(red, "✗")+" ", p.paint(bold, f.Name))
+		p.prose("  "+p.paint(red, "✗")+" ", explain.Join("  ", p.paint(bold, f.Name), p.paint(cyan, explain.PlaceOf(f))))
 		if withMessages {
-			p.quote("    ", plain.Output(strings.Trim(f.Message, "\n")))
+			p.quote("    ", explain.MessageOf(f), mostMessageLines)
+			p.rerun(f)
 		}
 	})
 }
 
+// rerun prints the command that runs just one test, whole, so that it can be pasted.
+func (p *Printer) rerun(f providers.Failure) {
+	if f.Rerun != "" {
+		p.line("    %s %s", p.paint(faint, "rerun:"), f.Rerun)
+	}
+}
+
 // quote prints a tool's own lines behind a bar, so that none reads as one of ours.
 // Of many it keeps both ends, since tools differ in where they put the point.
-func (p *Printer) quote(indent string, lines []string) {
-	const kept = mostMessageLines / 2
+func (p *Printer) quote(indent string, lines []string, most int) {
+	kept := most / 2
 	for i, line := range lines {
 		switch left := len(lines) - 2*kept; {
 		case left < 2 || i < kept || i >= kept+left:

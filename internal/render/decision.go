@@ -13,16 +13,9 @@ import (
 	"claude-foundation/providers"
 )
 
-// Decision prints the claims, then what blocks, then the verdict.
+// Decision prints what blocks, then the verdict. A claim that passes is only counted; the report lists them all.
 func (p *Printer) Decision(d gate.Decision) {
-	if len(d.Only) > 0 {
-		p.providerTable(explain.Providers(d))
-	} else {
-		p.claimTable(d)
-	}
-	p.gap()
 	p.obstacles(d)
-	p.gap()
 	p.verdict(d, "")
 }
 

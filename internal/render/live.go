@@ -58,10 +58,17 @@ func (p *Progress) liveLines(rows int, now time.Time) []painted {
 			waiting = append(waiting, "  "+name+"  "+out.paint(faint, "queued"))
 		}
 	}
+	if len(p.passed) > 0 {
+		running = slices.Insert(running, 0, p.passedLine())
+	}
 	rows = min(rows, len(running)+mostWaiting)
 	lines := slices.Concat(running, waiting)
 	if len(lines) > rows {
 		return append(lines[:rows-1], "  "+out.paint(faint, fmt.Sprintf("… and %d more", len(lines)-rows+1)))
 	}
 	return lines
+}
+
+func (p *Progress) passedLine() painted {
+	return p.printer.paint(green, "✓") + " " + explain.Join(", ", p.passed...)
 }

@@ -26,6 +26,8 @@ type Progress struct {
 
 	mu     sync.Mutex
 	active []*activity
+	// passed describes each provider that has passed. On a terminal they share one line.
+	passed []painted
 	// nameWidth aligns the lines, and drawn counts the live ones on the screen.
 	nameWidth, drawn int
 	timer            *time.Timer
@@ -122,6 +124,13 @@ func (p *Progress) end(a *activity, word, took, detail string) {
 	}
 	symbol, colour := look(word)
 	out := p.printer
+	if word == "reused" {
+		return // The verdict names it.
+	}
+	if word == string(providers.Pass) {
+		p.passed = append(p.passed, sprint("%s %s", a.name, out.paint(faint, "("+explain.Join(" in ", detail, took)+")")))
+		return
+	}
 	out.prose(out.paint(colour, symbol)+" "+sprint("%s", a.name).pad(p.nameWidth)+"  ", explain.Join("  ", out.paint(colour, outcome), out.paint(faint, detail)))
 }
 
@@ -164,7 +173,12 @@ func (p *Progress) Close() {
 	p.timer.Stop()
 	p.timer, p.active = nil, nil
 	p.frame(func() {
-		if p.live() && p.printer.started {
+		othersShown := p.printer.started
+		if len(p.passed) > 0 {
+			p.printer.clipped(p.passedLine())
+			p.passed = nil
+		}
+		if p.live() && othersShown {
 			p.printer.line("")
 		}
 	})

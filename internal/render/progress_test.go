@@ -73,3 +73,16 @@ func TestFollowerPassesAnEndlessLineInPieces(t *testing.T) {
 	}
 	assert.Equal(t, []int{followChunk, 5}, sizes)
 }
+
+func TestProvidersThatPassLeaveOneLineOnATerminal(t *testing.T) {
+	p, out := screen(80, 24)
+	progress := NewProgress(p, false)
+	pass := providers.Result{Status: providers.Pass}
+	tests := &providers.Counts{Passed: 4}
+	progress.Report(run.Event{Kind: run.Reused, Name: "docs"})
+	progress.Report(run.Event{Kind: run.Finished, Name: "unit", Result: pass, Duration: time.Second, Tests: tests})
+	progress.Report(run.Event{Kind: run.Finished, Name: "lint", Result: pass, Duration: time.Millisecond})
+	progress.Close()
+	frames := strings.Split(out.String(), "\x1b[J")
+	assert.Equal(t, "✓ unit (4 passed in 1.0s), lint (1ms)\n", frames[len(frames)-1])
+}

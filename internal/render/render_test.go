@@ -50,7 +50,11 @@ func decide(claimsEach int, states ...gate.ProviderState) gate.Decision {
 func failing(name, message string) gate.ProviderState {
 	return gate.ProviderState{
 		Name: name, Assessment: standing(providers.Fail, "TestSave failed"), Ran: true, Log: "/logs/1",
-		Failures: []providers.Failure{{Name: "TestSave", Message: message}}, Skips: []providers.Skip{{Reason: "no database", Count: 2}},
+		Failures: []providers.Failure{{
+			Name: "TestSave", Message: message, Test: true,
+			Place: contracts.Place{Path: "db/save_test.go", Line: 14}, Rerun: "go test -run TestSave ./db",
+		}},
+		Skips: []providers.Skip{{Reason: "no database", Count: 2}},
 	}
 }
 
@@ -62,17 +66,13 @@ func TestDecisionShowsEachCauseOnce(t *testing.T) {
 	stale := standing(providers.Stale, "a.go changed")
 	stale.Changes = []receipt.Change{{What: "edited", Name: "a.go"}, {What: "tool", Name: "node", Text: "tool node 22.4.0 -> 22.6.0"}}
 	p, out := screen(0, 0)
-	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Assessment: stale}, failing("unit", "want 1\ngot 2")))
-	assert.Equal(t, `fail   unit-0  test fail
-stale  web-0   test stale
-stale  cli-0   test stale
-pass   api-0   test partial
-
-fail  unit (unit-0)
+	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Assessment: stale}, failing("unit", "\n    want 1\n\n    got 2")))
+	assert.Equal(t, `fail  unit (unit-0)
   TestSave failed
-  ✗ TestSave
+  ✗ TestSave  db/save_test.go:14
     │ want 1
     │ got 2
+    rerun: go test -run TestSave ./db
   2 skipped: no database
   log: /logs/1
   next: claude-foundation prove add-profile --commit 0123456789ab
@@ -91,7 +91,7 @@ func TestThreeHundredClaimsFitAScreen(t *testing.T) {
 	p, out := screen(80, 24)
 	p.Decision(decide(150, passing("api"), failing("unit", "no")))
 	assert.Less(t, strings.Count(out.String(), "\n"), 24)
-	assert.Contains(t, out.String(), "unit-0 and 149 more")
+	assert.Contains(t, out.String(), "150 claims: unit-0")
 }
 
 func TestAFailingDependencyThatServesNoClaimIsShown(t *testing.T) {
@@ -109,7 +109,7 @@ func TestOnlySpeaksOfThoseProviders(t *testing.T) {
 	d.Only, d.Allowed, d.Findings = []string{"api"}, true, contracts.Findings{{Level: contracts.Error, Message: "elsewhere"}}
 	p, out := screen(0, 0)
 	p.Decision(d)
-	assert.Equal(t, "pass  api  2.5s\n\ndone  1 provider proven; the claims are not judged (reused api, saving 2.5s)\n", out.String())
+	assert.Equal(t, "done  1 provider proven; the claims are not judged (reused api, saving 2.5s)\n", out.String())
 }
 
 func TestAPassingPushIsOneLineUnlessSomethingWasLetThrough(t *testing.T) {
@@ -139,7 +139,7 @@ func TestANarrowTerminalWrapsAllButTheNextStep(t *testing.T) {
 	p.Decision(decide(2, state, passing("api")))
 	assert.Contains(t, out.String(), state.Next)
 	for line := range strings.Lines(out.String()) {
-		if !strings.Contains(line, "next:") {
+		if !strings.Contains(line, "next:") && !strings.Contains(line, "rerun:") {
 			assert.LessOrEqual(t, painted(strings.TrimSuffix(line, "\n")).width(), 40, line)
 		}
 	}
@@ -158,6 +158,7 @@ func TestOutputStaysText(t *testing.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "text"), "")
 		state := failing(text, text)
 		state.Reason, state.Next, state.Failures[0].Name = text, text, text
+		state.Failures[0].Rerun, state.Failures[0].Place.Path = text, "a"+text
 		d := decide(1, state)
 		d.Findings = contracts.Findings{{Level: contracts.Error, Message: text, Detail: []string{text}, Place: contracts.Place{Path: text}}}
 		p, out := screen(rapid.SampledFrom([]int{0, 5, 30}).Draw(t, "width"), 24)
@@ -173,7 +174,7 @@ func TestOutputStaysText(t *testing.T) {
 		require.False(t, strings.ContainsFunc(out.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) || r == '\u202e' }))
 		out.Reset()
 		p.Annotate(d)
-		require.Equal(t, 2, strings.Count(out.String(), "\n"))
+		require.Equal(t, 3, strings.Count(out.String(), "\n"))
 	})
 }
 
@@ -192,5 +193,28 @@ func TestAnnotations(t *testing.T) {
 	assert.Empty(t, out.String())
 	p.actions = true
 	p.Annotate(d)
-	assert.Equal(t, "::error title=fail%3A unit,file=a%2Cb/evidence.yaml,line=3::TestSave failed%0ATestSave: 100%25 wrong%0Anext: "+d.Providers[0].Next+"\n", out.String())
+	const details = "100%25 wrong%0Amore%0Arerun: go test -run TestSave ./db"
+	const atClaim = "::error title=fail%3A unit,file=a%2Cb/evidence.yaml,line=3::TestSave failed%0A"
+	next := "next: " + d.Providers[0].Next + "\n"
+	atTest := "::error title=unit%3A TestSave,file=db/save_test.go,line=14::TestSave%0A" + details + "\n"
+	assert.Equal(t, atTest+atClaim+next, out.String())
+
+	out.Reset()
+	d.Providers[0].Failures[0].Place = contracts.Place{}
+	p.Annotate(d)
+	assert.Equal(t, atClaim+"✗ TestSave%0A"+details+"%0A"+next, out.String())
+}
+
+func TestAPassIsOneLine(t *testing.T) {
+	p, out := screen(0, 0)
+	p.Decision(decide(3, passing("api")))
+	assert.Equal(t, "allowed  3 claims proven (reused api, saving 2.5s)\n", out.String())
+}
+
+func TestAnAgentIsToldThePlaceTheMessageAndTheRerun(t *testing.T) {
+	p, out := screen(0, 0)
+	p.Stop(decide(1, failing("unit", "def test():"+strings.Repeat("\n  step()", 30)+"\nE 1 != 2")), "", nil)
+	assert.Contains(t, out.String(), "  TestSave at db/save_test.go:14\n")
+	assert.Contains(t, out.String(), "│ E 1 != 2\n    rerun: go test -run TestSave ./db\n")
+	assert.Less(t, strings.Count(out.String(), "\n"), 16)
 }

@@ -12,16 +12,16 @@ const (
 	Bad      Tone = "bad"
 )
 
-// ToneOf gives the tone of a verdict, status, strength, level or stage. An unknown word is bad.
+// ToneOf gives the tone of a verdict, status, level or stage. An unknown word is bad.
 func ToneOf(word string) Tone {
 	switch word {
-	case "allowed", "done", "ok", "pass", "reused", "strong", "partial", "ready", "landed", "clean":
+	case "allowed", "done", "ok", "pass", "reused", "ready", "landed", "clean":
 		return Good
 	case "waived", "notice", "proposal", "building", "skipped", "not judged", "absent", Pending:
 		return Aside
 	case "stale", "missing":
 		return Due
-	case "inconclusive", "warning", "weak", "flaky":
+	case "inconclusive", "warning", "flaky":
 		return Doubtful
 	}
 	return Bad

@@ -31,14 +31,6 @@ func ClaimWord(c gate.ClaimState) string {
 	return string(c.Status)
 }
 
-// Grade is how strong a pass is, or what a standing is instead.
-func Grade(s gate.Assessment) string {
-	if s.Status == providers.Pass {
-		return string(s.Strength)
-	}
-	return Word(s)
-}
-
 // Providers are those that a decision speaks for. If some were asked for by
 // name, that is those and whatever had to run for them.
 func Providers(d gate.Decision) []gate.ProviderState {

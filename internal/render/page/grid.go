@@ -14,9 +14,10 @@ import (
 // mostUnfolded is how many rows of a table are shown before the reader asks for more.
 const mostUnfolded = 15
 
-const legend = `<p class="quiet legend">%s checks tied to the claim passed. %s checks passed, none tied to it. %s only an exit code says so.</p>`
+// support notes a pass that rests on more than is usual, or on less.
+var support = map[contracts.Strength]string{contracts.Strong: "tied to this claim", contracts.Weak: "weak evidence"}
 
-// grid is the claims by the capabilities, with the strength of each pass.
+// grid is the claims by the capabilities.
 func grid(r Report) markup {
 	claims, capabilities := r.grid()
 	if len(claims) == 0 {
@@ -38,7 +39,7 @@ func grid(r Report) markup {
 	if rest := claims[shown:]; len(rest) > 0 {
 		body += fold(false, h("The rest: %s", explain.Tally(gate.Decision{Claims: rest})), table("More claims", columns, each(rest, row)))
 	}
-	return h(legend, badge("strong"), badge("partial"), badge("weak")) + body
+	return body
 }
 
 func gridCell(row gate.Row) markup {
@@ -46,7 +47,8 @@ func gridCell(row gate.Row) markup {
 	if row.ProviderLabel != "" {
 		source = h(`<a href="#%s">%s</a>`, anchor(row.ProviderLabel), row.Provider)
 	}
-	return h(`<div>%s<small>%s</small></div>`, badge(explain.Grade(row.Assessment)), explain.Join(", ", source, h("%s", row.Basis)))
+	note := explain.Join(", ", source, h("%s", support[row.Strength]))
+	return h(`<div>%s<small>%s</small></div>`, badge(explain.Word(row.Assessment)), note)
 }
 
 // anchor is the id of a provider's receipt.

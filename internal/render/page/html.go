@@ -81,7 +81,9 @@ func cause(c explain.Cause) markup {
 
 func failures(all []providers.Failure) markup {
 	return around(`<ul class="failures">%s</ul>`, each(all, func(f providers.Failure) markup {
-		return h(`<li><strong>%s</strong>%s</li>`, f.Name, pre(plain.Output(f.Message)))
+		place := around(` <code>%s</code>`, explain.PlaceOf(f))
+		rerun := around(`<p class="next">Rerun: <code>%s</code></p>`, f.Rerun)
+		return h(`<li><strong>%s</strong>%s%s%s</li>`, f.Name, place, pre(explain.MessageOf(f)), rerun)
 	}))
 }
 

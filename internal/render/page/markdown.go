@@ -15,6 +15,7 @@ const (
 	// sectionBudget keeps all the sections within the 65,536 characters of a comment on GitHub.
 	sectionBudget = 7500
 	mostFenced    = 40
+	mostInMessage = 10
 	mostInLine    = 300
 )
 
@@ -65,8 +66,8 @@ func part(title, head string, items []string) string {
 func causeBlock(c explain.Cause) string {
 	lines := slices.Concat(c.Reasons, c.Changed())
 	for _, f := range c.Run.Failures {
-		lines = append(lines, "✗ "+f.Name)
-		for _, line := range plain.Output(f.Message) {
+		lines = append(lines, explain.Heading(f))
+		for _, line := range explain.Details(f, mostInMessage) {
 			lines = append(lines, "    "+line)
 		}
 	}
@@ -98,11 +99,11 @@ func claimRows(r Report) string {
 	for i, claim := range claims {
 		cells := []string{claim.Label(), explain.ClaimWord(claim), string(claim.Impact)}
 		for _, capability := range capabilities {
-			var grades []string
+			var words []string
 			for _, row := range evidenceOf(claim, capability) {
-				grades = append(grades, explain.Grade(row.Assessment))
+				words = append(words, explain.Word(row.Assessment))
 			}
-			cells = append(cells, strings.Join(grades, ", "))
+			cells = append(cells, strings.Join(words, ", "))
 		}
 		rows[i] = tableRow(cells...)
 	}

@@ -45,7 +45,7 @@ func around[T ~string](fragment markup, content T) markup {
 
 // badge shows a word of judgement in its tone.
 func badge(word string) markup {
-	return h(`<span class="badge %s" data-word="%s">%s</span>`, explain.ToneOf(word), word, word)
+	return h(`<span class="badge %s">%s</span>`, explain.ToneOf(word), word)
 }
 
 // pre shows lines as they were written. It wraps, so nothing needs scrolling to.

@@ -96,7 +96,7 @@ func (r Report) remarks() []explain.Fact {
 func (r Report) grid() (claims []gate.ClaimState, columns []contracts.Capability) {
 	for _, claim := range r.Claims {
 		for _, row := range claim.Evidence {
-			if !slices.Contains(columns, row.Capability) {
+			if !slices.Contains(columns, row.Capability) && !followsTest(claim, row) {
 				columns = append(columns, row.Capability)
 			}
 		}
@@ -104,6 +104,12 @@ func (r Report) grid() (claims []gate.ClaimState, columns []contracts.Capability
 	return slices.SortedStableFunc(slices.Values(r.Claims), func(a, b gate.ClaimState) int {
 		return cmp.Or(explain.TrueFirst(a.Status.Blocks(), b.Status.Blocks()), explain.TrueFirst(a.Change != "", b.Change != ""), explain.WorstFirst(a.Status, b.Status))
 	}), columns
+}
+
+// followsTest reports whether a row is the discovery that comes with every test, and stands no worse than that test.
+func followsTest(claim gate.ClaimState, row gate.Row) bool {
+	asBad := func(test gate.Row) bool { return !row.Status.Worse(test.Status) }
+	return row.Capability == contracts.Discovery && slices.ContainsFunc(evidenceOf(claim, contracts.Test), asBad)
 }
 
 func evidenceOf(claim gate.ClaimState, capability contracts.Capability) []gate.Row {
