@@ -69,9 +69,6 @@ func (r *run) uncounted() Result {
 	return Blocked(Inconclusive, "the tests cannot be counted: "+label(why), reportHint(r.Provider))
 }
 
-// DefaultFloor is the fewest tests that must run, of a suite of some size, where no minimum is set.
-func DefaultFloor(size int) int { return size / 2 }
-
 // underFloor is the result of a run in which too few tests were executed.
 func (r *run) underFloor() (Result, bool) {
 	executed, listed, minimum := r.tests.executed(), r.tests.listed(), r.Provider.Minimum
@@ -87,10 +84,8 @@ func (r *run) underFloor() (Result, bool) {
 		return Blocked(Fail, fmt.Sprintf("%s ran, and the minimum is %d", Plural(executed, "test"), minimum), "make the missing tests run, or lower minimum"), true
 	case minimum > 0:
 		return Result{}, false
-	case executed < DefaultFloor(listed):
+	case executed < listed/2:
 		return Blocked(Fail, fmt.Sprintf("only %d of %d tests ran", executed, listed), accept), true
-	case executed < DefaultFloor(r.LastPassing):
-		return Blocked(Fail, fmt.Sprintf("only %s ran, where the base had %d", Plural(executed, "test"), r.LastPassing), accept), true
 	}
 	return Result{}, false
 }

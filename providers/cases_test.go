@@ -47,23 +47,21 @@ func TestCountRule(t *testing.T) {
 
 func TestFloor(t *testing.T) {
 	for _, c := range []struct {
-		ran, skipped, minimum, lastPassing int
-		want                               providers.Status
+		ran, skipped, minimum int
+		want                  providers.Status
 	}{
 		{ran: 0, skipped: 3, want: inconclusive},
 		{ran: 0, minimum: 3, want: inconclusive},
 		{ran: 2, skipped: 1, minimum: 3, want: fail},
 		{ran: 3, minimum: 3, want: pass},
 		{ran: 1, skipped: 49, want: fail},
-		{ran: 1, lastPassing: 50, want: fail},
-		{ran: 25, skipped: 25, lastPassing: 50, want: pass},
+		{ran: 25, skipped: 25, want: pass},
 		{ran: 24, skipped: 26, want: fail},
-		{ran: 1, skipped: 49, lastPassing: 50, minimum: 1, want: pass},
+		{ran: 1, skipped: 49, minimum: 1, want: pass},
 	} {
 		stdout := tap(slices.Concat(slices.Repeat([]string{"ok"}, c.ran), slices.Repeat([]string{"ok # SKIP"}, c.skipped))...)
 		for capability, floored := range map[contracts.Capability]contracts.Capability{"test": "discovery", "integration": "integration"} {
 			job := jobFor(provider{Criteria: contracts.Criteria{Capability: capability, Minimum: c.minimum}})
-			job.LastPassing = c.lastPassing
 			assert.Equal(t, c.want, play(job, printed(0, stdout)).Capabilities[floored].Status, "%s %+v", capability, c)
 		}
 	}

@@ -17,8 +17,6 @@ type Job struct {
 	Provider *contracts.Provider
 	// Claims are those that the provider serves. Jobs may share the slice.
 	Claims []contracts.Claim
-	// LastPassing is how many tests passed in the provider's last passing run.
-	LastPassing int
 	// Excused names the flaky tests that waivers set aside.
 	Excused []string
 	// NothingToRevert is what the function of that name says of the change.

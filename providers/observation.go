@@ -73,4 +73,16 @@ func (o Observation) FailedTests() []string {
 	return slices.Compact(names)
 }
 
+// PassedAmong keeps the names, spelt as [Failure] does, of which a test passed, if only on a retry.
+func (o Observation) PassedAmong(names []string) (passed []string) {
+	for _, group := range o.Groups {
+		for _, test := range group.Tests {
+			if (test.Outcome == report.Passed || test.Outcome == report.Flaky) && slices.Contains(names, label(test.Name)) {
+				passed = append(passed, label(test.Name))
+			}
+		}
+	}
+	return passed
+}
+
 func (o Observation) aborted() bool { return o.Aborted != "" }

@@ -61,7 +61,7 @@ func (p *Progress) Report(e run.Event) {
 			p.printer.Text(e.Detail)
 			return
 		}
-		p.note(p.activity(e.Name), e)
+		p.note(p.activity(strings.TrimSpace(e.Name+" "+e.Purpose)), e)
 	})
 	if p.timer == nil && (p.live() || p.verbose) {
 		p.timer = time.AfterFunc(frameTime, p.tick)
@@ -87,10 +87,14 @@ func (p *Progress) note(a *activity, e run.Event) {
 		a.since, a.tests = time.Now(), 0
 		p.log(a, explain.Join(", ", "running", usually(e.Usual)))
 		// Nothing announces the end of a wait for the checkout, but that work begins.
-		p.active = slices.DeleteFunc(p.active, func(other *activity) bool { return other.name == "checkout" && other.latest.Kind == run.Waiting })
+		p.active = slices.DeleteFunc(p.active, func(other *activity) bool { return other.latest.Name == "checkout" && other.latest.Kind == run.Waiting })
 	case run.Finished:
+		word := string(e.Result.Status)
+		if e.Purpose != "" {
+			word = "ran" // Whether a failure on another tree matters is for the comparison to say.
+		}
 		detail := explain.Join("; ", explain.Tests(e.Tests), explain.Units(e.Units))
-		p.end(a, string(e.Result.Status), explain.Duration(e.Duration), detail)
+		p.end(a, word, explain.Duration(e.Duration), detail)
 		for _, why := range explain.WhyUnitsRan(e.Units) {
 			p.printer.line("  %s", p.printer.paint(faint, why))
 		}

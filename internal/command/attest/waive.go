@@ -144,7 +144,7 @@ func spentIn(c *check.Case, testsPassed bool, now time.Time) func(contracts.Waiv
 		switch {
 		case gate.Expired(w, now):
 			return true
-		case (w.Finding == unrun.Code || w.Finding == unrun.CodeCopied) && !testsPassed:
+		case (w.Finding == unrun.Code || w.Finding == unrun.CodeCopied || gate.IsAboutTests(w.Finding)) && !testsPassed:
 			return false // Only their runs can say whether it is still needed.
 		case w.Finding != "":
 			return !findings[w.Digest]

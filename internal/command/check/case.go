@@ -8,7 +8,6 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
 	"claude-foundation/internal/decide/gate"
-	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
@@ -40,7 +39,6 @@ type Case struct {
 	Findings contracts.Findings
 
 	question Question
-	floors   []ratchet.Floor
 	// landedWaivers have served for an earlier edit to the contracts.
 	landedWaivers []contracts.Waiver
 	onlyProposes  bool
@@ -121,7 +119,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 		return nil, err
 	}
 	s, history, edits := r.subject, r.project.History(r.subject), r.edits()
-	c := &Case{Project: r.project, Subject: s, Root: r.root, Policy: r.policy, Packets: packets.judged, question: q, floors: edits.floors}
+	c := &Case{Project: r.project, Subject: s, Root: r.root, Policy: r.policy, Packets: packets.judged, question: q}
 	request := plan.Request{
 		Tree: s.Tree, Base: s.BaseTree, Policy: r.policy, OtherRepository: r.project.OtherRepository,
 		Judged: c.Contracts(), Unjudged: contractsOf(packets.unjudged), Landed: history.landed(packets.judged, r.policy),

@@ -31,7 +31,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Policy:       c.Policy,
 		OnlyProposes: c.onlyProposes,
 		Waivers:      evidence.Waivers,
-		Findings:     weighFloors(c.Findings, c.floors, c.Plan, evidence),
+		Findings:     slices.Concat(c.Findings, testFindings(c.Plan, evidence)),
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
@@ -65,6 +65,7 @@ func gateView(p *plan.Plan, evidence Evidence, reviewed bool) (all []*gate.Provi
 		provider := &gate.Provider{
 			Definition: job.Provider, Obstacle: job.Obstacle, Evidence: found.Evidence, Environment: found.Environment,
 			Since: found.nearest.changes, LastTests: found.nearest.tests(),
+			NotYetCompared: found.Compared.Lacks, TestChanges: found.Compared.Tests, PassedOnce: found.passedOnce,
 		}
 		for _, dependency := range job.DependsOn {
 			provider.DependsOn = append(provider.DependsOn, known[dependency])

@@ -11,14 +11,11 @@ import (
 	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
-	"claude-foundation/internal/work/plan"
 )
 
 // edits is what the ratchet makes of the standing contracts, against the base's.
 type edits struct {
-	// findings has one for each of floors as well.
 	findings contracts.Findings
-	floors   []ratchet.Floor
 	// baseWaivers are those of the base's standing contract.
 	baseWaivers []contracts.Waiver
 }
@@ -28,11 +25,7 @@ func editsSinceBase(s Subject, root *contracts.Contract) edits {
 	if was == nil || was == root {
 		return edits{}
 	}
-	e := edits{findings: ratchet.Compare(was, root), floors: ratchet.FirstFloors(was, root), baseWaivers: was.Waivers}
-	for _, floor := range e.floors {
-		e.findings = append(e.findings, floor.Finding)
-	}
-	return e
+	return edits{findings: ratchet.Compare(was, root), baseWaivers: was.Waivers}
 }
 
 // landedWaivers lists waivers that the base has, or once had. The search of its history is
@@ -123,21 +116,4 @@ func (h History) formerWaivers(span []string, root *contracts.Contract) (waivers
 		waivers = append(waivers, standingIn(t, h.subject.Tree, root).Waivers...)
 	}
 	return waivers, nil
-}
-
-// weighFloors holds each first minimum against the size of its suite, now and on the base.
-func weighFloors(findings contracts.Findings, floors []ratchet.Floor, p *plan.Plan, evidence Evidence) contracts.Findings {
-	for _, floor := range floors {
-		size := 0
-		if found := evidence.Of[p.Job(floor.Provider)]; found != nil {
-			size = found.BasePassing
-			for _, v := range found.Verified {
-				if tests := v.Receipt().Verdict.Tests; tests != nil {
-					size = max(size, tests.Passed+tests.Failed+tests.Skipped)
-				}
-			}
-		}
-		findings = floor.Weigh(findings, size)
-	}
-	return findings
 }

@@ -8,13 +8,12 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/judge"
-	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/environment"
-	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/compare"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 )
@@ -33,9 +32,10 @@ type Found struct {
 	lookup.Found
 	// Environment describes this machine, if there is a run to compare it with.
 	Environment environment.Environment
-	// BasePassing is how many tests passed on the base, or zero if no stored run says.
-	BasePassing int
+	// Compared is how its tests stand against the base's.
+	Compared compare.Result
 
+	passedOnce []string
 	// nearest is set by [Case.Explain].
 	nearest earlierRecord
 }
@@ -43,13 +43,15 @@ type Found struct {
 // Keys lists where the case's records lie, and where the other runs of its executions do.
 // What cannot be read is left out.
 func (c *Case) Keys() []receipt.Key {
-	finder := lookup.Finder{Records: c.Project.Records, Memo: c.Project.Derived}
+	keyring, _, _ := c.Project.Keyring(c.Policy)
+	finder := lookup.Finder{Records: c.Project.Records, Keyring: keyring, Memo: c.Project.Derived}
+	comparer := compare.New(c.Plan, finder)
 	var keys []receipt.Key
 	for _, job := range c.Plan.Jobs {
 		keys = append(keys, job.Key)
 		if !job.IsStated() {
 			found, _ := finder.Runs(c.Plan.Query(job))
-			keys = append(keys, found.Keys...)
+			keys = slices.Concat(keys, found.Keys, comparer.Keys(job, found.Verified))
 		}
 	}
 	return contracts.Distinct(keys)
@@ -71,11 +73,15 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 		Finder:  lookup.Finder{Records: c.Project.Records, Keyring: keyring, Memo: c.Project.Derived},
 		Own:     own,
 	}
-	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now()), floorTree(c.Project.Trees, c.Subject), c.floors}
+	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now())}
+	comparer := compare.New(c.Plan, e.Finder)
 	all, err := plan.Map(c.Plan.Jobs, func(job *plan.Job) (*Found, error) {
 		found, err := g.find(job)
 		if err == nil && len(found.Whole()) > 0 && gate.ComparesEnvironments(job.Provider, mode) {
 			found.Environment, err = c.Project.Host.Describe(ctx, c.Plan.Environment(job))
+		}
+		if err == nil && comparer.Applies(job) {
+			found.Compared, err = compareTests(comparer, job, found.candidates(job, mode))
 		}
 		return found, err
 	})
@@ -85,25 +91,10 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 	return e, err
 }
 
-// floorTree is the tree whose tests set the default floor: the base or, with none, the last commit.
-// It is nil if that is the subject itself.
-func floorTree(trees *tree.Loader, s Subject) *tree.Tree {
-	before := s.BaseTree
-	if before == nil {
-		before, _ = treeOf(trees, s.Head) // One that cannot be read sets no floor.
-	}
-	if before == nil || before.ID() == s.Tree.ID() {
-		return nil
-	}
-	return before
-}
-
 type gatherer struct {
-	plan      *plan.Plan
-	finder    lookup.Finder
-	excused   []string
-	floorTree *tree.Tree
-	floors    []ratchet.Floor
+	plan    *plan.Plan
+	finder  lookup.Finder
+	excused []string
 }
 
 func (g gatherer) find(job *plan.Job) (found *Found, err error) {
@@ -116,10 +107,7 @@ func (g gatherer) find(job *plan.Job) (found *Found, err error) {
 	if found.Found, err = g.finder.Runs(g.plan.Query(job)); err != nil {
 		return found, err
 	}
-	if found.BasePassing, err = g.basePassing(job); err != nil {
-		return found, err
-	}
-	question := job.Question(g.excused, found.BasePassing)
+	question := job.Question(g.excused)
 	for _, runs := range []*[]trust.Verified{&found.Verified, &found.Unlisted} {
 		var judged []trust.Verified
 		for _, v := range *runs {
@@ -131,27 +119,8 @@ func (g gatherer) find(job *plan.Job) (found *Found, err error) {
 		}
 		*runs = judged
 	}
+	found.passedOnce = passedOnce(g.finder, found.Evidence)
 	return found, nil
-}
-
-// basePassing is the most tests that a stored run of the base passed, where a floor depends on that.
-func (g gatherer) basePassing(job *plan.Job) (passing int, err error) {
-	p := job.Provider
-	firstMinimum := slices.ContainsFunc(g.floors, func(floor ratchet.Floor) bool { return floor.Provider == p })
-	if g.floorTree == nil || p.Minimum > 0 && !firstMinimum || p.Capability.Entry().Rule != contracts.RuleCases {
-		return 0, nil
-	}
-	query, err := g.plan.QueryOn(job, g.floorTree)
-	if err != nil {
-		return 0, err
-	}
-	found, err := g.finder.Runs(query)
-	for _, v := range found.Verified {
-		if run := v.Run(); run.Passed && run.Tests != nil {
-			passing = max(passing, run.Tests.Passed)
-		}
-	}
-	return passing, err
 }
 
 // receiptOf judges a run. The answer for a large one is remembered, so that
@@ -161,8 +130,7 @@ func receiptOf(finder lookup.Finder, job *plan.Job, q judge.Question, id receipt
 	var answer judge.Answer
 	large := run.Seen.File != ""
 	if large {
-		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.LastPassing,
-			q.NothingToRevert)
+		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.NothingToRevert)
 		key = cachefile.KeyOf(string(id), string(asked))
 		if encoded, known := finder.Memo.Get(key); known && receipt.Decode(encoded, &answer) == nil {
 			return judge.Receipt(job.Provider, run, answer), nil

@@ -67,7 +67,7 @@ func show(s *store.Store, evidence Evidence, job *plan.Job, state *gate.Provider
 	}
 	r := sealed.Receipt
 	if run := sealed.Run; run != nil {
-		question := job.Question(gate.ExcusedTests(evidence.Waivers, time.Now()), found.BasePassing)
+		question := job.Question(gate.ExcusedTests(evidence.Waivers, time.Now()))
 		if r, err = receiptOf(evidence.Finder, job, question, record.ID, run); err != nil {
 			return shown
 		}

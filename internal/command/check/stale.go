@@ -54,7 +54,7 @@ func (c *Case) Explain(evidence Evidence) {
 			return none, nil
 		}
 		for _, pointer := range c.Project.Store.History(historyName(job)).All() {
-			earlier := compare(c.Project, c.Plan, evidence.Finder, job, pointer)
+			earlier := compareWithRecord(c.Project, c.Plan, evidence.Finder, job, pointer)
 			known := len(found.nearest.changes) > 0
 			if len(earlier.changes) > 0 && (!known || earlier.distance() < found.nearest.distance()) {
 				found.nearest = earlier
@@ -75,7 +75,7 @@ func historyName(job *plan.Job) string {
 	return job.Label()
 }
 
-func compare(p *Project, planned *plan.Plan, finder lookup.Finder, job *plan.Job, pointer store.Pointer) earlierRecord {
+func compareWithRecord(p *Project, planned *plan.Plan, finder lookup.Finder, job *plan.Job, pointer store.Pointer) earlierRecord {
 	finder.Records = p.Store.Records() // The history is this clone's.
 	record := finder.Records.Get(pointer.Key, pointer.ID)
 	sealed, err := trust.Unseal(record)

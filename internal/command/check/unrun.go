@@ -90,8 +90,8 @@ func (c *Case) WithRunFindings(ctx context.Context) (_ *Case, known bool, err er
 	}
 	findings, err := c.unrunFindings(evidence)
 	whole := *c
-	whole.Findings = slices.Concat(c.Findings, findings)
-	return &whole, c.testRuns(evidence) != nil, err
+	whole.Findings = slices.Concat(c.Findings, findings, testFindings(c.Plan, evidence))
+	return &whole, c.testRuns(evidence) != nil && testsAreCompared(c.Plan, evidence), err
 }
 
 // unrunFindings is what the passing runs leave untested. The answer is remembered, since it takes a walk of the tree.

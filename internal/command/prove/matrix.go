@@ -45,6 +45,7 @@ func Plan(ctx context.Context, c *check.Case, o Options) (Matrix, error) {
 		if !state.Runnable && !job.IsStated() && job.Obstacle.Reason == "" {
 			state.Runnable, state.Due = true, state.Status.Blocks()
 		}
+		state.Due = state.Due || evidence.Of[job].Compared.Lacks != ""
 		why[job] = string(state.Status) + ": " + state.Reason
 		if state.Status == providers.Pass {
 			why[job] = "it is forced, or another provider needs what it creates"

@@ -62,22 +62,23 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	}
 	tasks := Tasks(c.Plan, evidence, decision, o.Force)
 	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
-	if len(tasks) == 0 || !counted && !o.Uncounted {
+	p := &proof{c: c, options: o, evidence: evidence, decision: decision, tried: map[trial]bool{}}
+	if len(tasks) == 0 && (!counted || !p.wantsComparison()) || !counted && !o.Uncounted {
 		return withoutRunning(c, evidence, decision, o.Mode, len(tasks) > 0)
 	}
-	config, err := configure(c, evidence, o)
-	if err != nil {
+	if p.config, err = configure(c, evidence, o); err != nil {
 		return decision, err
 	}
 	started := time.Now()
-	ran, err := run.Run(ctx, config, tasks)
+	ran, err := p.runTasks(ctx, tasks)
+	if err == nil && counted {
+		err = p.compareTests(ctx)
+	}
 	if err != nil {
 		return decision, err
 	}
 	defer gc.NowAndThen(ctx, c.Project)
-	if decision, err = c.Decide(ctx, o.Mode); err != nil {
-		return decision, err
-	}
+	decision = p.decision
 	states := decision.ByLabel()
 	for _, job := range ran {
 		state := states[job.Label()]
@@ -91,6 +92,52 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 		decision.Findings = append(decision.Findings, editedMeanwhile(c)...)
 	}
 	return decision, nil
+}
+
+// proof is a case on its way to a decision.
+type proof struct {
+	c       *check.Case
+	options Options
+	config  run.Config
+	// evidence and decision are as of the last run.
+	evidence check.Evidence
+	decision gate.Decision
+	// tried has each run on another tree that has been started, so that none is started twice.
+	tried map[trial]bool
+}
+
+// run runs some tasks, and decides again.
+func (p *proof) run(ctx context.Context, config run.Config, tasks []run.Task) (ran []*plan.Job, err error) {
+	if ran, err = run.Run(ctx, config, tasks); err != nil {
+		return nil, err
+	}
+	if p.evidence, err = p.c.Gather(ctx, p.options.Mode); err != nil {
+		return nil, err
+	}
+	p.c.Explain(p.evidence)
+	p.decision, err = p.c.DecideOn(p.evidence, p.options.Mode)
+	return ran, err
+}
+
+// triesOfWaivedTest is how many runs a test with a waiver gets, unasked, to show that it is flaky.
+const triesOfWaivedTest = 3
+
+// runTasks runs what is due on the subject, and again what fails only in a test that is said to be flaky.
+func (p *proof) runTasks(ctx context.Context, tasks []run.Task) (all []*plan.Job, _ error) {
+	for try := 0; try < triesOfWaivedTest && len(tasks) > 0; try++ {
+		ran, err := p.run(ctx, p.config, tasks)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ran...)
+		states := p.decision.ByLabel()
+		for _, job := range p.c.Plan.Jobs {
+			state := states[job.Label()]
+			state.Due = state.NeverPassed && len(p.evidence.Of[job].Whole()) < triesOfWaivedTest
+		}
+		tasks = Tasks(p.c.Plan, p.evidence, p.decision, false)
+	}
+	return all, nil
 }
 
 // withoutRunning is the decision where nothing is due, or the user's runs could not change it.
@@ -124,7 +171,7 @@ func Tasks(p *plan.Plan, evidence check.Evidence, decision gate.Decision, force 
 		}
 		if due || needed[job] {
 			found := evidence.Of[job]
-			tasks = append(tasks, run.Task{Job: job, Need: needOf(state, due), Known: found.IDs(), BasePassing: found.BasePassing})
+			tasks = append(tasks, run.Task{Job: job, Need: needOf(state, due), Known: found.IDs()})
 		}
 	}
 	slices.Reverse(tasks)

@@ -92,7 +92,7 @@ func (d *decider) row(claim *Claim, need Need, ask question) Row {
 	}
 	e := d.evidence[need.Provider]
 	row.Provider, row.ProviderLabel = e.Definition.Name, e.Label()
-	s := d.waiveTests(d.strongEnough(e.assess(claim, ask), claim, need.Capability), claim.Impact)
+	s := d.waiveTests(e, d.strongEnough(e.assess(claim, ask), claim, need.Capability), claim.Impact)
 	s = d.afterDependencies(e, d.advise(e, s, claim.Change))
 	row.Assessment = d.waiveCapability(s, claim, need.Capability)
 	d.rows[need.Provider] = append(d.rows[need.Provider], row.Assessment)
@@ -123,6 +123,7 @@ func (d *decider) strongEnough(s Assessment, claim *Claim, capability contracts.
 
 // advise gives a blocking assessment its next step, and says if it can wait.
 func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
+	s = e.awaitComparison(s)
 	if !s.Status.Blocks() {
 		return s
 	}
@@ -159,7 +160,7 @@ func (d *decider) runnable(p *contracts.Provider) bool {
 // own is how a provider stands whatever the claims.
 func (d *decider) own(e *evidence) Assessment {
 	s := e.assess(nil, func(r *receipt.Receipt) providers.Result { return r.Verdict.Overall() })
-	return d.advise(e, d.waiveTests(s, ""), e.Definition.Contract.Change)
+	return d.advise(e, d.waiveTests(e, s, ""), e.Definition.Contract.Change)
 }
 
 // afterDependencies lets no provider stand better than those it depends on.
@@ -189,10 +190,10 @@ func (d *decider) provider(e *evidence) ProviderState {
 	}
 	state := ProviderState{
 		Name: e.Definition.Name, Change: e.Definition.Contract.Change, Assessment: worst(assessments),
-		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests,
+		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests, TestChanges: e.TestChanges,
 	}
 	state.Reused = state.Status == providers.Pass
-	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.final })
+	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.final && !s.onlyComparison })
 	if r := state.Receipt; r != nil {
 		state.Failures, state.Skips, state.Notes = r.Verdict.Failures, r.Verdict.Skips, r.Verdict.Notes
 		state.Tests, state.Flaky, state.DurationMs = r.Verdict.Tests, r.Flaky, r.DurationMs
@@ -207,7 +208,7 @@ func (d *decider) findings(claims []ClaimState) contracts.Findings {
 	findings := contracts.Findings{}
 	for _, f := range d.Findings {
 		f = d.waiveFinding(f)
-		if f.Level == contracts.Error && f.Code == CodeWeakened && d.Mode.AllowPending && !d.Machine.SignsWaivers {
+		if needsSignature(f) && d.Mode.AllowPending && !d.Machine.SignsWaivers {
 			// Someone else has to sign the waiver, and needs the branch pushed to do so.
 			f.Level = contracts.Warning
 		}

@@ -98,6 +98,10 @@ type Assessment struct {
 
 	// final is true where running the provider would change nothing.
 	final bool
+	// onlyComparison is true where the provider has passed, and only its runs on other trees are due.
+	onlyComparison bool
+	// NeverPassed is true for the failure of a test that has a waiver, and has yet to prove flaky.
+	NeverPassed bool `json:"-"`
 }
 
 // Blocks reports whether this stands in the way of landing.
@@ -117,6 +121,8 @@ type ProviderState struct {
 	Due      bool `json:"-"`
 
 	Tests *providers.Counts `json:"tests,omitempty"`
+	// TestChanges is how they compare with the base's, if they were compared.
+	TestChanges *TestChanges `json:"testChanges,omitempty"`
 	// Units says how many ran for this command, and how many did not have to.
 	Units      *receipt.UnitCounts `json:"units,omitempty"`
 	Failures   []providers.Failure `json:"failures,omitempty"`

@@ -108,6 +108,12 @@ type Provider struct {
 	Since []receipt.Change
 	// LastTests are the tests of that record.
 	LastTests *providers.Counts
+
+	// NotYetCompared says why its tests have yet to be compared with the base's, and TestChanges is how they compare.
+	NotYetCompared string
+	TestChanges    *TestChanges
+	// PassedOnce are the tests that a receipt sets aside, and that have passed on this content too.
+	PassedOnce []string
 }
 
 // Obstacle is a reason, and the way round it.

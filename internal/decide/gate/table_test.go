@@ -113,10 +113,19 @@ func TestHowAClaimStands(t *testing.T) {
 		}, fail, false, true, "another wording"},
 		"a waived test": {func(s scene) {
 			s.receipt.Verdict.Excused = []string{"wobbles"}
+			s.provider.PassedOnce = []string{"wobbles"}
 			s.waive(flaky, "2030-01-01")
 		}, waived, true, false, "wobbles failed"},
+		"a waived test that has never passed": {func(s scene) {
+			s.receipt.Verdict.Excused = []string{"wobbles"}
+			s.waive(flaky, "2030-01-01")
+		}, fail, false, true, "never passed"},
+		"a pass whose tests are not yet compared": {func(s scene) {
+			s.provider.NotYetCompared = "the change edits its tests"
+		}, stale, false, false, "edits its tests"},
 		"a waived test, where the policy forbids waivers": {func(s scene) {
 			s.receipt.Verdict.Excused, s.Policy.ForbidWaivers = []string{"wobbles"}, []contracts.Impact{contracts.Low}
+			s.provider.PassedOnce = []string{"wobbles"}
 			s.waive(flaky, "2030-01-01")
 		}, fail, false, true, "forbids"},
 

@@ -122,7 +122,7 @@ func (d *decider) waiveCapability(s Assessment, claim *Claim, capability contrac
 
 // waiveTests turns a pass that set failing tests aside into a waived one, unless the
 // policy forbids that. For a failure, it says why a waiver of the test did not hold.
-func (d *decider) waiveTests(s Assessment, impact contracts.Impact) Assessment {
+func (d *decider) waiveTests(e *evidence, s Assessment, impact contracts.Impact) Assessment {
 	switch s.Status {
 	case providers.Fail:
 		for _, failure := range s.Receipt.Verdict.Failures {
@@ -133,6 +133,11 @@ func (d *decider) waiveTests(s Assessment, impact contracts.Impact) Assessment {
 		}
 	case providers.Pass:
 		for _, test := range s.Receipt.Verdict.Excused {
+			if !slices.Contains(e.PassedOnce, test) {
+				reason := test + " failed, and its waiver needs a flaky test: it has never passed on this content"
+				s.Result, s.NeverPassed = providers.Blocked(providers.Fail, reason, ""), true
+				return s
+			}
 			waiver, defect := d.excuse(topic{test: test},
 				func(w Waiver) bool { return w.Test == test },
 				func(Waiver) string { return TestDigest(test) },

@@ -42,7 +42,7 @@ func claimTightened(key string, was, is contracts.Claim, before, after contracts
 func providerTightened(key string, was, is *contracts.Provider) bool {
 	switch key {
 	case "minimum":
-		return is.Minimum > was.Minimum // A first one is for FirstFloors to weigh.
+		return is.Minimum > was.Minimum
 	case "threshold":
 		return thresholdRaised(was, is)
 	case "maxRegressionPercent":

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the style sheet
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"claude-foundation/contracts"
@@ -49,6 +50,7 @@ func HTML(r Report) string {
 	sections := slices.DeleteFunc([]section{
 		{"blocks", "What blocks", each(explain.Causes(r.Decision), cause) + each(errors, finding)},
 		{"contracts", "Contract changes", each(edits, finding)},
+		{"tests", "Tests", tests(r.tests())},
 		{"waivers", "Waivers", waivers(r.Waivers)},
 		{"negatives", "Blocked negatives", negatives(r.refusals())},
 		{"notes", "Notes", each(r.remarks(), remark) + each(notes, finding)},
@@ -106,6 +108,12 @@ func finding(f contracts.Finding) markup {
 
 func remark(f explain.Fact) markup {
 	return h(`<article class="%s"><h3>%s %s</h3></article>`, explain.ToneOf(f.Label), badge(f.Label), f.Text)
+}
+
+func tests(rows []testRow) markup {
+	return table("Tests", testColumns, each(rows, func(t testRow) markup {
+		return h(`<tr><th scope="row">%s</th><td>%s</td><td>%s</td><td>%s</td></tr>`, t.what, t.provider, strconv.Itoa(t.Count), t.names())
+	}))
 }
 
 func waivers(all []gate.Waiver) markup {

@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -41,6 +42,7 @@ func Markdown(r Report) string {
 	return fmt.Sprintf("## %s: %s\n\n%s\n\n", r.headline(), literal(explain.Tally(r.Decision)), strings.Join(scope, " · ")) +
 		part("What blocks", "", append(causes, findingBlocks(errors)...)) +
 		part("Contract changes", "", findingBlocks(edits)) +
+		testRows(r) +
 		part("Waivers", "", waivers) +
 		part("Blocked negatives", "", negatives) +
 		part("Notes", "", append(remarks, findingBlocks(notes)...)) +
@@ -108,6 +110,14 @@ func claimRows(r Report) string {
 		rows[i] = tableRow(cells...)
 	}
 	return part("Claims", tableHead(columns...), rows)
+}
+
+func testRows(r Report) string {
+	var rows []string
+	for _, t := range r.tests() {
+		rows = append(rows, tableRow(t.what, t.provider, strconv.Itoa(t.Count), t.names()))
+	}
+	return part("Tests", tableHead(testColumns...), rows)
 }
 
 func receiptRows(r Report) string {

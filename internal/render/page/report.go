@@ -6,6 +6,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +76,38 @@ func (r Report) findings() (edits, errors, notes contracts.Findings) {
 		}
 	}
 	return edits, errors, notes
+}
+
+// testRow is the tests of one provider that a change has treated alike.
+type testRow struct {
+	provider, what string
+	gate.TestList
+}
+
+// names lists the tests, as far as the decision has them.
+func (t testRow) names() string {
+	if more := t.Count - len(t.Names); more > 0 {
+		return fmt.Sprintf("%s, and %d more", strings.Join(t.Names, ", "), more)
+	}
+	return strings.Join(t.Names, ", ")
+}
+
+var testColumns = []string{"Change", "Provider", "Count", "Tests"}
+
+// tests lists what the change has done to the tests, the worst first.
+func (r Report) tests() (rows []testRow) {
+	for _, p := range r.Providers {
+		if c := p.TestChanges; c != nil {
+			rows = append(rows,
+				testRow{p.Label(), "lost", c.Lost},
+				testRow{p.Label(), "weakened", c.Weakened},
+				testRow{p.Label(), "expect something else", c.Changed},
+				testRow{p.Label(), "removed or renamed", c.Removed},
+				testRow{p.Label(), "not compared", c.NotCompared},
+				testRow{p.Label(), "added", c.Added})
+		}
+	}
+	return slices.DeleteFunc(rows, testRow.IsZero)
 }
 
 // remarks are what was let through without a waiver.

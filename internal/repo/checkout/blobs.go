@@ -35,7 +35,7 @@ func (r *repository) uncommittedFiles() (paths []string) {
 		changes, _ = tree.Diff(trees.Empty(), r.want)
 	}
 	for _, change := range changes {
-		if _, onDisk := r.want.DiskPath(change.Path); onDisk && change.Kind != tree.ModeChanged {
+		if _, onDisk := r.want.DiskPath(change.Path); onDisk && change.Kind != tree.ModeChanged || r.want.InMemory(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}

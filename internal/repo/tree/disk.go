@@ -102,9 +102,12 @@ func (t *Tree) DiskPath(path string) (string, bool) {
 }
 
 // Verbatim returns the content of a regular file that came from a work tree, if
-// it is known that git would store and check out exactly those bytes.
+// it is known that git would store and check out exactly those bytes; or of one that is in memory.
 func (t *Tree) Verbatim(path string) ([]byte, bool) {
 	c, _, _ := t.lookup(path)
+	if c.inMemory != nil {
+		return []byte(*c.inMemory), true
+	}
 	if c.onDisk == nil || c.Mode == filemode.Symlink {
 		return nil, false
 	}

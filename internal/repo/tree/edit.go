@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // Without returns the tree less the files or folders at exactly these paths.
@@ -18,6 +20,28 @@ func (t *Tree) With(from *Tree, paths []string) (*Tree, error) {
 		return nil, err
 	}
 	return t.derive(root), nil
+}
+
+// WithContent returns the tree with these regular files in it. They are kept in memory, and git may lack their blobs.
+func (t *Tree) WithContent(files map[string][]byte) (_ *Tree, err error) {
+	for path, content := range files {
+		names := strings.Split(path, "/")
+		file := Entry{names[len(names)-1], filemode.Regular, t.loader.BlobID(content)}
+		alone := t.loader.newNode([]child{{Entry: file, inMemory: new(string(content))}})
+		for _, folder := range slices.Backward(names[:len(names)-1]) {
+			alone = t.loader.newNode([]child{folderChild(folder, alone)})
+		}
+		if t, err = t.With(t.derive(alone), []string{path}); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// InMemory reports whether [Tree.WithContent] made a file.
+func (t *Tree) InMemory(path string) bool {
+	c, _, _ := t.lookup(path)
+	return c.inMemory != nil
 }
 
 // graft applies paths to one folder. Either node may be nil, and so may the result.

@@ -144,6 +144,8 @@ func (f *Loader) content(c child) ([]byte, error) {
 		return nil, errIsFolder
 	case c.onDisk != nil:
 		return c.onDisk.read()
+	case c.inMemory != nil:
+		return []byte(*c.inMemory), nil
 	}
 	_, content, err := f.object(c.ID)
 	return bytes.Clone(content), err

@@ -39,8 +39,9 @@ type node struct {
 
 type child struct {
 	Entry
-	node   *node     // set for a folder
-	onDisk *diskFile // set for a file of a work tree, whose blob git may lack
+	node     *node     // set for a folder
+	onDisk   *diskFile // set for a file of a work tree, whose blob git may lack
+	inMemory *string   // set for a file that [Tree.WithContent] made
 }
 
 func lazyNode(id ID, load func() ([]child, error)) *node {

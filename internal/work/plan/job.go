@@ -75,10 +75,10 @@ func (j *Job) Notices(paths footprint.Footprint, change tree.Change) bool {
 }
 
 // Question is what the job's runs are judged for.
-func (j *Job) Question(excused []string, basePassing int) judge.Question {
+func (j *Job) Question(excused []string) judge.Question {
 	return judge.Question{
 		Job: providers.Job{
-			Provider: j.Provider, Claims: j.Served.Claims, Excused: excused, Copies: j.Copies, LastPassing: basePassing,
+			Provider: j.Provider, Claims: j.Served.Claims, Excused: excused, Copies: j.Copies,
 			NothingToRevert: j.nothingToRevert,
 		},
 		Effects: j.Served.Effects,
@@ -88,25 +88,6 @@ func (j *Job) Question(excused []string, basePassing int) judge.Question {
 // Query finds the job's runs that count for the subject.
 func (p *Plan) Query(job *Job) lookup.Query {
 	return lookup.Query{Provider: job.Provider, Execution: path.Base(string(job.Key)), Tree: p.Tree, Workspace: job.workspace}
-}
-
-// QueryOn finds the job's runs that count for another tree, such as the base.
-func (p *Plan) QueryOn(job *Job, other *tree.Tree) (lookup.Query, error) {
-	q := p.Query(job)
-	workspaces := map[*Job]string{}
-	lineage := append(job.Ancestors(), job)
-	for _, planned := range p.Jobs {
-		if !slices.Contains(lineage, planned) {
-			continue
-		}
-		inputs, err := other.Select(planned.selection)
-		if err != nil {
-			return q, err
-		}
-		workspaces[planned] = planned.workspaceOf(inputs, func(dependency *Job) string { return workspaces[dependency] })
-	}
-	q.Tree, q.Workspace = other, workspaces[job]
-	return q, nil
 }
 
 func (j *Job) workspaceOf(inputs *tree.Tree, ofDependency func(*Job) string) string {

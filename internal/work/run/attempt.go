@@ -100,7 +100,7 @@ func (a *attempt) inSlot(ctx context.Context, run *receipt.Run) error {
 
 // verdict judges what has been seen so far.
 func (a *attempt) verdict() *receipt.Receipt {
-	answer := judge.Ask(a.job.Question(a.Excused, a.task.BasePassing), a.seen)
+	answer := judge.Ask(a.job.Question(a.Excused), a.seen)
 	return &receipt.Receipt{Verdict: answer.Verdict, Effects: answer.Effects}
 }
 
@@ -133,7 +133,7 @@ func (a *attempt) round(ctx context.Context, units *offer) error {
 	if err != nil {
 		return err
 	}
-	asked := a.job.Question(a.Excused, a.task.BasePassing).Job
+	asked := a.job.Question(a.Excused).Job
 	a.seen.Steps, a.outputs = nil, nil
 	for {
 		step, more := providers.Next(asked, a.seen.Steps)

@@ -13,6 +13,8 @@ type Event struct {
 	Kind Kind
 	// Name labels a provider, or is "setup" or "checkout".
 	Name string
+	// Purpose is as in [Config]. The result of such a run is no verdict on the subject.
+	Purpose string
 	// Detail says what is waited for, or why the provider is skipped.
 	Detail string
 

@@ -16,7 +16,7 @@ import (
 // branch may have been built since. So a stamp names the run that was made here last.
 
 func (r *runner) stampPath(job *plan.Job) string {
-	where := ""
+	where := r.slot()
 	if job.InWorkTree {
 		where = r.Repo.WorkTree
 	}

@@ -34,6 +34,8 @@ type Config struct {
 	Finder lookup.Finder
 
 	Plan *plan.Plan
+	// Purpose is set if the plan is for another tree than the subject. It says which, as in "on the base".
+	Purpose string
 	// Work is the work tree as it was planned, or nil if the subject is a commit.
 	Work *tree.Snapshot
 	// Head and Base are the commits to show as HEAD in the checkouts.
@@ -57,8 +59,6 @@ type Task struct {
 	Need Need
 	// Known are the job's records when it was found due. Any other has been made since.
 	Known []receipt.ID
-	// BasePassing is how many tests passed on the base, if that is known.
-	BasePassing int
 }
 
 // Need is why a job is among the tasks.
@@ -146,7 +146,7 @@ func (r *runner) open(ctx context.Context, tasks []Task, undo *cleanups) error {
 
 	inCheckout, inWorkTree := jobsByPlace(tasks)
 	if len(inCheckout) > 0 {
-		if r.checkout, err = r.checkOut(ctx, "subject", r.Plan.Tree, r.Head); err != nil {
+		if r.checkout, err = r.checkOut(ctx, r.slot(), r.Plan.Tree, r.Head); err != nil {
 			return err
 		}
 		undo.add(r.checkout.release)
@@ -168,6 +168,14 @@ func (r *runner) open(ctx context.Context, tasks []Task, undo *cleanups) error {
 		}
 	}
 	return nil
+}
+
+// slot names the pool of checkouts to run in. Other trees have their own, so that the subject's stays warm.
+func (r *runner) slot() string {
+	if r.Purpose != "" {
+		return "other"
+	}
+	return "subject"
 }
 
 // jobsByPlace sorts the jobs that may run a command on the subject by where they do so.
@@ -201,6 +209,7 @@ func startingAtOnce(tasks []Task) (count int) {
 }
 
 func (r *runner) report(e Event) {
+	e.Purpose = r.Purpose
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.Report(e)

@@ -104,18 +104,24 @@ func (r *runner) prove(ctx context.Context, task Task, before []made) (made, boo
 	if err != nil {
 		return made{}, false, err
 	}
-	verdict := judge.Ask(job.Question(r.Excused, task.BasePassing), got.seen).Verdict
+	verdict := judge.Ask(job.Question(r.Excused), got.seen).Verdict
 	overall := verdict.Overall()
 	if got.reused {
 		r.report(Event{Kind: Reused, Name: job.Label()})
 		return got.made, overall.Status == providers.Pass, nil
 	}
-	r.Store.Remember(job.Label(), got.pointer, got.run.DurationMs)
+	if r.Purpose == "" {
+		r.Store.Remember(job.Label(), got.pointer, got.run.DurationMs)
+	}
+	shown := overall
+	if len(verdict.Excused) > 0 {
+		shown.Status = providers.Fail // Whether its waiver holds is for the gate to say.
+	}
 	r.mu.Lock()
 	r.ran = append(r.ran, job)
 	r.mu.Unlock()
 	r.report(Event{
-		Kind: Finished, Name: job.Label(), Result: overall, Tests: verdict.Tests, Units: got.run.UnitCounts,
+		Kind: Finished, Name: job.Label(), Result: shown, Tests: verdict.Tests, Units: got.run.UnitCounts,
 		Duration: milliseconds(got.run.DurationMs),
 	})
 	return got.made, overall.Status == providers.Pass, nil

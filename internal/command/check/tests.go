@@ -1,0 +1,105 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/lookup"
+	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/files/cachefile"
+	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/work/compare"
+	"claude-foundation/internal/work/plan"
+	"claude-foundation/providers"
+)
+
+func passes(v trust.Verified) bool { return v.Receipt().Verdict.Overall().Status == providers.Pass }
+
+// candidates are the runs that the gate may go by, likeliest first: those that
+// pass and are most like this machine, and the latest among them.
+func (f *Found) candidates(job *plan.Job, mode gate.Mode) []trust.Verified {
+	runs := slices.Clone(f.Verified)
+	if slices.ContainsFunc(runs, passes) {
+		runs = slices.DeleteFunc(runs, func(v trust.Verified) bool { return !passes(v) })
+	}
+	distance := func(v trust.Verified) int {
+		if !gate.ComparesEnvironments(job.Provider, mode) {
+			return 0
+		}
+		return len(environment.Diff(v.Run().Environment, f.Environment))
+	}
+	slices.SortStableFunc(runs, func(a, b trust.Verified) int {
+		return cmp.Or(distance(a)-distance(b), len(b.Run().Clears)-len(a.Run().Clears))
+	})
+	// Here only the nearest environment counts. A server takes any.
+	if len(runs) > 0 {
+		least := distance(runs[0])
+		runs = slices.DeleteFunc(runs, func(v trust.Verified) bool { return distance(v) > least })
+	}
+	return runs
+}
+
+// compareTests holds the first of a job's runs against the base that can be, or else says what the first lacks.
+func compareTests(comparer *compare.Comparer, job *plan.Job, runs []trust.Verified) (first compare.Result, _ error) {
+	for i, run := range runs {
+		result, err := comparer.Compare(job, run, passes(run))
+		if err != nil || result.Lacks == "" {
+			return result, err
+		}
+		if i == 0 {
+			first = result
+		}
+	}
+	return first, nil
+}
+
+// testFindings is what the comparisons with the base's tests have found. Providers that run the same tests say it once.
+func testFindings(p *plan.Plan, evidence Evidence) (findings contracts.Findings) {
+	said := map[[2]string]bool{}
+	for _, job := range p.Jobs {
+		for _, f := range evidence.Of[job].Compared.Findings {
+			if key := [2]string{f.Digest, f.Message}; !said[key] {
+				said[key] = true
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// testsAreCompared reports whether [testFindings] is all that further runs could find.
+func testsAreCompared(p *plan.Plan, evidence Evidence) bool {
+	return !slices.ContainsFunc(p.Jobs, func(job *plan.Job) bool {
+		found := evidence.Of[job]
+		return !job.IsStated() && (found.Compared.Lacks != "" || !slices.ContainsFunc(found.Verified, passes))
+	})
+}
+
+// passedOnce names the tests that some of these runs set aside as flaky, and that one of them passed.
+func passedOnce(finder lookup.Finder, found trust.Evidence) (passed []string) {
+	var excused []string
+	for _, v := range found.Whole() {
+		excused = append(excused, v.Receipt().Verdict.Excused...)
+	}
+	if len(excused) == 0 {
+		return nil
+	}
+	slices.Sort(excused)
+	excused = slices.Compact(excused)
+	for _, v := range found.Verified {
+		key := cachefile.KeyOf(append([]string{"passed/1", string(v.ID())}, excused...)...)
+		names, known := finder.Memo.Get(key)
+		if !known {
+			seen, _ := finder.Seen(v.Run()) // It has just been judged.
+			if len(seen.Steps) > 0 && len(seen.Edited) == 0 && seen.WorkTreeUse == "" {
+				names = []byte(strings.Join(seen.Steps[0].PassedAmong(excused), "\n"))
+			}
+			finder.Memo.Put(key, names)
+		}
+		passed = append(passed, strings.Split(string(names), "\n")...)
+	}
+	return passed
+}

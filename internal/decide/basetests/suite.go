@@ -1,0 +1,155 @@
+package basetests
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"claude-foundation/contracts"
+	"claude-foundation/providers"
+	"claude-foundation/providers/report"
+)
+
+// Suite is the results of one set of tests on one version of the code.
+type Suite struct {
+	tests map[testID]*result
+	// order has the tests as they were reported.
+	order []*result
+	// unbuilt is true if some tests have no result because they did not build or load.
+	unbuilt bool
+}
+
+type testID struct{ scope, name string }
+
+// result is how the tests of one name did. Most names have just one.
+type result struct {
+	testID
+	place contracts.Place
+	// parents are the tests or suites that hold it, innermost first.
+	parents []string
+	// leaf is false for a parent. One that is not reported has passed, or failed through a child.
+	leaf bool
+
+	passed, failed, skipped int
+	// unbuilt counts the failures for want of an import, a name or an attribute.
+	unbuilt int
+	message string
+}
+
+// NewSuite gathers the tests of some runs. Where several have a test, the first one counts.
+func NewSuite(runs ...providers.Observation) *Suite {
+	s := &Suite{tests: map[testID]*result{}}
+	for _, run := range runs {
+		s.add(run)
+	}
+	return s
+}
+
+func (s *Suite) add(run providers.Observation) {
+	own := map[testID]*result{}
+	missesName := false
+	for c := range run.Tests() {
+		id := testID{c.Scope, c.Name}
+		r := own[id]
+		if r == nil {
+			r = &result{testID: id, place: c.Place, parents: parentsOf(c), leaf: !c.Uncounted}
+			own[id] = r
+			s.keep(r)
+		}
+		// Only the first failures keep their message. Later ones are taken to be like the last of those.
+		if c.Outcome == report.Failed && c.Message != "" {
+			missesName = missingName().MatchString(c.Message)
+		}
+		r.count(c, missesName)
+	}
+	s.unbuilt = s.unbuilt || slices.ContainsFunc(run.Report.Problems, func(p report.Problem) bool {
+		return strings.HasSuffix(p.Name, " does not build") || missingName().MatchString(p.Message)
+	})
+}
+
+func (s *Suite) keep(r *result) {
+	if s.tests[r.testID] == nil {
+		s.tests[r.testID] = r
+		s.order = append(s.order, r)
+	}
+}
+
+func (r *result) count(c report.Case, missesName bool) {
+	switch {
+	case c.Outcome == report.Failed && missesName:
+		r.unbuilt++
+	case c.Outcome == report.Failed:
+		r.failed++
+	case c.Outcome == report.Skipped:
+		r.skipped++
+	default:
+		r.passed++
+	}
+	if r.message == "" {
+		r.message = c.Message
+	}
+}
+
+// missingName matches what Python and JavaScript say, as they run, where a compiler would have refused the test.
+var missingName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
+		`\b(ImportError|ModuleNotFoundError|NameError): `,
+		`AttributeError: (module|type object|<|'[^N]|'N[^o]|'No[^n])`, // None is a wrong value, and no missing name
+		`TypeError: .* unexpected keyword argument`,
+		`fixture '.*' not found`,
+		`TypeError.*: .* is not a (function|constructor)`,
+		`ReferenceError.*: .* is not defined`,
+		`Cannot find (module|package) `,
+		`Failed to (load url|resolve import) `,
+		`does not provide an export named|Named export '.*' not found`,
+	}, "|"))
+})
+
+func parentsOf(c report.Case) (parents []string) {
+	name := c.Name
+	for i := len(c.Path) - 1; i > 0; i-- {
+		name = strings.TrimSuffix(name, c.Path[i])
+		name = name[:min(len(name), strings.LastIndex(name, c.Path[i-1])+len(c.Path[i-1]))]
+		parents = append(parents, name)
+	}
+	return parents
+}
+
+// withParents adds the parents that the runner left out. Each has passed if any of its children has.
+func (s *Suite) withParents() *Suite {
+	all := &Suite{tests: make(map[testID]*result, len(s.tests)), unbuilt: s.unbuilt}
+	for _, r := range s.order {
+		all.keep(r)
+	}
+	for _, r := range s.order {
+		for i, name := range r.parents {
+			id := testID{r.scope, name}
+			if s.tests[id] != nil {
+				continue
+			}
+			if all.tests[id] == nil {
+				all.keep(&result{testID: id, place: r.place, parents: r.parents[i+1:]})
+			}
+			parent := all.tests[id]
+			parent.passed = min(parent.passed+r.passed, 1)
+			parent.failed = min(parent.failed+r.failed+r.unbuilt, 1)
+		}
+	}
+	return all
+}
+
+// skippedAround finds the parent, or the Python module, that was skipped whole with a test in it.
+func (s *Suite) skippedAround(test *result) *result {
+	dot := strings.LastIndexByte(test.scope, '.')
+	around := []testID{{test.scope[:max(dot, 0)], test.scope[dot+1:]}}
+	for _, name := range test.parents {
+		around = append(around, testID{test.scope, name})
+	}
+	for _, id := range around {
+		if r := s.tests[id]; r != nil && r.skipped > 0 && r.passed == 0 {
+			return r
+		}
+	}
+	return nil
+}
