@@ -132,8 +132,3 @@ func (a *attempt) writtenWithDependencies() []string {
 	}
 	return files
 }
-
-// leftNothing is true if the commands are known to have written no file in their folder.
-func (a *attempt) leftNothing() bool {
-	return len(a.written()) == 0 && !slices.ContainsFunc(a.commands, func(c *command) bool { return !c.wroteOnlyWhatWasSeen() })
-}

@@ -24,9 +24,13 @@ func (r *runner) stampPath(job *plan.Job) string {
 }
 
 func (r *runner) stampOf(job *plan.Job, id receipt.ID) string {
+	folder, patterns := r.Repo.WorkTree, job.Provider.Writes
+	if !job.InWorkTree {
+		folder, patterns = r.stashPath(job), []string{"."}
+	}
 	written := map[string][2]int64{}
-	for _, pattern := range job.Provider.Writes {
-		visit(os.DirFS(r.workdirOf(job).path), pattern, func(name string, info fs.FileInfo) {
+	for _, pattern := range patterns {
+		visit(os.DirFS(folder), pattern, func(name string, info fs.FileInfo) {
 			written[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
 		})
 	}
@@ -50,7 +54,11 @@ func (r *runner) outputsInPlace(ctx context.Context, job *plan.Job) (made, bool)
 	for _, v := range earlier.alike {
 		if r.stampOf(job, v.ID()) == stamp {
 			paths, err := r.Finder.Footprint(v.Run())
-			return made{footprint: paths}, err == nil
+			var written []string
+			if err == nil && !job.InWorkTree {
+				written, err = r.unstash(job)
+			}
+			return made{paths, written}, err == nil
 		}
 	}
 	return made{}, false

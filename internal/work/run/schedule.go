@@ -147,7 +147,7 @@ func (r *runner) runOrReuse(ctx context.Context, task Task, before []made) (*res
 	r.forgetOutputs(job)
 	a := &attempt{runner: r, task: task, job: job, dir: r.workdirOf(job), before: before, earlier: earlier}
 	got, err := a.make(ctx)
-	if err == nil && got.run.Passed && job.HasDependents && (job.InWorkTree || a.leftNothing()) {
+	if err == nil && got.run.Passed && job.HasDependents && (job.InWorkTree || a.stash()) {
 		r.noteOutputs(job, got.pointer.ID)
 	}
 	return got, err
