@@ -5,10 +5,12 @@ import (
 	"strings"
 )
 
-// Minitest and test-unit, which rake test runs, write no report. Their own output gives the totals, and names the failures.
+// Minitest and test-unit, which rake test runs, write no report.
+// Their own output gives the totals, and names the failures.
 var (
-	minitestStart   = pattern(`(?m)^(?:Run options: .*--seed \d+|Loaded suite \S)`)
-	minitestTotals  = pattern(`^(\d+) (?:runs|tests), \d+ assertions, (\d+) failures, (\d+) errors, (?:(\d+) skips|(\d+) pendings, (\d+) omissions)`)
+	minitestStart  = pattern(`(?m)^(?:Run options: .*--seed \d+|Loaded suite \S)`)
+	minitestTotals = pattern(`^(\d+) (?:runs|tests), \d+ assertions, (\d+) failures, (\d+) errors, ` +
+		`(?:(\d+) skips|(\d+) pendings, (\d+) omissions)`)
 	minitestHeading = pattern(`^\s*(?:\d+\) )?(?:Failure|Error):\s*$`)
 	minitestFailure = pattern(`^([\w:]+.*#test_.*?)(?: \[.*\])?:$`)
 	testUnitFailure = pattern(`^(?:Failure|Error): (test.*?)\(([\w:]+)\)`)

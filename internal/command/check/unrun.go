@@ -54,7 +54,8 @@ func (c *Case) testRuns(e Evidence) (runs []testRun) {
 func runsTests(job *plan.Job) bool {
 	p := job.Provider
 	here := p.Repository == "" || p.Repository == contracts.RootRepository
-	return here && slices.ContainsFunc(p.Answers(), func(c contracts.Capability) bool { return c.Entry().Rule == contracts.RuleCases })
+	byCases := func(c contracts.Capability) bool { return c.Entry().Rule == contracts.RuleCases }
+	return here && slices.ContainsFunc(p.Answers(), byCases)
 }
 
 // Gaps lists the tests that no provider reached. It knows of none until every provider of tests has passed.

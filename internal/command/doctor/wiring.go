@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -31,17 +30,21 @@ func shorterContract(c *check.Case) contracts.Findings {
 	}
 	return contracts.Findings{{
 		Level: contracts.Notice, Code: "shorter-contract", Place: c.Root.Providers[at].Place,
-		Message: "the project's own test command needs no flags, report or minimum, and stays true as the project changes; init now writes:",
-		Detail:  withoutComments(text),
-		Next:    "edit " + contracts.ExecutionFile + " to match; " + gate.Invocation("land", "check") + " then shows what to waive",
+		Message: "the project's own test command needs no flags, report or minimum, " +
+			"and stays true as the project changes; init now writes:",
+		Detail: withoutComments(text),
+		Next: "edit " + contracts.ExecutionFile + " to match; " +
+			gate.Invocation("land", "check") + " then shows what to waive",
 	}}
 }
 
 func hasNeedlessFlags(p *contracts.Provider) bool {
 	flags := []string{
-		"go test -json", "--outputFile=", "--test-reporter-destination=", "--reporter-option", "--junitxml=", "--no-fail-fast",
+		"go test -json", "--outputFile=", "--test-reporter-destination=", "--reporter-option",
+		"--junitxml=", "--no-fail-fast",
 	}
-	hasReport := strings.HasPrefix(p.Report, "$"+contracts.ScratchVariable+"/report") || p.ReportFormat == contracts.FormatCargo
+	hasReport := strings.HasPrefix(p.Report, "$"+contracts.ScratchVariable+"/report") ||
+		p.ReportFormat == contracts.FormatCargo
 	return (hasReport || strings.HasPrefix(p.Name, "go-test")) &&
 		slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(p.Command.Shell, flag) })
 }
@@ -81,9 +84,10 @@ func perPackage(ctx context.Context, c *check.Case) contracts.Findings {
 	}
 	return contracts.Findings{{
 		Level: contracts.Notice, Code: "per-package", Place: unnarrowed[0].Provider.Place,
-		Message: "runs are not observed here, so any edit reruns every package; these providers leave out what a package does not depend on:",
-		Detail:  withoutComments(strings.TrimPrefix(string(text), "version: 1\n")),
-		Next:    fmt.Sprintf("use them in %s; whatever else the root's test script does needs a provider too", contracts.ExecutionFile),
+		Message: "runs are not observed here, so any edit reruns every package; " +
+			"these providers leave out what a package does not depend on:",
+		Detail: withoutComments(strings.TrimPrefix(string(text), "version: 1\n")),
+		Next:   "use them in " + contracts.ExecutionFile + ", and wire whatever else the root's test script does",
 	}}
 }
 

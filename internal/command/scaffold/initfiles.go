@@ -14,7 +14,10 @@ import (
 var initFileNames = []string{contracts.EvidenceFile, contracts.ExecutionFile}
 
 // emptyFiles are valid, and say nothing.
-var emptyFiles = map[string]string{contracts.EvidenceFile: "version: 2\nclaims: []\n", contracts.ExecutionFile: "version: 1\n"}
+var emptyFiles = map[string]string{
+	contracts.EvidenceFile:  "version: 2\nclaims: []\n",
+	contracts.ExecutionFile: "version: 1\n",
+}
 
 // initFiles keeps track of what Init has written. A file that is absent has no entry.
 type initFiles struct {

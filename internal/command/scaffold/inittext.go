@@ -51,7 +51,8 @@ func (s *starter) capabilities(include func(*entry) bool) (all []contracts.Capab
 // lacksTests reports whether the contract needs a test command, and none was found.
 func (s *starter) lacksTests() bool {
 	needed := len(s.existing.Claims)+len(s.existing.Providers) == 0 || slices.Contains(s.unserved(), contracts.Test)
-	return needed && !slices.ContainsFunc(s.entries, func(e *entry) bool { return e.isWired() && e.Capability != contracts.StaticAnalysis })
+	runsTests := func(e *entry) bool { return e.isWired() && e.Capability != contracts.StaticAnalysis }
+	return needed && !slices.ContainsFunc(s.entries, runsTests)
 }
 
 // files gives the text of both. A file that was begun is added to, and keeps its comments.
@@ -109,11 +110,13 @@ func (s *starter) setup() string {
 
 func (s *starter) evidence() string {
 	var text strings.Builder
-	text.WriteString("# What this project always promises. execution.yaml says how each claim is shown.\nversion: 2\nclaims:\n")
+	text.WriteString("# What this project always promises. execution.yaml says how each claim is shown.\n")
+	text.WriteString("version: 2\nclaims:\n")
 	wired := s.capabilities((*entry).isWired)
 	for _, capability := range s.capabilities(func(e *entry) bool { return !e.Spare }) {
 		c := claimFor(capability)
-		block := fmt.Sprintf("- id: %s\n  scenario: %s\n  impact: %s\n  capabilities: [%s]\n", c.ID, c.Scenario, c.Impact, capability)
+		block := fmt.Sprintf("- id: %s\n  scenario: %s\n  impact: %s\n  capabilities: [%s]\n",
+			c.ID, c.Scenario, c.Impact, capability)
 		text.WriteString(indented(block, !slices.Contains(wired, capability)))
 	}
 	return text.String()
@@ -123,7 +126,8 @@ func (s *starter) execution() string {
 	var text strings.Builder
 	text.WriteString("# How the claims in evidence.yaml are shown. Run them with: claude-foundation prove\nversion: 1\n")
 	if setup := s.setup(); setup != "" {
-		text.WriteString("# Runs in the clean checkout, and again when a file that it read changes.\n" + field("setup", setup, ""))
+		text.WriteString("# Runs in the clean checkout, and again when a file that it read changes.\n")
+		text.WriteString(field("setup", setup, ""))
 	}
 	text.WriteString("providers:\n")
 	if s.lacksTests() {
@@ -160,7 +164,7 @@ func (e *entry) fields() string {
 }
 
 // field prints "key: value", a list or a map on one line, or nothing if the value is empty.
-func field[V string | []string | map[string]string | contracts.Capability | contracts.ReportFormat](key string, value V, comment string) string {
+func field[V ~string | []string | map[string]string](key string, value V, comment string) string {
 	var node yaml.Node
 	_ = node.Encode(value) // none of these types can fail, here or below
 	if len(node.Content) == 0 && node.Value == "" {

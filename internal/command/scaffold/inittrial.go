@@ -61,7 +61,9 @@ func (s *starter) adjust(t Trial) (again bool) {
 
 // switchOffChecks leaves those that the user's own claims ask for.
 func (s *starter) switchOffChecks() {
-	s.switchOff(func(e *entry) bool { return e.Optional && e.Capability != contracts.Test && len(s.existing.Claims) == 0 })
+	if len(s.existing.Claims) == 0 {
+		s.switchOff(func(e *entry) bool { return e.Optional && e.Capability != contracts.Test })
+	}
 }
 
 // fallBack replaces a command in which no test ran by its alternative.
@@ -99,14 +101,15 @@ func (s *starter) switchOff(among func(*entry) bool) (changed bool) {
 	return changed
 }
 
-// acceptExitCodes keeps a test command that passes, and whose tests nothing can count, as the weaker evidence that it is.
+// acceptExitCodes keeps a test command that passes with no count, as the weaker evidence that it is.
 func (s *starter) acceptExitCodes(t Trial) (again bool) {
 	for _, e := range s.entries {
 		verdict := t.Verdicts[e.Name]
 		uncounted := verdict.Tests == nil && verdict.Capabilities[contracts.Test].Status == providers.Pass
 		if e.isWired() && e.Capability == contracts.Test && uncounted && len(s.existing.Claims) == 0 {
 			e.Capability, again = exitOnly, true
-			s.notes = append(s.notes, fmt.Sprintf("`%s` passes, but its tests cannot be counted, so only its exit code is judged; %s",
+			s.notes = append(s.notes, fmt.Sprintf(
+				"`%s` passes, but its tests cannot be counted, so only its exit code is judged; %s",
 				e.Command, verdict.Capabilities[contracts.Test].Next))
 		}
 	}
@@ -147,7 +150,8 @@ func (s *starter) explain(w *Written) {
 			untried = append(untried, e.Dir)
 		}
 		if len(e.wanted) > 0 {
-			w.note("%s skipped tests that mention %s, set in your shell but withheld from providers: list it under envFrom in %s",
+			w.note("%s skipped tests that mention %s, set in your shell but withheld from providers: "+
+				"list it under envFrom in %s",
 				e.Name, strings.Join(e.wanted, ", "), contracts.ExecutionFile)
 		}
 	}

@@ -25,14 +25,17 @@ var purposes = []struct {
 	{contracts.Browser, []string{"playwright test"}},
 	{contracts.Performance, []string{"hyperfine", "cargo bench", "-bench"}},
 	{contracts.Test, []string{
-		"go test", "--test", "jest", "vitest", "mocha", "ava", "tap", "tape", "pytest", "cargo test", "npm test", "pnpm test", "yarn test",
+		"go test", "--test", "jest", "vitest", "mocha", "ava", "tap", "tape", "pytest", "cargo test",
+		"npm test", "pnpm test", "yarn test",
 	}},
 	{contracts.StaticAnalysis, []string{
 		"go vet", "go build", "staticcheck", "golangci-lint", "eslint", "tsc", "biome", "ruff", "mypy", "pyright", "flake8",
 		"pylint", "cargo clippy", "cargo check", "shellcheck",
 	}},
 	{"security-static", []string{"gosec", "semgrep", "bandit"}},
-	{contracts.SupplyChain, []string{"govulncheck", "npm audit", "pnpm audit", "yarn audit", "pip-audit", "cargo audit", "osv-scanner"}},
+	{contracts.SupplyChain, []string{
+		"govulncheck", "npm audit", "pnpm audit", "yarn audit", "pip-audit", "cargo audit", "osv-scanner",
+	}},
 }
 
 // checksIn says what a shell command shows. A chain of known tools is split, so that
@@ -92,7 +95,8 @@ func calls(command string, programs ...string) bool {
 
 // namedFor goes by the words of a script's or a target's name, as in "make lint".
 func namedFor(command string) contracts.Capability {
-	words := strings.Join(strings.FieldsFunc(strings.ToLower(command), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	endsWord := func(r rune) bool { return !unicode.IsLetter(r) }
+	words := strings.Join(strings.FieldsFunc(strings.ToLower(command), endsWord), " ")
 	switch {
 	case calls(words, "test", "tests", "spec", "rspec", "unittest", "phpunit", "ctest", "bats", "tox"):
 		return contracts.Test

@@ -91,7 +91,8 @@ func isRunner(word string) bool {
 var (
 	reportOptions = strings.Fields(`--reporter -R --reporter-option --reporter-options --outputFile --test-reporter
 		--test-reporter-destination`)
-	glue = strings.Fields(`npm pnpm yarn run run-script -s --silent -- sh -c export > --json --tap --verbose --watch --watchAll`)
+	glue = strings.Fields(`npm pnpm yarn run run-script -s --silent -- sh -c export >
+		--json --tap --verbose --watch --watchAll`)
 )
 
 // wordsOf gives the distinct words of a command and of the scripts that it calls, less those about reports.

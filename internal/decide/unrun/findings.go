@@ -72,18 +72,19 @@ func (g Gap) wiring(files fs.FS) string {
 		}
 		c.Name, c.Command.Shell = "test-"+g.Dirs[0], contracts.Command{Argv: argv}.String()
 	}
-	fields := "capability: test"
+	fields := []string{"capability: test"}
 	for _, field := range [][2]string{
 		{"dir", c.Dir}, {"command", c.Command.Shell}, {"report", c.Report}, {"reportFormat", string(c.ReportFormat)},
 	} {
 		if field[1] != "" {
-			fields += ", " + field[0] + ": " + flow(field[1])
+			fields = append(fields, field[0]+": "+flow(field[1]))
 		}
 	}
 	if c.Env != nil {
-		fields += ", env: " + flow(c.Env)
+		fields = append(fields, "env: "+flow(c.Env))
 	}
-	edit := fmt.Sprintf("in %s, add the provider `%s: {%s}`", contracts.ExecutionFile, packet.Slug(c.Name), fields)
+	edit := fmt.Sprintf("in %s, add the provider `%s: {%s}`",
+		contracts.ExecutionFile, packet.Slug(c.Name), strings.Join(fields, ", "))
 	if len(c.Setup) > 0 {
 		edit += ", and see that setup has `" + strings.Join(c.Setup, " && ") + "`"
 	}

@@ -70,7 +70,8 @@ func (r reach) mark(kind suite.Kind, dirs []string) {
 
 // covers reports whether a run reached the suite, or may have.
 func (r reach) covers(s *suite.Suite) bool {
-	return r.named[folder{s.Kind, s.Dir}] || slices.ContainsFunc(r.Runs, func(run Run) bool { return r.mayHaveRun(run, s) })
+	return r.named[folder{s.Kind, s.Dir}] ||
+		slices.ContainsFunc(r.Runs, func(run Run) bool { return r.mayHaveRun(run, s) })
 }
 
 // mayHaveRun is for a suite in which the run named no test. A runner that is not met could still have run it.

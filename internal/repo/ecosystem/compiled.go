@@ -15,7 +15,8 @@ import (
 func goTests(p project) *Candidate {
 	inner := slices.DeleteFunc(p.find("go.mod"), func(name string) bool { return path.Dir(name) == p.dir })
 	onlyMeasures := func(text string) bool {
-		return strings.Contains(text, "func Benchmark") && !strings.Contains(text, "func Test") && !strings.Contains(text, "func Example")
+		tests := strings.Contains(text, "func Test") || strings.Contains(text, "func Example")
+		return !tests && strings.Contains(text, "func Benchmark")
 	}
 	isOwnTest := func(name string) bool {
 		inInner := slices.ContainsFunc(inner, func(manifest string) bool { return suite.Within(name, path.Dir(manifest)) })
@@ -77,12 +78,13 @@ func cmakeTests(p project) *Candidate {
 	if p.has(build) {
 		build = "cmake-build"
 	}
-	configure := "cmake -B " + build
+	configure := []string{"cmake -B", build}
 	switchedOff := regexp.MustCompile(`(?i)option\s*\(\s*(\w*(?:BUILD|ENABLE|WITH)_?TEST(?:S|ING)?)\s+"[^"]*"\s+OFF\b`)
 	for _, option := range switchedOff.FindAllStringSubmatch(p.text("CMakeLists.txt"), -1) {
-		configure += " -D" + option[1] + "=ON"
+		configure = append(configure, "-D"+option[1]+"=ON")
 	}
-	command := configure + " && cmake --build " + build + " && ctest --test-dir " + build + " --output-on-failure"
+	command := strings.Join(configure, " ") + " && cmake --build " + build +
+		" && ctest --test-dir " + build + " --output-on-failure"
 	return p.tests("ctest", command).reportingTo("--output-junit ", "ctest.xml")
 }
 
@@ -95,7 +97,8 @@ func dotnetTests(p project) *Candidate {
 	if solutions := p.matching("*.sln", "*.slnx"); len(solutions) > 0 && len(p.matching("*.sln", "*.slnx", "*proj")) > 1 {
 		argv = append(argv, solutions[0]) // dotnet does not choose among several
 	}
-	c := p.tests("dotnet-test", contracts.Command{Argv: argv}.String()).reportingTo("--logger trx --results-directory ", "trx")
+	c := p.tests("dotnet-test", contracts.Command{Argv: argv}.String())
+	c.reportingTo("--logger trx --results-directory ", "trx")
 	c.Report += "/*.trx"
 	return c
 }

@@ -108,7 +108,8 @@ func (n nodePackage) packageManager() (name, install string) {
 func (n nodePackage) testScript() string {
 	for _, name := range []string{"test", "test:unit", "unit"} {
 		script := n.Scripts[name]
-		placeholder := strings.HasPrefix(script, "echo ") && !strings.Contains(strings.ReplaceAll(script, "&& exit", ""), "&&")
+		goesOn := strings.Contains(strings.ReplaceAll(script, "&& exit", ""), "&&")
+		placeholder := strings.HasPrefix(script, "echo ") && !goesOn
 		if script != "" && !placeholder && !strings.HasPrefix(script, "playwright test") {
 			return name
 		}

@@ -32,5 +32,6 @@ func ReadPackage(files fs.FS, dir string) (p Package, err error) {
 
 // Needs reports whether the package declares a dependency, of any kind.
 func (p Package) Needs(name string) bool {
-	return cmp.Or(p.Dependencies[name], p.DevDependencies[name], p.PeerDependencies[name], p.OptionalDependencies[name]) != ""
+	direct := cmp.Or(p.Dependencies[name], p.DevDependencies[name])
+	return cmp.Or(direct, p.PeerDependencies[name], p.OptionalDependencies[name]) != ""
 }
