@@ -66,17 +66,20 @@ func unchanged(b *bench, o *origin) []result {
 
 func edited(b *bench, o *origin) []result {
 	dir := b.settled(o, "plain", nil)
-	change := func() { edit(dir, o) }
+	change := func() { edit(dir) }
 	return b.race(b.rounds, b.warm(missing(b.prove(dir), change), missing(b.turborepo(dir, "check"), change))...)
 }
 
 func fresh(b *bench, o *origin) []result {
 	dir := b.clone(o, "fresh")
 	again := func() {
+		b.exec(dir, "", b.tool, "gc", "--checkouts")
+		check(os.RemoveAll(dir + "-linked"))
 		b.clone(o, "fresh")
 		b.exec(dir, "", "sync")
 	}
-	return b.race(b.slowRounds(), missing(b.prove(dir), again), missing(b.turborepo(dir, "check"), again))
+	linked := rival{name: "`git worktree add`", dir: dir, argv: []string{"git", "worktree", "add", "-q", dir + "-linked"}, before: again}
+	return b.race(b.slowRounds(), missing(b.prove(dir), again), missing(b.turborepo(dir, "check"), again), linked)
 }
 
 func (b *bench) many(o *origin) (dir string, names []string) {

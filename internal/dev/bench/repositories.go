@@ -14,15 +14,16 @@ const (
 	filesPerFolder = 20
 	fileSize       = 4096
 	manyProviders  = 200
+	// editable is the file that the task reads, and that the cases change.
+	editable = "package000/part0/edited.js"
 )
 
-// origin is a packed repository to clone, set up for both tools with one task that does nothing.
+// origin is a packed repository to clone, set up for both tools with one task that only reads one file.
 type origin struct {
 	dir   string
 	files int
-	// packages are its top-level folders, and editable is a file to change.
+	// packages are its top-level folders.
 	packages []string
-	editable string
 }
 
 func (b *bench) origin(size string) *origin {
@@ -36,14 +37,14 @@ func (b *bench) origin(size string) *origin {
 		write(o.dir, ".gitignore", ".turbo\nnode_modules\n")
 		write(o.dir, "package.json", `{"name": "bench", "packageManager": "npm@10.8.2"}`)
 		write(o.dir, "package-lock.json", `{"name": "bench", "lockfileVersion": 3, "packages": {"": {"name": "bench"}}}`)
-		wire(o.dir, "static-analysis", []task{{name: "check", argv: `["true"]`}})
+		write(o.dir, editable, "// A source file.\n")
+		wire(o.dir, "static-analysis", []task{{name: "check", argv: `["cat", "` + editable + `"]`}})
 		b.git(o.dir, "init", "-q")
 		b.git(o.dir, "-c", "core.compression=1", "add", "-A")
 		b.git(o.dir, "commit", "-qm", "Start")
 		b.git(o.dir, "repack", "-adq", "--window=0")
 	}
-	files := strings.Split(b.git(o.dir, "ls-files"), "\n")
-	o.files, o.editable = len(files), files[len(files)/2]
+	o.files = strings.Count(b.git(o.dir, "ls-files"), "\n") + 1
 	o.packages = strings.Fields(b.git(o.dir, "ls-tree", "-d", "--name-only", "HEAD"))
 	return o
 }
@@ -96,7 +97,7 @@ func (b *bench) settled(o *origin, name string, prepare func(dir string)) string
 		b.git(dir, "update-ref", "refs/remotes/origin/main", "HEAD")
 	}
 	b.git(dir, "switch", "-qc", "work")
-	edit(dir, o)
+	edit(dir)
 	b.git(dir, "commit", "-qam", "Work")
 	time.Sleep(1100 * time.Millisecond)
 	b.git(dir, "update-index", "-q", "--really-refresh")
@@ -105,4 +106,4 @@ func (b *bench) settled(o *origin, name string, prepare func(dir string)) string
 	return dir
 }
 
-func edit(dir string, o *origin) { write(dir, o.editable, fmt.Sprintln("//", rand.Uint64())) }
+func edit(dir string) { write(dir, editable, fmt.Sprintln("//", rand.Uint64())) }
