@@ -15,10 +15,14 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
+var lineBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, MaxLine) }}
+
 // eachLine calls visit with each line, without its ending and cut at MaxLine. The
 // bytes are valid only during the call.
 func eachLine(text io.Reader, visit func(line []byte) error) error {
-	buffered := bufio.NewReaderSize(text, MaxLine)
+	buffered := lineBuffers.Get().(*bufio.Reader)
+	defer lineBuffers.Put(buffered)
+	buffered.Reset(text)
 	for continued := false; ; {
 		line, more, err := buffered.ReadLine()
 		if errors.Is(err, io.EOF) {

@@ -22,16 +22,17 @@ type setting struct{ name, value string }
 // envFileSettings reads the providers' local inputs that are files of settings. It
 // also reads each .env in their folders, which a run in the work tree sees undeclared.
 func (h *Host) envFileSettings(providers []*contracts.Provider) []setting {
-	var names []string
+	var names, folders []string
 	for _, p := range providers {
 		declared, _ := h.LocalFiles(p) // Describe reports the error, and then nothing runs.
 		names = append(names, declared...)
-		for _, dir := range upwards(path.Clean(p.Dir)) {
-			entries, _ := os.ReadDir(onDisk(h.workTree, dir))
-			for _, entry := range entries {
-				if isEnvFile(entry.Name()) {
-					names = append(names, path.Join(dir, entry.Name()))
-				}
+		folders = append(folders, upwards(path.Clean(p.Dir))...)
+	}
+	for _, dir := range contracts.Distinct(folders) {
+		entries, _ := os.ReadDir(onDisk(h.workTree, dir))
+		for _, entry := range entries {
+			if isEnvFile(entry.Name()) {
+				names = append(names, path.Join(dir, entry.Name()))
 			}
 		}
 	}

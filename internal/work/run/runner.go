@@ -88,6 +88,8 @@ type runner struct {
 	// started has the run of each execution, for the providers that share it.
 	started map[receipt.Key]func() (*result, error)
 	ran     []*plan.Job
+	// masked has the secrets of each set of variables.
+	masked map[receipt.Digest]func() []string
 }
 
 func newRunner(config Config) *runner {
@@ -96,6 +98,7 @@ func newRunner(config Config) *runner {
 		id:      rand.Text(),
 		slots:   semaphore.NewWeighted(int64(config.Jobs)),
 		started: map[receipt.Key]func() (*result, error){},
+		masked:  map[receipt.Digest]func() []string{},
 	}
 }
 

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/environment"
@@ -62,7 +64,7 @@ func (a *attempt) offerUnits() (*offer, error) {
 	if !a.hasUnits() {
 		return nil, nil
 	}
-	found, err := a.Finder.AllRuns(a.Plan.Query(a.job))
+	found, err := a.runsWithUnits()
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +91,18 @@ func (a *attempt) offerUnits() (*offer, error) {
 		o.add(units.List, holds, a.changesSince(run))
 	}
 	return o, nil
+}
+
+// runsWithUnits finds all the runs of the job's execution. If its last one passed and
+// had no units, it starts no runner that has any, and reading them would only cost time.
+func (a *attempt) runsWithUnits() (lookup.Found, error) {
+	if last := a.Store.History(a.job.Label()); last.Key != "" && strings.HasPrefix(string(last.Key), string(a.job.Key)) {
+		sealed, err := trust.Unseal(a.Store.Records().Get(last.Key, last.ID))
+		if err == nil && sealed.Run != nil && sealed.Run.Passed && sealed.Run.UnitCounts == nil {
+			return lookup.Found{}, nil
+		}
+	}
+	return a.Finder.AllRuns(a.Plan.Query(a.job))
 }
 
 // unitFailures lists the runs in which each unit failed. A damaged record may have been the failure of any.
