@@ -19,7 +19,7 @@ func arrange(root *cobra.Command) {
 		title    string
 		commands []string
 	}{
-		{"Set up and maintain:", []string{"init", "hook", "doctor", "gc"}},
+		{"Set up and maintain:", []string{"init", "hook", "ci", "doctor", "gc"}},
 		{"Prove and land:", []string{"prove", "land", "report"}},
 		{"Changes and evidence:", []string{"change", "changes", "evidence", "providers", "hash"}},
 		{"Side effects:", []string{"cells", "observe"}},

@@ -80,7 +80,7 @@ Exit codes: 0 allowed or done, 1 blocked, 2 could not judge.`,
 	}
 	root.SetFlagErrorFunc(flagMistake)
 	root.AddCommand(
-		newInit(), newProve("prove"), newShell(), newProof(), newLand(), newChange(), newChanges(), newEvidence(), newHook(),
+		newInit(), newCI(), newProve("prove"), newShell(), newProof(), newLand(), newChange(), newChanges(), newEvidence(), newHook(),
 		newReport(), newHash(), newDoctor(), newProviders(), newCells(), newObserve(), newGC(),
 	)
 	arrange(root)

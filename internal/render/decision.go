@@ -29,11 +29,16 @@ func (p *Printer) Push(judged []hook.Judged) {
 }
 
 func (p *Printer) verdict(d gate.Decision, subject string) {
-	text := explain.Join(": ", p.paint(bold, subject), sprint("%s", explain.Tally(d)))
+	word, summary, next := explain.Verdict(d), explain.Tally(d), ""
+	if awaited, only := explain.OnlyAwaitsCI(d); only {
+		word, summary, next = explain.Waiting, awaited.Reason, awaited.Next
+	}
+	text := explain.Join(": ", p.paint(bold, subject), sprint("%s", summary))
 	if effort := explain.Effort(d); effort != "" {
 		text += " " + p.paint(faint, "("+effort+")")
 	}
-	p.prose(p.marked(explain.Verdict(d))+"  ", text)
+	p.prose(p.marked(word)+"  ", text)
+	p.next("", next)
 }
 
 // obstacles prints all that keeps a decision from being a plain pass. What blocks
@@ -46,7 +51,11 @@ func (p *Printer) obstacles(d gate.Decision) {
 	if len(d.Only) == 0 {
 		p.Findings(slices.DeleteFunc(slices.Clone(d.Findings), func(f contracts.Finding) bool { return f.Level == contracts.Error }))
 	}
-	for i, cause := range explain.Causes(d) {
+	causes := explain.Causes(d)
+	if _, only := explain.OnlyAwaitsCI(d); only {
+		causes = nil // The verdict says it.
+	}
+	for i, cause := range causes {
 		p.gap()
 		p.cause(cause, i < mostInFull)
 		p.gap()
@@ -69,6 +78,10 @@ func (p *Printer) remarks(d gate.Decision) {
 		add("skipped", skips)
 	}
 	for _, waiver := range d.Waivers {
+		waives := func(f contracts.Finding) bool { return f.Digest != "" && f.Digest == waiver.Digest }
+		if slices.ContainsFunc(d.Findings, waives) {
+			continue // The finding itself says who waived it, and why.
+		}
 		if len(d.Only) == 0 || slices.ContainsFunc(explain.Providers(d), func(s gate.ProviderState) bool { return s.Status == providers.Waived }) {
 			add(string(providers.Waived), explain.Waiver(waiver))
 		}

@@ -7,6 +7,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/attest"
+	"claude-foundation/internal/command/ci"
 	"claude-foundation/internal/command/scaffold"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/render/explain"
@@ -42,6 +43,22 @@ func (p *Printer) KeyEntry(k contracts.TrustedKey) {
 func (p *Printer) KeyAdded(k contracts.TrustedKey) {
 	p.line("Added %s to policy.trust in %s. It counts once that edit is on the target branch.", k.Name, contracts.EvidenceFile)
 	p.next("", gate.Invocation("land", "check"))
+}
+
+// SetUp tells what was written for CI, and what is left to do.
+func (p *Printer) SetUp(r ci.Result) {
+	for _, file := range r.Files {
+		p.line("Wrote %s", file)
+	}
+	for _, key := range r.Listed {
+		p.line("Listed %s in policy.trust, for %s", key.Name, explain.Join(", ", key.For...))
+	}
+	p.gap()
+	for i, step := range r.Steps {
+		p.prose(sprint("%d. ", i+1), sprint("%s", step))
+	}
+	p.gap()
+	p.next("", gate.Invocation("prove"))
 }
 
 // Written lists the files that a command wrote, and what it has to add.

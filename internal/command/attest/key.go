@@ -45,7 +45,15 @@ func KeyEntry(p *check.Project, file, name string, roles []string) (contracts.Tr
 	return entry, nil
 }
 
-// AddKey writes an entry into the root evidence.yaml.
-func AddKey(p *check.Project, entry contracts.TrustedKey) error {
-	return editEvidence(p.Repo.WorkTree, ".", func(file []byte) ([]byte, error) { return contracts.AddTrustedKey(file, entry) })
+// AddKey writes entries into the root evidence.yaml: all of them, or none.
+func AddKey(p *check.Project, entries ...contracts.TrustedKey) error {
+	return editEvidence(p.Repo.WorkTree, ".", func(file []byte) (_ []byte, err error) {
+		for _, entry := range entries {
+			file, err = contracts.AddTrustedKey(file, entry)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return file, nil
+	})
 }

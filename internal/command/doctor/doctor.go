@@ -44,6 +44,7 @@ func Diagnose(ctx context.Context, p *check.Project, s check.Subject, change str
 	}
 	if runs {
 		findings = append(findings, signingKey(c)...)
+		findings = append(findings, leftoverKey(c)...)
 		findings = append(findings, shorterContract(c)...)
 		findings = append(findings, perPackage(ctx, c)...)
 	}

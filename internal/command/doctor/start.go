@@ -11,6 +11,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
+	"claude-foundation/internal/command/ci"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/host/service"
@@ -28,11 +29,23 @@ func signingKey(c *check.Case) contracts.Findings {
 	}
 	if _, trusted := trust.NewKeyring(c.Policy, own).Trusts(own, contracts.RoleRuns); !trusted {
 		return contracts.Findings{{
-			Level: contracts.Error, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
-			Message: gate.KeyUnlisted + ", so prove would run nothing", Next: gate.UseListedKey,
+			Level: contracts.Notice, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
+			Message: gate.KeyUnlisted + ", so prove shows you what fails, and a pass awaits CI",
 		}}
 	}
 	return nil
+}
+
+// leftoverKey finds CI's private key, if it still lies where "ci" put it.
+func leftoverKey(c *check.Case) contracts.Findings {
+	file := ci.KeyFile(c.Project.Repo)
+	if _, err := os.Lstat(file); err != nil {
+		return nil
+	}
+	return contracts.Findings{{
+		Level: contracts.Warning, Code: "ci-key-left", Message: "whoever can read " + file + " can sign as CI",
+		Next: "give it to CI as its secret, and delete it",
+	}}
 }
 
 // startOf finds what would keep a job from starting: its setup, its services, its folder or its programs.

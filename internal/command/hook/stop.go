@@ -109,7 +109,7 @@ func Stop(ctx context.Context, p *check.Project) (gate.Decision, error) {
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	return c.Decide(ctx, gate.Mode{BareEnvironment: true, AllowPending: true})
+	return c.Decide(ctx, gate.Mode{BareEnvironment: true, AllowPending: true, NeedsOwnRun: true})
 }
 
 // KeepGoing is the answer that sends the agent back to work, with the reason.

@@ -118,6 +118,7 @@ func (e *evidence) assess(claim *Claim, ask question) Assessment {
 func awaitingListedRun(own Assessment) Assessment {
 	if own.Status == providers.Pass {
 		own.Result = providers.Blocked(providers.Missing, "it passed here, and awaits a run by a key that policy.trust lists, such as CI's", "")
+		own.PassedHere = true
 		own.final = true
 	}
 	return own

@@ -136,8 +136,10 @@ func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
 		s.Result = providers.Blocked(providers.Missing, fmt.Sprintf("it runs on %s, which this machine is not", PlatformName(*p.RunsOn)),
 			"prove it there, then run "+Invocation("evidence", "fetch"))
 		s.Changes, s.Pending = nil, d.Mode.AllowPending
+	case absent && d.runsInVain() && d.Mode.NeedsOwnRun && !s.PassedHere:
+		s.Next = d.proveAdvice
 	case absent && d.runsInVain():
-		s.Next = "push the branch for CI to prove it, then run " + Invocation("evidence", "fetch")
+		s.Next = "push the branch for CI to prove it, unless it has; then run " + Invocation("evidence", "fetch")
 		s.Pending = d.Mode.AllowPending
 	case s.final:
 		s.Next = cmp.Or(s.Next, d.proveAdvice+" --force")

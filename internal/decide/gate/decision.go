@@ -96,6 +96,9 @@ type Assessment struct {
 	// Signer is the name in policy.trust of the key that signed it.
 	Signer string `json:"signer,omitempty"`
 
+	// PassedHere is true where only the user's own run has passed, and the policy does not count that.
+	PassedHere bool `json:"-"`
+
 	// final is true where running the provider would change nothing.
 	final bool
 	// onlyComparison is true where the provider has passed, and only its runs on other trees are due.

@@ -66,6 +66,8 @@ type Mode struct {
 	BareEnvironment bool
 	// AllowPending lets work through that lacks only what this machine cannot produce.
 	AllowPending bool
+	// NeedsOwnRun asks for the user's own run even where only CI's counts, so that no failure is left for CI to find.
+	NeedsOwnRun bool
 }
 
 // Machine is what the computer that asks is able to contribute.

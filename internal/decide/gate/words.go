@@ -18,8 +18,6 @@ const TimeLayout = "2006-01-02 15:04 MST"
 const (
 	CodeKeyUnlisted = "key-not-trusted"
 	KeyUnlisted     = "policy.trust does not list your key for runs"
-	UseListedKey    = "sign with a listed key, as in `export " + environment.SigningKeyVariable + "=\"$(cat PRIVATE-KEY)\"`; " +
-		"or land the entry that `claude-foundation evidence trust --add` writes"
 )
 
 // Few joins the first items of a list, and counts the rest.

@@ -65,16 +65,29 @@ func ownKeyPath() (string, error) {
 	return filepath.Join(home, ".config", "claude-foundation", "signing-key"), err
 }
 
+// NewKey makes a key: the private half in OpenSSH's format, and the public half as policy.trust lists it.
+func NewKey() (private []byte, public string, err error) {
+	_, key, err := ed25519.GenerateKey(rand.Reader)
+	if err != nil {
+		return nil, "", err
+	}
+	block, err := ssh.MarshalPrivateKey(key, "claude-foundation")
+	if err != nil {
+		return nil, "", err
+	}
+	listed, err := ssh.NewPublicKey(key.Public())
+	if err != nil {
+		return nil, "", err
+	}
+	return pem.EncodeToMemory(block), authorized(listed), nil
+}
+
 func createOwnKey() error {
 	path, err := ownKeyPath()
 	if err != nil {
 		return err
 	}
-	_, private, err := ed25519.GenerateKey(rand.Reader)
-	if err != nil {
-		return err
-	}
-	block, err := ssh.MarshalPrivateKey(private, "claude-foundation")
+	private, _, err := NewKey()
 	if err != nil {
 		return err
 	}
@@ -86,7 +99,8 @@ func createOwnKey() error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(pem.Encode(draft, block), draft.Sync(), draft.Close()); err != nil {
+	_, err = draft.Write(private)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	// A link, unlike a rename, never replaces the key that a racing process made.

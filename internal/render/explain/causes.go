@@ -113,7 +113,12 @@ func Causes(d gate.Decision) []Cause {
 			group.labels = append(group.labels, claim.Label())
 		}
 		for _, row := range shared.Evidence {
-			if _, asked := states[row.ProviderLabel]; row.Status.Blocks() && (asked || len(d.Only) == 0) {
+			state, asked := states[row.ProviderLabel]
+			// A run that failed may still have found its tests. That is no pass to speak of.
+			if row.PassedHere && row.Capability == contracts.Discovery && state.Status.Worse(providers.Stale) {
+				continue
+			}
+			if row.Status.Blocks() && (asked || len(d.Only) == 0) {
 				add(held{row, group})
 			}
 		}

@@ -19,7 +19,7 @@ func ToneOf(word string) Tone {
 		return Good
 	case "waived", "notice", "proposal", "building", "skipped", "not judged", "absent", Pending:
 		return Aside
-	case "stale", "missing":
+	case "stale", "missing", Waiting:
 		return Due
 	case "inconclusive", "warning", "flaky":
 		return Doubtful

@@ -50,6 +50,23 @@ func Verdict(d gate.Decision) string {
 	return "allowed"
 }
 
+// Waiting is the verdict on work that has passed here, and may land once CI has passed it too.
+const Waiting = "waiting"
+
+// OnlyAwaitsCI reports whether nothing blocks but passes that the policy does not count, and gives one of them.
+func OnlyAwaitsCI(d gate.Decision) (awaited gate.Assessment, only bool) {
+	if d.Allowed || d.Findings.Has(contracts.Error) {
+		return awaited, false
+	}
+	for _, c := range Causes(d) {
+		if !c.PassedHere || len(c.Reasons) > 1 {
+			return awaited, false
+		}
+		awaited = c.Assessment
+	}
+	return awaited, awaited.PassedHere
+}
+
 // Tally counts what the verdict is about, as in "3 claims: 1 fail, 2 pass".
 func Tally(d gate.Decision) string {
 	if len(d.Only) > 0 {
