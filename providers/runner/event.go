@@ -41,7 +41,7 @@ const (
 // stand for what it gave to each unit. A unit that fails, writes in the checkout, shares a file or a server with
 // another, or ends twice in one command, is never offered.
 const (
-	// Ran ends a unit that ran: Unit, Name (for people), and optionally Ms, Reads, Note, MustRun, and Why if
+	// Ran ends a unit that ran: Unit, Name (for people), and optionally Ms, Reads, Note, Output, MustRun, and Why if
 	// the runner turned down a pass.
 	Ran Kind = "ran"
 	// Reused stands for all the events of a unit that did not run: Unit, Name, ID, and optionally a new Note.
@@ -98,6 +98,8 @@ type Event struct {
 	Reads []string `json:"reads,omitempty"`
 	// Note is any JSON that the runner wants back with the unit's pass.
 	Note json.RawMessage `json:"note,omitempty"`
+	// Output is like Note, for what tests printed. It is never shared, so only this clone can reuse the unit.
+	Output json.RawMessage `json:"output,omitempty"`
 	// MustRun says why the runner knows that this result cannot be reused.
 	MustRun string `json:"mustRun,omitempty"`
 }

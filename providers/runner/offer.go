@@ -29,8 +29,9 @@ type Known struct {
 
 // Pass is a result that a runner may take over, if it agrees with the note.
 type Pass struct {
-	ID   string          `json:"id"`
-	Note json.RawMessage `json:"note,omitempty"`
+	ID     string          `json:"id"`
+	Note   json.RawMessage `json:"note,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
 	// RanItself is true if the first program that the unit started was later run, read or linked to again.
 	RanItself bool `json:"ranItself,omitempty"`
 }

@@ -37,6 +37,8 @@ type Unit struct {
 	// Events are the runner's lines about it, and Note is the runner's own. Both have [RootMark] for the checkout.
 	Events string          `json:"events,omitempty"`
 	Note   json.RawMessage `json:"note,omitempty"`
+	// Output is the digest of what its tests printed, if the runner needs that to reuse it.
+	Output Digest `json:"output,omitempty"`
 	// RanItself is true if it used its first program again.
 	RanItself bool `json:"ranItself,omitempty"`
 	// Clears has the short ids of the earlier runs in which it failed.

@@ -11,11 +11,18 @@ import (
 	"claude-foundation/providers/runner/golang"
 )
 
+// goCommandUnit is the unit of go's own processes. What they read binds the run, but no package's tests.
+const goCommandUnit = "the go command"
+
 // wrapGo stands in for the go command.
 func wrapGo(call runner.Call) int {
 	switch subcommand, _, end := golang.Subcommand(call.Args); subcommand {
 	case "test":
 		return goTest(call)
+	case "vet", "build", "list":
+		if golang.OnlyTells(call.Args, isPipe(os.Stdout)) {
+			markUnit(goCommandUnit)
+		}
 	case "run":
 		return goRun(call, end)
 	case "tool":
@@ -27,6 +34,7 @@ func wrapGo(call runner.Call) int {
 func goTest(call runner.Call) int {
 	test := golang.ParseTest(call.Args, call.Env["GOFLAGS"])
 	folder := call.Env[runner.FolderVariable]
+	digest := test.Digest(call.Env["FOUNDATION_CONTROL_ROOT"], call.Dir, call.Env)
 	call.Args, call.Env = test.Args(), call.Env.Unmet()
 	if !test.CanMeet() {
 		letPass(folder)
@@ -36,7 +44,15 @@ func goTest(call runner.Call) int {
 	if err != nil {
 		return cannotRecord(err)
 	}
-	results := golang.Results{Test: test, Sources: golang.NewSources(golang.Within(call.Dir, test.Chdir)), Emit: events.emit}
+	results := golang.Results{Test: test, Sources: golang.NewSources(golang.Within(call.Dir, test.Chdir)), Emit: events.emit, Call: digest}
+	if offer, found := runner.ReadOffer(folder); found && test.CanSplit() {
+		// Go reads every source, and the note of each unit says which of them bind it.
+		markUnit(goCommandUnit)
+		if plan, calls, err := splitGo(call, test, digest, folder, offer); err == nil {
+			return plan.run(calls, &results)
+		}
+		markUnit("")
+	}
 	printer := golang.NewPrinter(test, os.Stdout, os.Stderr)
 	cmd := command(append([]string{call.Path}, call.Args...), call.Env)
 	cmd.Stdout = printer
@@ -44,6 +60,11 @@ func goTest(call runner.Call) int {
 	exit := runReading(cmd, results.Read)
 	results.End(printer.Close(exit != 0), exit, stderr())
 	return exit
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func cannotRecord(err error) int {

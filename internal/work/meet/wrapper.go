@@ -28,6 +28,8 @@ func Main() {
 		os.Exit(rustdoc(args))
 	case slices.ContainsFunc(hooks(), func(hook runner.Hook) bool { return slices.Contains(hook.Programs, program) }):
 		os.Exit(wrap(program, args))
+	case len(args) > 2 && args[0] == goBinaryRole:
+		os.Exit(runGoBinary(args[1], args[2:]))
 	case len(args) > 1 && args[0] == resumeRole:
 		os.Exit(resume(args[1:]))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ import (
 	met "claude-foundation/providers/runner"
 )
 
-// Besides the runs of this clone's branches and of the base, the newest ones are looked
+// Besides the runs of this clone's branches, of its last commit and of the base, the newest ones are looked
 // at: until this many have passed, or this many have been taken.
 const (
 	newestPassing = 2
@@ -33,6 +34,9 @@ type offer struct {
 	footprints map[receipt.Digest]receipt.Held
 	// failures has the short ids of the runs in which each unit failed.
 	failures map[string][]string
+	// outputFolder holds what units printed. Outputs has the digests of those of the known units.
+	outputFolder string
+	outputs      map[receipt.Digest]bool
 }
 
 // knownUnit is a unit that has run before.
@@ -49,14 +53,14 @@ func (o *offer) withoutPasses() *offer {
 	if o == nil {
 		return nil
 	}
-	return &offer{failures: o.failures}
+	return &offer{failures: o.failures, outputFolder: o.outputFolder, outputs: o.outputs}
 }
 
 // hasUnits reports whether the job's units can be kept, and so be reused.
 func (a *attempt) hasUnits() bool {
 	p := a.job.Provider
 	needsEveryTest := p.Observe || p.Archive != "" || len(p.Artifacts) > 0
-	return a.whyWhole() == "" && !needsEveryTest && a.tracesWell(a.job, a.dir)
+	return runtime.GOOS == "linux" && a.whyWhole() == "" && !needsEveryTest && a.tracesWell(a.job, a.dir)
 }
 
 // offerUnits gathers the results of units that hold on the subject.
@@ -71,6 +75,7 @@ func (a *attempt) offerUnits() (*offer, error) {
 	o := &offer{
 		known: map[string]*knownUnit{}, passes: map[string]receipt.Unit{},
 		footprints: map[receipt.Digest]receipt.Held{}, failures: a.unitFailures(found.Evidence),
+		outputFolder: a.outputFolder(), outputs: map[receipt.Digest]bool{},
 	}
 	failedOutsideUnits := func(v trust.Verified) bool { return !v.Run().Passed && len(v.Run().FailedUnits) == 0 }
 	if a.Force || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedOutsideUnits) {
@@ -138,12 +143,7 @@ func (a *attempt) runsToReuse(all []trust.Verified) []*receipt.Run {
 	for _, pointer := range a.Store.History(a.job.Label()).All() {
 		near = append(near, pointer.ID)
 	}
-	if a.Plan.Base != nil {
-		if query, err := a.Plan.QueryOn(a.job, a.Plan.Base); err == nil {
-			ofBase, _ := a.Finder.Runs(query) // Without them, more units run.
-			near = append(near, ofBase.IDs()...)
-		}
-	}
+	near = slices.Concat(near, a.runsOn(a.Head), a.runsOn(a.Base))
 	slices.SortFunc(all, func(x, y trust.Verified) int { return y.Run().StartedAt.Compare(x.Run().StartedAt) })
 	var runs []*receipt.Run
 	passing := 0
@@ -161,6 +161,23 @@ func (a *attempt) runsToReuse(all []trust.Verified) []*receipt.Run {
 	return runs
 }
 
+// runsOn names the job's runs that count for a commit. It passes over errors: more units then run.
+func (a *attempt) runsOn(commit string) []receipt.ID {
+	if commit == "" {
+		return nil
+	}
+	files, err := a.Trees.Commit(commit)
+	if err != nil {
+		return nil
+	}
+	query, err := a.Plan.QueryOn(a.job, files)
+	if err != nil {
+		return nil
+	}
+	found, _ := a.Finder.Runs(query)
+	return found.IDs()
+}
+
 // changesSince returns a function that lists how the subject differs from a run's files, if they are still known.
 func (a *attempt) changesSince(run *receipt.Run) func() []tree.Change {
 	return sync.OnceValue(func() []tree.Change {
@@ -176,6 +193,7 @@ func (a *attempt) changesSince(run *receipt.Run) func() []tree.Change {
 // add takes in the units of one run, which is older than those before it.
 func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes func() []tree.Change) {
 	for _, unit := range units {
+		o.outputs[unit.Output] = true
 		known := o.known[unit.Name]
 		isNewest := known == nil
 		if isNewest {
@@ -194,7 +212,10 @@ func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes
 			if known.whyNot == "" {
 				known.whyNot = o.whatChanged(unit, changes())
 			}
-		case !slices.ContainsFunc(known.passes, isSame):
+		case slices.ContainsFunc(known.passes, isSame):
+		case unit.Output != "" && o.readOutput(unit) == nil:
+			known.whyNot = cmp.Or(known.whyNot, "this clone does not have what it printed")
+		default:
 			id := strconv.Itoa(len(o.passes))
 			o.passes[id] = unit
 			known.passes = append(known.passes, id)
@@ -225,7 +246,7 @@ func (o *offer) write(folder string, dir *workdir) error {
 		for _, id := range known.passes {
 			pass := o.passes[id]
 			note := []byte(paths.restore(string(pass.Note)))
-			unit.Passes = append(unit.Passes, met.Pass{ID: id, Note: note, RanItself: pass.RanItself})
+			unit.Passes = append(unit.Passes, met.Pass{ID: id, Note: note, Output: o.readOutput(pass), RanItself: pass.RanItself})
 		}
 		told.Units = append(told.Units, unit)
 	}

@@ -98,6 +98,7 @@ func (a *attempt) recordUnits(run *receipt.Run) (file []byte, err error) {
 	if c.offer == nil || !slices.ContainsFunc(c.units, func(unit *reportedUnit) bool { return unit.ends > 0 }) {
 		return nil, nil
 	}
+	c.offer.dropOutputs(r.units.List)
 	run.UnitCounts = &counts
 	run.Units, file = receipt.NewPart(receipt.Encode(r.units))
 	return file, nil
@@ -177,7 +178,8 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 	ownID, err := r.keep(own)
 	unit.Footprints = []receipt.Digest{ownID, r.commonID}
 	unit.Events = strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD")
-	unit.Note, unit.RanItself, unit.Clears = note, trace.RanItself, o.failuresOf(unit.Name)
+	unit.Note, unit.Output = note, o.keepOutput(end.Output)
+	unit.RanItself, unit.Clears = trace.RanItself, o.failuresOf(unit.Name)
 	return unit, err
 }
 

@@ -30,6 +30,9 @@ type Test struct {
 	verbosity []int
 	// custom are the flags that it passes on to the test binary.
 	custom []string
+	// positions has the indexes in After of the packages.
+	positions []int
+	goflags   string
 }
 
 // The flags of go test and go build, by whether they take a value.
@@ -75,9 +78,9 @@ func cutFlag(argument string) (name, value string, hasValue bool) {
 // ParseTest reads the arguments of a call of go test.
 func ParseTest(args []string, goflags string) Test {
 	_, chdir, end := Subcommand(args)
-	t := Test{Chdir: chdir, Before: args[:end], After: args[end:], flags: map[string]string{}}
+	t := Test{Chdir: chdir, Before: args[:end], After: args[end:], flags: map[string]string{}, goflags: goflags}
 	t.parse(strings.Fields(goflags))
-	t.Packages, t.verbosity, t.custom = nil, nil, nil
+	t.Packages, t.positions, t.verbosity, t.custom = nil, nil, nil, nil
 	t.parse(t.After)
 	return t
 }
@@ -94,6 +97,7 @@ func (t *Test) parse(args []string) {
 			return
 		case name == "" && len(t.custom) == 0:
 			t.Packages = append(t.Packages, args[i])
+			t.positions = append(t.positions, i)
 		case !isAmong(name, switches) && !isAmong(name, valued):
 			t.custom = append(t.custom, args[i])
 		case hasValue:

@@ -53,11 +53,30 @@ type openTest struct {
 }
 
 // event is a line of go test -json; see go doc test2json.
-type event struct{ Action, Package, Test, Output string }
+type event struct {
+	Action, Package, Test, Output string
+	ImportPath, FailedBuild       string
+	Elapsed                       float64
+}
 
 // NewPrinter prints for one call.
 func NewPrinter(test Test, stdout, stderr io.Writer) *Printer {
 	return &Printer{test: test, stdout: stdout, stderr: stderr, packages: map[string]*Package{}}
+}
+
+// Expect gives the order in which to print packages that may start in another.
+func (p *Printer) Expect(importPaths []string) {
+	for _, importPath := range importPaths {
+		p.packageOf(importPath)
+	}
+}
+
+func (p *Printer) packageOf(importPath string) *Package {
+	if p.packages[importPath] == nil {
+		p.packages[importPath] = &Package{ImportPath: importPath, open: map[string]*openTest{}}
+		p.order = append(p.order, p.packages[importPath])
+	}
+	return p.packages[importPath]
 }
 
 // Write never fails: the tests' results count even if nobody reads their output.
@@ -109,7 +128,9 @@ func (p *Printer) printReady() {
 	}
 }
 
-func (p *Printer) showsPasses() bool { return p.test.Has("v") || len(p.test.Packages) == 0 }
+func (p *Printer) showsPasses() bool { return p.test.showsPasses() }
+
+func (t Test) showsPasses() bool { return t.Has("v") || len(t.Packages) == 0 }
 
 func (p *Printer) line(line []byte) {
 	var e event
@@ -121,12 +142,7 @@ func (p *Printer) line(line []byte) {
 		p.print(p.stderr, e.Output)
 		return
 	}
-	pkg := p.packages[e.Package]
-	if pkg == nil {
-		pkg = &Package{ImportPath: e.Package, open: map[string]*openTest{}}
-		p.packages[e.Package] = pkg
-		p.order = append(p.order, pkg)
-	}
+	pkg := p.packageOf(e.Package)
 	switch {
 	case e.Action == "run":
 		pkg.Ran = true

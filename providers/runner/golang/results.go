@@ -16,6 +16,8 @@ type Results struct {
 	Test    Test
 	Sources *Sources
 	Emit    func(runner.Event)
+	// Call is the call's digest, for the names of its units.
+	Call string
 
 	failed bool
 }
@@ -27,6 +29,10 @@ func (r *Results) Read(stream io.Reader) {
 		read.Incomplete = "the output of go test " + err.Error()
 	}
 	for _, event := range read.Events() {
+		// A package that fails outside any test names the problem. One that does not build has not run.
+		if event.Kind == runner.Problem && !strings.Contains(event.Name, " ") {
+			event.Unit = UnitName(r.Call, event.Name)
+		}
 		r.failed = r.failed || event.Kind == runner.Problem
 		r.Emit(event)
 	}
@@ -34,6 +40,7 @@ func (r *Results) Read(stream io.Reader) {
 
 func (r *Results) add(c report.Case) {
 	event := c.Event()
+	event.Unit = UnitName(r.Call, c.Scope)
 	place := r.Sources.Tests(c.Scope)[c.Path[0]]
 	event.Source, event.Line = place.File, place.Line
 	if c.Outcome < report.Skipped {
@@ -63,10 +70,14 @@ func (r *Results) endPackage(pkg *Package) {
 		r.skipAll(pkg.ImportPath)
 		return
 	}
+	unit := UnitName(r.Call, pkg.ImportPath)
 	if endedEarly {
-		r.Emit(runner.Event{Kind: runner.Incomplete, Why: "the test binary of " + pkg.ImportPath + " exited before its last test"})
+		r.Emit(runner.Event{Kind: runner.Incomplete, Unit: unit, Why: "the test binary of " + pkg.ImportPath + " exited before its last test"})
 	}
-	r.Emit(runner.Event{Kind: runner.Reached, File: pkg.ImportPath, Source: r.Sources.Folder(pkg.ImportPath)})
+	if !pkg.Ran && !pkg.Finished {
+		unit = "" // It has no tests, or was not built.
+	}
+	r.Emit(runner.Event{Kind: runner.Reached, Unit: unit, File: pkg.ImportPath, Source: r.Sources.Folder(pkg.ImportPath)})
 }
 
 // skipAll is for a package whose TestMain ran nothing, as many do where a service
@@ -77,7 +88,7 @@ func (r *Results) skipAll(importPath string) {
 	for _, name := range names {
 		r.Emit(runner.Event{
 			Kind: runner.Test, File: importPath, Path: []string{name}, Outcome: runner.Skipped,
-			Message: "the TestMain of " + importPath + " ran no test",
+			Unit: UnitName(r.Call, importPath), Message: "the TestMain of " + importPath + " ran no test",
 		})
 	}
 }

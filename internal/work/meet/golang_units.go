@@ -1,0 +1,185 @@
+package meet
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"claude-foundation/providers/runner"
+	"claude-foundation/providers/runner/golang"
+)
+
+// goPlan is one call of go test, split into its packages.
+type goPlan struct {
+	call runner.Call
+	test golang.Test
+	// digest identifies the call. Cache is its own folder for all runs, and scratch for this one.
+	digest, cache, scratch string
+
+	list     golang.List
+	outlines map[*golang.Listed]outlined
+	// units are in the order to run them in.
+	units []*goUnit
+}
+
+// goUnit is a package with tests, and what is to become of it.
+type goUnit struct {
+	*golang.Unit
+	name string
+	// reuse is nil if it has to run. Why then says what changed, if a pass was on offer.
+	reuse *golang.Reuse
+	why   string
+	// record is the file in which it records the functions entered, if it does.
+	record string
+}
+
+// isBuilt is false for a unit that go need not even compile.
+func (u *goUnit) isBuilt() bool { return u.reuse == nil || u.reuse.Unchecked }
+
+var errWhole = errors.New("the call has to run whole")
+
+// splitGo gives the calls that are left of the user's. On any error that one runs as it is, and go itself says what is wrong.
+func splitGo(call runner.Call, test golang.Test, digest, folder string, offer runner.Offer) (*goPlan, []golang.Test, error) {
+	plan, err := planGo(call, test, digest, folder, offer)
+	if err != nil {
+		return nil, nil, err
+	}
+	calls, err := plan.calls()
+	return plan, calls, err
+}
+
+// planGo decides which packages of a call have to run.
+func planGo(call runner.Call, test golang.Test, digest, folder string, offer runner.Offer) (*goPlan, error) {
+	p := &goPlan{call: call, test: test, digest: digest, cache: filepath.Join(offer.Cache, "go", digest)}
+	toolchain, err := p.askGo()
+	if err != nil {
+		return nil, err
+	}
+	// The flags of go env -w are not in the environment.
+	withAllFlags := golang.ParseTest(slices.Concat(test.Before, test.After), toolchain.GOFLAGS)
+	if !withAllFlags.CanSplit() || !toolchain.RunsHere() {
+		return nil, errWhole
+	}
+	if p.outlines, err = outlineAll(p.list, p.cache, withAllFlags.CanRecord(toolchain)); err != nil {
+		return nil, err
+	}
+	outlines := map[*golang.Listed]golang.Outline{}
+	for listed, kept := range p.outlines {
+		outlines[listed] = kept.Outline
+	}
+	turn := map[string]int{}
+	for i, known := range offer.Units {
+		turn[known.Name] = i + 1
+	}
+	for _, unit := range p.list.Units(withAllFlags, toolchain, outlines) {
+		u := &goUnit{Unit: unit, name: golang.UnitName(digest, unit.ImportPath)}
+		if turn[u.name] > 0 {
+			u.reuse, u.why = unit.Reuse(offer.Units[turn[u.name]-1].Passes)
+		}
+		p.units = append(p.units, u)
+	}
+	slices.SortStableFunc(p.units, func(a, b *goUnit) int { return cmp.Compare(turn[a.name], turn[b.name]) })
+	p.scratch, err = os.MkdirTemp(folder, "go-")
+	return p, err
+}
+
+// askGo lists the call's packages, and describes the toolchain.
+func (p *goPlan) askGo() (toolchain golang.Toolchain, err error) {
+	var group errgroup.Group
+	group.Go(func() error {
+		output, err := p.goOutput(p.test.ToolchainArgs())
+		return cmp.Or(err, json.Unmarshal(output, &toolchain))
+	})
+	output, err := p.goOutput(p.test.ListArgs())
+	if err == nil {
+		p.list, err = golang.ReadList(output, p.test)
+	}
+	err = errors.Join(err, group.Wait())
+	return toolchain, err
+}
+
+// goOutput takes a warning for an error, since go test has to print it.
+func (p *goPlan) goOutput(args []string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := command(append([]string{p.call.Path}, args...), p.call.Env)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, nil, &stderr
+	output, err := cmd.Output()
+	if strings.Contains(stderr.String(), "warning") {
+		err = errWhole
+	}
+	return output, err
+}
+
+// calls are what is left to do of the user's call: one for the packages that record the functions
+// entered, and one for those that must be built from the sources as they are.
+func (p *goPlan) calls() (calls []golang.Test, err error) {
+	execFlag, err := p.writeBinaries()
+	if err != nil {
+		return nil, err
+	}
+	overlay, err := p.writeOverlay()
+	if err != nil {
+		return nil, err
+	}
+	var recording, exact []string
+	for _, u := range p.units {
+		switch {
+		case !u.isBuilt():
+		case overlay == "" || u.MustBeExact():
+			exact = append(exact, u.ImportPath)
+		default:
+			recording = append(recording, u.ImportPath)
+		}
+	}
+	// Go compiles and vets a package that has no tests. Its build cache makes that cheap.
+	if untested := p.list.Untested(); overlay == "" || len(recording) == 0 && len(exact) > 0 {
+		exact = append(exact, untested...)
+	} else {
+		recording = append(recording, untested...)
+	}
+	if len(recording) > 0 {
+		calls = append(calls, p.test.Only(recording, execFlag, "-overlay="+overlay))
+	}
+	if len(exact) > 0 {
+		calls = append(calls, p.test.Only(exact, execFlag))
+	}
+	return calls, nil
+}
+
+// writeOverlay gives the path of the file for go's -overlay flag, or "" if nothing records.
+func (p *goPlan) writeOverlay() (string, error) {
+	replaced := map[string]string{}
+	for listed, kept := range p.outlines {
+		for name := range kept.Recording {
+			replaced[filepath.Join(listed.Dir, name)] = filepath.Join(kept.folder, name)
+		}
+	}
+	if len(replaced) == 0 {
+		return "", nil
+	}
+	for i, u := range p.units {
+		if !u.isBuilt() || !u.Records() {
+			continue
+		}
+		path, content := u.Mapper()
+		replaced[path] = filepath.Join(p.scratch, fmt.Sprintf("%d_test.go", i))
+		if err := os.WriteFile(replaced[path], content, 0o600); err != nil {
+			return "", err
+		}
+	}
+	path := filepath.Join(p.scratch, "overlay.json")
+	return path, writeJSON(path, struct{ Replace map[string]string }{replaced})
+}
+
+func writeJSON(path string, value any) error {
+	encoded, err := json.Marshal(value)
+	return cmp.Or(err, os.WriteFile(path, encoded, 0o600))
+}

@@ -1,0 +1,230 @@
+package golang
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"claude-foundation/providers/runner"
+)
+
+// Unit is a package with tests, and all that its test binary is built from.
+type Unit struct {
+	*Listed
+	// local are the packages in that binary whose sources can be edited, itself among them.
+	local    []*Listed
+	outlines map[*Listed]Outline
+	// build digests all else: the toolchain, its settings and the versions of other modules.
+	build string
+	// hasFetched is true if the binary has code of other modules, which may ask for line numbers.
+	hasFetched bool
+	vetIsKnown bool
+	// isEmbedded is true if the Go files of its folder are embedded, so that none may be added.
+	isEmbedded bool
+}
+
+// Units lists the named packages that have tests. Outlines must have every local package.
+func (l List) Units(t Test, toolchain Toolchain, outlines map[*Listed]Outline) (units []*Unit) {
+	for _, p := range l.Named {
+		if !p.hasTests() {
+			continue
+		}
+		u := &Unit{Listed: p, outlines: outlines, vetIsKnown: t.vetIsKnown(toolchain), isEmbedded: l.embeddedGo[p.Dir]}
+		build := []string{noteVersion, toolchain.GOVERSION, toolchain.GOFLAGS, l.testMain(p).DefaultGODEBUG}
+		for _, linked := range l.linkedWith(p) {
+			build = append(build, linked.fetched())
+			if linked.isLocal() {
+				u.local = append(u.local, linked)
+				build = append(build, linked.ImportPath, cmp.Or(linked.Module, &Module{}).GoVersion)
+			} else {
+				u.hasFetched = true
+			}
+		}
+		u.build = digest(build...)
+		units = append(units, u)
+	}
+	return units
+}
+
+// noteVersion rises whenever a note would be made or read differently.
+const noteVersion = "1"
+
+// Note is what a unit's pass depended on, besides the files that its tests were seen to use. Its strings are digests.
+type Note struct {
+	Build string `json:"build"`
+	Tests string `json:"tests"`
+	// Packages has the local ones, by import path.
+	Packages map[string]Use `json:"packages"`
+	// Sources covers all their files.
+	Sources string `json:"sources"`
+	// Checked covers the files with which go last compiled and vetted the unit.
+	Checked string `json:"checked"`
+	// Output is the lines of go test -json to show again, if no test printed any of them.
+	Output []jsontext.Value `json:"output,omitempty"`
+}
+
+// Use is how a unit depends on one package.
+type Use struct {
+	// Source covers the whole package or, if Bodies is set, all but the bodies of its functions.
+	Source string `json:"source"`
+	// Entered has a bit for each function, and Bodies covers the bodies of those that are set.
+	Entered []byte `json:"entered,omitempty"`
+	Bodies  string `json:"bodies,omitempty"`
+}
+
+func (u *Unit) any(holds func(Outline) bool) bool {
+	return slices.ContainsFunc(u.local, func(p *Listed) bool { return holds(u.outlines[p]) })
+}
+
+// MustBeExact reports whether the unit counts allocations. Recording can add to them, by keeping a function from being inlined.
+func (u *Unit) MustBeExact() bool {
+	return u.outlines[u.Listed].TestsMeasure || u.any(func(o Outline) bool { return o.Measures })
+}
+
+// Records reports whether it is of use for the unit to record the functions that it enters.
+func (u *Unit) Records() bool {
+	readsLines := u.outlines[u.Listed].TestsReadLines || u.any(func(o Outline) bool { return o.ReadsLines })
+	nameIsTaken := slices.Contains(slices.Concat(u.TestGoFiles, u.XTestGoFiles, u.IgnoredGoFiles), mapperFile)
+	return u.isLocal() && u.RecordSize() > 1 && !u.MustBeExact() && !readsLines && !nameIsTaken && !u.isEmbedded
+}
+
+// Unbounded says why no note can cover all that the unit is built from, or is empty.
+func (u *Unit) Unbounded() (why string) {
+	for _, p := range u.local {
+		why = cmp.Or(why, u.outlines[p].Unbounded)
+	}
+	return why
+}
+
+// NewNote is the note of a pass. If the record is not whole, it binds every package whole.
+func (u *Unit) NewNote(record []byte) Note {
+	note := Note{
+		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sources(), Checked: u.checked(), Packages: map[string]Use{},
+	}
+	entered := u.entered(record)
+	for _, p := range u.local {
+		note.Packages[p.ImportPath] = u.use(p, entered[p])
+	}
+	return note
+}
+
+// entered gives the bits of each package that has functions. It gives none if a function that reads line numbers was entered.
+func (u *Unit) entered(record []byte) map[*Listed][]byte {
+	if len(record) != u.RecordSize() || record[0] == 0 {
+		return nil
+	}
+	record = record[1:]
+	entered := map[*Listed][]byte{}
+	for _, p := range u.local {
+		functions := u.outlines[p].Functions
+		bits := make([]byte, (len(functions)+7)/8)
+		for i, function := range functions {
+			if record[i] != 0 && function.ReadsLines {
+				return nil
+			}
+			if record[i] != 0 {
+				bits[i/8] |= 1 << (i % 8)
+			}
+		}
+		entered[p], record = bits, record[len(functions):]
+	}
+	return entered
+}
+
+// use is how the unit depends on a package as it is now, given the functions entered.
+func (u *Unit) use(p *Listed, entered []byte) Use {
+	o := u.outlines[p]
+	if len(entered) == 0 || len(entered) != (len(o.Functions)+7)/8 {
+		return Use{Source: o.Source}
+	}
+	var bodies []string
+	if u.hasFetched {
+		bodies = append(bodies, o.VariableLines)
+	}
+	for i, function := range o.Functions {
+		if entered[i/8]&(1<<(i%8)) == 0 && !(function.BindsOwnTests && p == u.Listed) {
+			continue
+		}
+		bodies = append(bodies, strconv.Itoa(i), function.Body)
+		if u.hasFetched {
+			bodies = append(bodies, strconv.Itoa(function.Line))
+		}
+	}
+	return Use{o.Shape, entered, digest(bodies...)}
+}
+
+func (u *Unit) sources() string {
+	var all []string
+	for _, p := range u.local {
+		all = append(all, u.outlines[p].Source)
+	}
+	return digest(all...)
+}
+
+// checked covers the files that can keep the unit from compiling or from passing vet, while its note holds.
+// The body of an imported function cannot: the package that has it is itself compiled and vetted.
+func (u *Unit) checked() string {
+	own := u.outlines[u.Listed]
+	if u.vetIsKnown {
+		return digest(own.Source, own.Ignored)
+	}
+	return digest(u.sources(), own.Ignored)
+}
+
+// Reuse is a pass that holds for a unit.
+type Reuse struct {
+	runner.Pass
+	Note Note
+	// Lines are what go test -json printed of it.
+	Lines []jsontext.Value
+	// Unchecked is true if go must still compile and vet the unit. Note is then as it will be afterwards.
+	Unchecked bool
+}
+
+// Reuse finds a pass that holds. If there is none, it says why the first does not.
+func (u *Unit) Reuse(passes []runner.Pass) (found *Reuse, whyNot string) {
+	for _, pass := range passes {
+		var note Note
+		why := "its last result cannot be read"
+		var lines []jsontext.Value
+		if json.Unmarshal(pass.Note, &note) == nil && (len(note.Output) > 0 || json.Unmarshal(pass.Output, &lines) == nil) {
+			why = cmp.Or(u.Unbounded(), u.whatChanged(note, pass.RanItself))
+		}
+		if why != "" {
+			whyNot = cmp.Or(whyNot, why)
+			continue
+		}
+		unchecked := note.Checked != u.checked()
+		note.Checked = u.checked()
+		if found == nil || found.Unchecked && !unchecked {
+			found = &Reuse{pass, note, append(lines, note.Output...), unchecked}
+		}
+	}
+	return found, whyNot
+}
+
+func (u *Unit) whatChanged(note Note, ranItself bool) string {
+	if note.Tests != u.outlines[u.Listed].Tests {
+		return "its tests changed"
+	}
+	for _, p := range u.local {
+		was, known := note.Packages[p.ImportPath]
+		switch is := u.use(p, was.Entered); {
+		case !known:
+		case is.Source != was.Source:
+			return p.ImportPath + " changed"
+		case is.Bodies != was.Bodies:
+			return "a function that it enters changed in " + p.ImportPath
+		}
+	}
+	switch {
+	case note.Build != u.build:
+		return "its imports or the toolchain changed"
+	case ranItself && note.Sources != u.sources():
+		return "it runs its own test binary, which changed"
+	}
+	return ""
+}
