@@ -76,6 +76,11 @@ $(TURBO):
 bench: build $(TURBO)
 	go run ./internal/dev/bench -tool $(BINARY) -turbo $(TURBO)/*/bin/turbo $(BENCH)
 
+# Times prove beside go test, after edits to the Go module in the folder PROJECT.
+.PHONY: bench-units
+bench-units: build
+	go run ./internal/dev/bench -tool $(BINARY) -project $(PROJECT) $(BENCH)
+
 # Long runs of the tests in docs/reliability.md. Episodes of the model run side by side, one for each processor.
 STEPS ?= 100000
 KILLS ?= 1000
@@ -86,6 +91,12 @@ soak: soak-model soak-crash
 
 soak-model:
 	FOUNDATION_STEPS=$(STEPS) $(SOAK) -run '^TestModel$$'
+
+# Random edits, each proven with units and without. PROJECT may name the folder of any Go module whose tests pass.
+EDITS ?= 2000
+.PHONY: soak-units
+soak-units:
+	FOUNDATION_EDITS=$(EDITS) FOUNDATION_PROJECT=$(PROJECT) $(SOAK) -run '^TestUnitsAgreeWithFullRuns$$'
 
 soak-crash:
 	FOUNDATION_KILLS=$(KILLS) FOUNDATION_DAMAGES=25 FOUNDATION_FLOOD_MB=3000 $(SOAK) -run '^Test(Crash|Damage|FloodOfOutput)$$'

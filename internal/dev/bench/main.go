@@ -34,6 +34,9 @@ func main() {
 	only := flag.String("only", "", "run only the cases whose name contains this")
 	flag.StringVar(&b.dir, "dir", "", "build the repositories here and keep them, instead of in a temporary folder")
 	wide := flag.Bool("wide", false, "print instead how each command grows from a usual input to one ten times as large")
+	project := flag.String("project", "", "time instead prove beside go test, on a copy of the Go module in this folder")
+	edits := flag.Int("edits", 20, "functions to edit in that module")
+	seed := flag.Uint64("seed", 1, "picks those functions")
 	flag.Parse()
 
 	b.tool, b.turbo = must(filepath.Abs(b.tool)), must(filepath.Abs(b.turbo))
@@ -42,6 +45,10 @@ func main() {
 		defer os.RemoveAll(b.dir)
 	}
 	b.isolate()
+	if *project != "" {
+		b.units(*project, *edits, *seed)
+		return
+	}
 	if *wide {
 		b.wide(*only)
 		return

@@ -86,13 +86,13 @@ func isSource(name string) bool { return isGo(name) && !strings.HasSuffix(name, 
 func isData(name string) bool   { return isEditable(name) && !isGo(name) }
 
 func (e editor) pick(suits func(name string) bool) string {
-	return oneOf(e, slices.DeleteFunc(slices.Clone(e.files), func(name string) bool {
+	return drawOne(e, slices.DeleteFunc(slices.Clone(e.files), func(name string) bool {
 		_, err := os.Stat(e.clone.path(name))
 		return err != nil || !suits(name)
 	}))
 }
 
-func oneOf[T any](e editor, all []T) (one T) {
+func drawOne[T any](e editor, all []T) (one T) {
 	if len(all) > 0 {
 		one = all[e.IntN(len(all))]
 	}
@@ -143,7 +143,7 @@ func drawNode[N ast.Node](e editor, f goFile, suits func(N) bool, edit func(N) [
 	if len(found) == 0 {
 		return nil
 	}
-	return edit(oneOf(e, found))
+	return edit(drawOne(e, found))
 }
 
 func (e editor) inBody(statement string) []fileChange { return e.inBodyOf(e.source(), statement) }
