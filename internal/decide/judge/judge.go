@@ -121,7 +121,7 @@ func (a *Answer) holdToContent(seen receipt.Seen) {
 			"prove again with those files in the work tree, and edit nothing meanwhile")
 	case len(seen.Undeclared) > 0:
 		a.discard("it read "+gate.Few(seen.Undeclared, namedInReason)+", which only another provider has among its `localInputs`",
-			"give this provider `localInputs: "+patternsFor(seen.Undeclared)+"` too")
+			"give this provider `localInputs: "+patternsFor(seen.Undeclared)+"` too, or prove it by itself")
 	case len(seen.Rewritten) > 0:
 		a.doubt("the run changed "+gate.Few(seen.Rewritten, namedInReason)+", which git tracks and so must come out the same",
 			"run the command in your work tree, keep the regenerated file, and prove again")

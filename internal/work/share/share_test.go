@@ -225,3 +225,36 @@ func TestAPassTravelsOnlyWithItsParts(t *testing.T) {
 	_, err := other.Store.Records().Part(run, run.Seen)
 	assert.NoError(t, err)
 }
+
+// failureAfter is a run that stopped earlier than a pass, and so has another footprint.
+func failureAfter(pass file, seen receipt.Part) file {
+	failure := *pass.record.Run
+	failure.Key.Footprint = receipt.KeyPart(receipt.Sum("test", "shorter"))
+	failure.Passed = false
+	failure.Clears = []receipt.ID{receipt.IDOf(pass.data)}
+	failure.Seen = seen
+	return sealed(&failure)
+}
+
+func TestAFailureStaysSharedWhileThePassBeforeItDoes(t *testing.T) {
+	t.Parallel()
+	server, later := gittest.New(t, "--bare"), today.Add(Retention+day)
+	pass := result("used", today)
+	failure := failureAfter(pass, receipt.Part{})
+	offer := Offer{Now: later, InUse: []receipt.Key{pass.key()}}
+	assert.Equal(t, 2, push(t, clone(t, server, pass, failure), offer).Sent)
+
+	offer.Now = later.Add(maxChainAge + day)
+	assert.Zero(t, push(t, clone(t, server), offer).Expired)
+	assert.Equal(t, 2, push(t, clone(t, server), Offer{Now: offer.Now.Add(maxChainAge + day)}).Expired)
+}
+
+func TestAFailureTravelsWithoutAPartThatIsTooLarge(t *testing.T) {
+	t.Parallel()
+	large := make([]byte, maxFileSize+1)
+	pass := result("large", today)
+	failure := failureAfter(pass, receipt.Part{File: receipt.Digest(receipt.IDOf(large))})
+	r := clone(t, gittest.New(t, "--bare"), pass, failure)
+	require.NoError(t, r.Store.PutPart(failure.key(), large))
+	assert.Equal(t, 2, push(t, r, Offer{Now: today}).Sent)
+}
