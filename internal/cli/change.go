@@ -32,7 +32,7 @@ func newAudit() *cobra.Command {
 					return err
 				}
 			}
-			report, err := p.Audit(s, change)
+			report, err := p.Audit(cmd.Context(), s, change)
 			if err != nil {
 				return err
 			}

@@ -93,6 +93,9 @@ func (p *Printer) claimBranch(r audit.Report, claim audit.Claim) branch {
 		}
 		b.twigs = append(b.twigs, branch{text: sprint("%s → %s", need.Capability, p.paint(colour, explain.Served(need)))})
 	}
+	if len(claim.Tests) > 0 {
+		b.twigs = append(b.twigs, branch{text: sprint("%s %s", p.paint(faint, "by"), gate.Few(claim.Tests, 3))})
+	}
 	return b
 }
 

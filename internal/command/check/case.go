@@ -42,6 +42,8 @@ type Case struct {
 	// landedWaivers have served for an earlier edit to the contracts.
 	landedWaivers []contracts.Waiver
 	onlyProposes  bool
+	// newWork has the packets whose claims need tests of their own, by change.
+	newWork map[string]*packet.Packet
 }
 
 // InvalidError is the mistakes in the contracts that keep a subject from being judged.
@@ -147,6 +149,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	// Like a proposal, work that has landed has nothing but documents to answer for.
 	hasClaims := func(closed *contracts.Contract) bool { return len(closed.Claims) > 0 }
 	c.onlyProposes = len(packets.judged) == 0 && len(packets.notJudged) > 0 || slices.ContainsFunc(c.Plan.Closed, hasClaims)
+	c.newWork = newWork(s, r.root, packets.judged, c.Plan)
 	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan))
 	return c, invalid(c.Plan.Findings)
 }

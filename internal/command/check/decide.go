@@ -10,6 +10,7 @@ import (
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -43,7 +44,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 	_, facts.Machine.SignsRuns = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	_, facts.Machine.SignsWaivers = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleWaivers)
 	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool { return job.Provider.Capability == contracts.Review })
-	facts.Providers, facts.Claims = gateView(c.Plan, evidence, reviewed)
+	facts.Providers, facts.Claims = gateView(c.Plan, evidence, c.newWork, reviewed)
 	if reviewed {
 		if facts.Authors, err = c.Project.History(c.Subject).Authors(); err != nil {
 			return gate.Decision{}, err
@@ -58,14 +59,17 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 }
 
 // gateView puts a plan's jobs and claims in the gate's terms.
-func gateView(p *plan.Plan, evidence Evidence, reviewed bool) (all []*gate.Provider, claims []gate.Claim) {
+func gateView(
+	p *plan.Plan, evidence Evidence, newWork map[string]*packet.Packet, reviewed bool,
+) (all []*gate.Provider, claims []gate.Claim) {
 	known := make(map[*plan.Job]*gate.Provider, len(p.Jobs))
 	for _, job := range p.Jobs {
 		found := evidence.Of[job]
 		provider := &gate.Provider{
 			Definition: job.Provider, Obstacle: job.Obstacle, Evidence: found.Evidence, Environment: found.Environment,
 			Since: found.nearest.changes, LastTests: found.nearest.tests(),
-			NotYetCompared: found.Compared.Lacks, TestChanges: found.Compared.Tests, PassedOnce: found.passedOnce,
+			NotYetCompared: found.Compared.Lacks, TestChanges: found.Compared.Tests, Own: found.Compared.Own,
+			PassedOnce: found.passedOnce,
 		}
 		for _, dependency := range job.DependsOn {
 			provider.DependsOn = append(provider.DependsOn, known[dependency])
@@ -81,6 +85,9 @@ func gateView(p *plan.Plan, evidence Evidence, reviewed bool) (all []*gate.Provi
 			}
 		}
 		asked := gate.Claim{Claim: claim.Claim, Change: claim.Change, Digest: claim.Digest, Needs: needsOf[claim.Group], Group: claim.Group}
+		if own := newWork[claim.Change]; own != nil {
+			asked.NeedsWork, asked.IsOnly = true, len(own.Contract.Claims) == 1
+		}
 		if reviewed && claim.Change != "" {
 			asked.Wiring = claim.Wiring()
 		}

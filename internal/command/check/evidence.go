@@ -46,12 +46,13 @@ func (c *Case) Keys() []receipt.Key {
 	keyring, _, _ := c.Project.Keyring(c.Policy)
 	finder := lookup.Finder{Records: c.Project.Records, Keyring: keyring, Memo: c.Project.Derived}
 	comparer := compare.New(c.Plan, finder)
+	needs := needsOfWork(c.Plan, c.newWork, c.Policy)
 	var keys []receipt.Key
 	for _, job := range c.Plan.Jobs {
 		keys = append(keys, job.Key)
 		if !job.IsStated() {
 			found, _ := finder.Runs(c.Plan.Query(job))
-			keys = slices.Concat(keys, found.Keys, comparer.Keys(job, found.Verified))
+			keys = slices.Concat(keys, found.Keys, comparer.Keys(job, found.Verified, needs[job]))
 		}
 	}
 	return contracts.Distinct(keys)
@@ -75,13 +76,14 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 	}
 	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now())}
 	comparer := compare.New(c.Plan, e.Finder)
+	needs := needsOfWork(c.Plan, c.newWork, c.Policy)
 	all, err := plan.Map(c.Plan.Jobs, func(job *plan.Job) (*Found, error) {
 		found, err := g.find(job)
 		if err == nil && len(found.Whole()) > 0 && gate.ComparesEnvironments(job.Provider, mode) {
 			found.Environment, err = c.Project.Host.Describe(ctx, c.Plan.Environment(job))
 		}
 		if err == nil && comparer.Applies(job) {
-			found.Compared, err = compareTests(comparer, job, found.candidates(job, mode))
+			found.Compared, err = compareTests(comparer, job, found.candidates(job, mode), needs[job])
 		}
 		return found, err
 	})

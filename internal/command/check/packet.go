@@ -1,8 +1,11 @@
 package check
 
 import (
+	"context"
+
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/audit"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
 )
@@ -23,14 +26,20 @@ func Packet(s Subject, id string) (*packet.Packet, error) {
 }
 
 // Audit traces one change or, if none is named, the standing claims.
-func (p *Project) Audit(s Subject, change string) (audit.Report, error) {
+func (p *Project) Audit(ctx context.Context, s Subject, change string) (audit.Report, error) {
 	if change != "" {
 		loaded, err := Packet(s, change)
 		if err != nil {
 			return audit.Report{}, err
 		}
 		policy, err := targetPolicy(p.Trees, s, loaded.Contract.Root)
-		return audit.Packet(loaded, policy), err
+		report := audit.Packet(loaded, policy)
+		// The chain is worth showing even where the gate cannot judge, and the gate's own commands say why.
+		if c, err := p.Examine(s, Question{Change: change, Alone: true}); err == nil && len(c.newWork) > 0 {
+			decision, _ := c.Decide(ctx, gate.Mode{})
+			report.LinkTests(decision)
+		}
+		return report, err
 	}
 	root, mistakes := contracts.Load(s.Tree, ".", "", nil)
 	if err := invalid(mistakes); err != nil {

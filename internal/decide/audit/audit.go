@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/repo/packet"
 )
 
@@ -36,6 +37,22 @@ func Blocking(p *packet.Packet) contracts.Findings {
 	r.ChangeID = p.ID
 	r.linkPacket(p)
 	return r.Findings
+}
+
+// LinkTests adds the tests that a decision has tied to each claim.
+func (r *Report) LinkTests(d gate.Decision) {
+	tied := map[contracts.ClaimID][]string{}
+	for _, claim := range d.Claims {
+		if claim.Change != r.ChangeID {
+			continue
+		}
+		for _, row := range claim.Evidence {
+			tied[claim.ID] = append(tied[claim.ID], row.Tests...)
+		}
+	}
+	for i, claim := range r.Claims {
+		r.Claims[i].Tests = contracts.Distinct(tied[claim.ID])
+	}
 }
 
 // newReport has empty lists, never nil ones, so that its JSON has no null.

@@ -71,6 +71,8 @@ type Claim struct {
 	// Tasks are positions in [Report.Tasks], since a task need not have an id.
 	Tasks []int  `json:"-"`
 	Needs []Need `json:"needs"`
+	// Tests are those of the change that the claim is tied to, once they have passed.
+	Tests []string `json:"tests,omitempty"`
 }
 
 // Need is one capability that a claim must show, and the providers that serve it.

@@ -36,7 +36,8 @@ func (d *decider) claim(claim *Claim) ClaimState {
 
 // standsApart reports whether a claim may stand otherwise than the others of its kind.
 func (d *decider) standsApart(claim *Claim) bool {
-	if len(claim.Effects) > 0 || IsPlaceholder(claim.Scenario) || len(d.waiversOf[topic{change: claim.Change, claim: claim.ID}]) > 0 {
+	if len(claim.Effects) > 0 || IsPlaceholder(claim.Scenario) || hasOwnTests(claim) ||
+		len(d.waiversOf[topic{change: claim.Change, claim: claim.ID}]) > 0 {
 		return true
 	}
 	if d.singledOut[claim.Group] == nil {

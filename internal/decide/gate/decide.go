@@ -92,7 +92,12 @@ func (d *decider) row(claim *Claim, need Need, ask question) Row {
 	}
 	e := d.evidence[need.Provider]
 	row.Provider, row.ProviderLabel = e.Definition.Name, e.Label()
-	s := d.waiveTests(e, d.strongEnough(e.assess(claim, ask), claim, need.Capability), claim.Impact)
+	s, tied := tieToWork(e.assess(claim, ask), claim, need)
+	row.Tests = tied
+	if e.NotYetCompared == "" { // The runs that it lacks may make it stronger.
+		s = d.strongEnough(s, claim, need.Capability)
+	}
+	s = d.waiveTests(e, s, claim.Impact)
 	s = d.afterDependencies(e, d.advise(e, s, claim.Change))
 	row.Assessment = d.waiveCapability(s, claim, need.Capability)
 	d.rows[need.Provider] = append(d.rows[need.Provider], row.Assessment)

@@ -74,6 +74,8 @@ type Row struct {
 	// ProviderLabel finds the provider in [Decision.Providers].
 	ProviderLabel string `json:"-"`
 	Assessment
+	// Tests are the change's own tests, or else test files, that a packet's claim is tied to.
+	Tests []string `json:"tests,omitempty"`
 
 	Effect  *contracts.Effect  `json:"effect,omitempty"`
 	Cell    *cell.Cell         `json:"cell,omitempty"`

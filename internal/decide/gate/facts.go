@@ -83,6 +83,8 @@ type Claim struct {
 	Digest receipt.Digest
 	// Wiring is a digest of its packet's own providers for it, if it has any.
 	Wiring receipt.Digest
+	// NeedsWork is true for a claim of a packet whose work is all in this change. IsOnly is true if it has no other.
+	NeedsWork, IsOnly bool
 	// Needs is shared by all the claims of one Group.
 	Needs []Need
 	Group int
@@ -114,6 +116,8 @@ type Provider struct {
 	// NotYetCompared says why its tests have yet to be compared with the base's, and TestChanges is how they compare.
 	NotYetCompared string
 	TestChanges    *TestChanges
+	// Own is set if it runs a standing suite for a claim that needs work.
+	Own *OwnTests
 	// PassedOnce are the tests that a receipt sets aside, and that have passed on this content too.
 	PassedOnce []string
 }

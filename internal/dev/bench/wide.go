@@ -112,6 +112,7 @@ func (p project) packet(id string, claims int, capabilities string) {
 	dir := "openspec/changes/" + id + "/"
 	p.write(dir+"evidence.yaml", "version: 2\nclaims:\n"+
 		lines(claims, "  - {id: "+id+"-@, scenario: Case @ works, impact: low, capabilities: ["+capabilities+"]}"))
+	p.write(id+"_test.txt", "A new claim needs a new test.\n")
 	p.write(dir+"tasks.md", lines(claims, "- [x] T@ Do it [claims:"+id+"-@]"))
 	p.write(dir+"specs/"+id+"/spec.md", "## ADDED Requirements\n"+
 		lines(claims, "### Requirement: Number @\nIt SHALL work.\n#### Scenario: Case @ works\n- **WHEN** asked\n- **THEN** it works"))

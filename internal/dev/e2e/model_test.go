@@ -45,7 +45,7 @@ claims:
 `,
 		"execution.yaml": `version: 1
 providers:
-  unit: {capability: test, command: [sh, suite.sh, flavour-0], envFrom: [MODE], minimum: 1}
+  unit: {capability: test, command: [sh, suite.sh, flavour-0], envFrom: [MODE], minimum: 1, cases: {extra: [works]}}
   lint:
     capability: static-analysis
     command: '` + modelLint + `'

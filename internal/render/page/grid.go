@@ -76,6 +76,7 @@ func chain(a audit.Report) markup {
 			}
 			return h(`<div><span class="quiet">%s →</span> %s</div>`, need.Capability, explain.Served(need))
 		})
+		needs += around(`<div><span class="quiet">by</span> %s</div>`, gate.Few(claim.Tests, 5))
 		return h("<tr><th scope=\"row\">%s</th><td>%s</td><td>%s</td><td>%s</td></tr>\n",
 			cmp.Or(scenarios, h("%s", claim.Scenario)), claim.ID, cmp.Or(tasks, `<span class="quiet">none</span>`), needs)
 	})

@@ -34,7 +34,9 @@ func Gather(ctx context.Context, c *check.Case) (r Report, err error) {
 		return r, err
 	}
 	for _, p := range c.Packets {
-		r.Audits = append(r.Audits, audit.Packet(p, c.Policy))
+		chain := audit.Packet(p, c.Policy)
+		chain.LinkTests(r.Decision)
+		r.Audits = append(r.Audits, chain)
 	}
 	r.Audits = append(r.Audits, audit.Standing(c.Root, c.Policy))
 	r.Written = time.Now().UTC().Truncate(time.Second)

@@ -41,6 +41,8 @@ func New(p *plan.Plan, finder lookup.Finder) *Comparer {
 // Result is how a job's tests stand against the base's.
 type Result struct {
 	Outcome
+	// Own is the tests that the change adds or edits, if that was asked.
+	Own *gate.OwnTests
 	// Wanted are the runs that the comparison requires, as far as is known yet.
 	Wanted []Wanted
 	// Keys are where the runs that were looked at lie.
@@ -77,19 +79,22 @@ func (c *Comparer) Applies(job *plan.Job) bool {
 }
 
 // Compare holds a run of the subject against the base. If it has not passed, no other run is wanted.
-func (c *Comparer) Compare(job *plan.Job, now trust.Verified, passed bool) (Result, error) {
+func (c *Comparer) Compare(job *plan.Job, now trust.Verified, passed bool, need Need) (Result, error) {
 	own := &comparison{Comparer: c, job: job, now: now, passed: passed}
 	err := own.make()
+	if err == nil && passed && need != NoNeed {
+		err = own.findOwn(need)
+	}
 	return own.result, err
 }
 
 // Keys lists where the runs lie that these runs of the subject are compared with. What cannot be read is left out.
-func (c *Comparer) Keys(job *plan.Job, runs []trust.Verified) (keys []receipt.Key) {
+func (c *Comparer) Keys(job *plan.Job, runs []trust.Verified, need Need) (keys []receipt.Key) {
 	if !c.Applies(job) {
 		return nil
 	}
 	for _, now := range runs {
-		result, _ := c.Compare(job, now, true)
+		result, _ := c.Compare(job, now, true, need)
 		keys = append(keys, result.Keys...)
 	}
 	return keys
@@ -105,11 +110,9 @@ func (c *comparison) make() error {
 		c.result.Wanted = nil
 		return err
 	}
-	changed, err := c.changed()
-	if err != nil {
+	if err := c.findChanges(); err != nil {
 		return err
 	}
-	c.changes = findTestChanges(c.job.Provider, c.Plan.Base, c.Plan.Tree, changed)
 	if c.changes.onlyAdds || !c.passed {
 		return c.compareIfStored(base)
 	}
@@ -145,6 +148,15 @@ func (c *comparison) make() error {
 	}
 	c.result.Outcome = Outcome{}
 	return c.compareAll(base, oldOnNew, newOnOld)
+}
+
+func (c *comparison) findChanges() error {
+	if c.changes.provider != nil {
+		return nil
+	}
+	changed, err := c.changed()
+	c.changes = findTestChanges(c.job.Provider, c.Plan.Base, c.Plan.Tree, changed)
+	return err
 }
 
 // isNow reports whether the subject's own run counts for another tree too.
@@ -205,27 +217,16 @@ func (c *comparison) noteNotCompared(why, next string) {
 
 // decide compares the runs' tests. The answer is remembered, so that a suite's size costs nothing a second time.
 func (c *comparison) decide(sides ...side) error {
-	key := []string{"outcome", string(c.now.ID()), fmt.Sprint(c.passed)}
-	for _, s := range sides {
-		key = append(key, "side")
-		for _, run := range s.runs {
-			key = append(key, string(run.ID()))
-		}
-	}
+	key := append(c.keyOf(sides...), "outcome", fmt.Sprint(c.passed))
 	for _, change := range c.changes.files {
 		key = append(key, change.Path, change.Before.ID.String(), change.After.ID.String())
 	}
 	outcome, err := remembered(c.Finder.Memo, key, func() (Outcome, error) {
-		var suites [4]*basetests.Suite
-		for i, s := range slices.Insert(sides, 0, side{runs: []trust.Verified{c.now}}) {
-			var err error
-			if suites[i], err = c.suiteOf(s); err != nil {
-				return Outcome{}, err
-			}
+		suites, err := c.suitesOf(sides...)
+		if err != nil {
+			return Outcome{}, err
 		}
-		compared := basetests.Compare(basetests.Suites{
-			Now: suites[0], Base: suites[1], OldOnNew: suites[2], NewOnOld: suites[3], NowIsPartial: !c.passed,
-		})
+		compared := basetests.Compare(suites)
 		return Outcome{compared.Findings(c.editOf), compared.Changes(), compared.NeedsNewOnOld}, nil
 	})
 	outcome.Findings = append(outcome.Findings, c.result.Findings...)
@@ -233,14 +234,33 @@ func (c *comparison) decide(sides ...side) error {
 	return err
 }
 
-func (c *comparison) suiteOf(s side) (*basetests.Suite, error) {
-	var steps []providers.Observation
-	for _, run := range s.runs {
-		seen, err := c.Finder.Seen(run.Run())
-		if err != nil {
-			return nil, err
+// keyOf names the subject's run, and those of some sides.
+func (c *comparison) keyOf(sides ...side) []string {
+	key := []string{string(c.now.ID())}
+	for _, s := range sides {
+		key = append(key, "side")
+		for _, run := range s.runs {
+			key = append(key, string(run.ID()))
 		}
-		steps = append(steps, seen.Steps[0])
 	}
-	return basetests.NewSuite(steps...), nil
+	return key
+}
+
+// suitesOf reads the tests of the subject, and of the sides in the order of [comparison.compareAll].
+func (c *comparison) suitesOf(sides ...side) (basetests.Suites, error) {
+	var suites [4]*basetests.Suite
+	for i, s := range slices.Concat([]side{{runs: []trust.Verified{c.now}}}, sides) {
+		var steps []providers.Observation
+		for _, run := range s.runs {
+			seen, err := c.Finder.Seen(run.Run())
+			if err != nil {
+				return basetests.Suites{}, err
+			}
+			steps = append(steps, seen.Steps[0])
+		}
+		suites[i] = basetests.NewSuite(steps...)
+	}
+	return basetests.Suites{
+		Now: suites[0], Base: suites[1], OldOnNew: suites[2], NewOnOld: suites[3], NowIsPartial: !c.passed,
+	}, nil
 }
