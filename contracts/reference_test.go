@@ -145,66 +145,49 @@ func (k keyInfo) about() string {
 	return k.doc + " Only for " + k.where + "."
 }
 
-// brief is about, without the condition that the reference gives as a mark.
+// mostChoices is the longest list of values that the reference spells out. The schemas have them all.
+const mostChoices = 4
+
+// brief is a key's first sentence, its default, and its values if they are few.
 func (k keyInfo) brief() string {
-	if k.where == running().where {
-		return k.doc + " †"
+	sentences := strings.SplitAfter(k.doc, ". ")
+	text := sentences[0]
+	for _, sentence := range sentences[1:] {
+		if strings.HasPrefix(sentence, "Default") {
+			text += sentence
+		}
 	}
-	return k.about()
+	text = strings.TrimSpace(text)
+	if words := k.form().words; len(words) > 0 && len(words) <= mostChoices {
+		text += " (`" + strings.Join(words, "`, `") + "`)"
+	}
+	return text
 }
 
 func reference() string {
 	var page strings.Builder
 	page.WriteString(`# Keys
 
-<!-- Written by "go generate ./contracts" from the loader's tables. -->
+<!-- Written by "go generate ./contracts". -->
 
-Every key of the contract files. [Contracts](contracts.md) explains how they fit together.
-A key in **bold** is required. One marked † is only for providers that run a command.
-Wherever a list is expected, a lone value is a list of one. A key set to null counts as absent.
+Every key of the [contracts](contracts.md); a **bold** one is required. The JSON Schemas have the types and the full
+descriptions. A lone value is a list of one, and null counts as absent.
 `)
 	for _, s := range allSections() {
 		level := "###"
 		if s.title() == s.noun {
 			level = "##"
 		}
-		fmt.Fprintf(&page, "\n%s %s\n\n| key | value | meaning |\n|---|---|---|\n", level, s.title())
+		fmt.Fprintf(&page, "\n%s %s\n\n", level, s.title())
 		for _, key := range s.keys {
-			name := code(key.name)
+			name := "`" + key.name + "`"
 			if key.required {
 				name = "**" + name + "**"
 			}
-			fmt.Fprintf(&page, "| %s | %s | %s |\n", name, key.form().describe(), key.brief())
+			fmt.Fprintf(&page, "- %s: %s\n", name, key.brief())
 		}
-		for _, refused := range s.refused {
-			if refused.code == "unsupported-key" {
-				fmt.Fprintf(&page, "| %s | refused | Not supported; %s. |\n", code(refused.names...), refused.next)
-			}
-		}
-	}
-	page.WriteString("\n## Capability\n\n| name | shows that | default adapter |\n|---|---|---|\n")
-	for _, entry := range Catalog {
-		fmt.Fprintf(&page, "| `%s` | %s | `%s` |\n", entry.Name, entry.Shows, entry.Adapter)
 	}
 	return page.String()
-}
-
-func code(words ...string) string { return "`" + strings.Join(words, "`, `") + "`" }
-
-func (f form) describe() string {
-	switch {
-	case f.keys != nil:
-		return fmt.Sprintf("[%s](#%s)", f.keys().title(), f.keys().anchor())
-	case f.label == capability().label:
-		return "[capability](#capability)"
-	case f.words != nil:
-		return code(f.words...)
-	case f.item != nil:
-		return f.label + " of " + f.item.describe()
-	case f.label == "":
-		return f.anyOf[0].describe() + ", or " + f.anyOf[1].describe()
-	}
-	return strings.TrimPrefix(strings.TrimPrefix(f.label, "a "), "an ")
 }
 
 func TestTheFixtureUsesEveryKey(t *testing.T) {

@@ -236,6 +236,6 @@ func TestTheManualListsEveryCapability(t *testing.T) {
 	manual, err := os.ReadFile("../docs/capabilities.md")
 	require.NoError(t, err)
 	for _, entry := range contracts.Catalog {
-		assert.Contains(t, string(manual), "\n| `"+string(entry.Name)+"` | ")
+		assert.Contains(t, string(manual), "`"+string(entry.Name)+"`")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/expand"
@@ -22,7 +21,7 @@ var update = flag.Bool("update", false, "write the generated files")
 func documented(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}
 	for _, member := range cmd.Commands() {
-		if !member.Hidden {
+		if member.IsAvailableCommand() {
 			all = append(all, documented(member)...)
 		}
 	}
@@ -45,36 +44,36 @@ func TestCommandReference(t *testing.T) {
 
 func reference(root *cobra.Command) string {
 	var b strings.Builder
-	cell := strings.NewReplacer("|", `\|`, "<", `\<`).Replace
-	name := func(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), root.Name()+" ") }
-	commands := slices.DeleteFunc(documented(root)[1:], isGroup)
-	fmt.Fprintf(&b, "# Commands\n\n<!-- Written by `go generate ./internal/cli` from the help texts. Edit those. -->\n\n%s\n\n", root.Long)
-	fmt.Fprintf(&b, "`%s completion bash` prints a completion script; so do `zsh`, `fish` and `powershell`.\nThe one for bash needs the `bash-completion` package.\n\n| command | does |\n|---|---|\n", root.Name())
-	for _, cmd := range commands {
-		fmt.Fprintf(&b, "| [`%s`](#%s) | %s |\n", name(cmd), strings.ReplaceAll(name(cmd), " ", "-"), cell(cmd.Short))
+	b.WriteString(`# Commands
+
+<!-- Written by "go generate ./internal/cli". -->
+
+Each command's ` + "`--help`" + ` has its flags, examples and rules. The exit code is 0 for allowed or done, 1 for
+blocked, and 2 if it could not judge.
+
+`)
+	for _, cmd := range slices.DeleteFunc(documented(root)[1:], isGroup) {
+		name := strings.TrimPrefix(cmd.CommandPath(), root.Name()+" ")
+		fmt.Fprintf(&b, "- `%s`: %s\n", name, cmd.Short)
 	}
-	for _, cmd := range commands {
-		fmt.Fprintf(&b, "\n## %s\n\n`%s`\n\n%s\n\n", name(cmd), cmd.UseLine(), strings.TrimSpace(cmd.Short+". "+cmd.Long))
-		fmt.Fprintf(&b, "```sh%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
-		if cmd.HasAvailableLocalFlags() {
-			b.WriteString("\n| flag | meaning |\n|---|---|\n")
-		}
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if f.Hidden {
-				return
-			}
-			value, usage := pflag.UnquoteUsage(f)
-			spelling := strings.TrimSpace("--" + f.Name + " " + value)
-			if f.Shorthand != "" {
-				spelling = "-" + f.Shorthand + ", " + spelling
-			}
-			if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, f.DefValue) {
-				usage += " (default: " + strings.Trim(f.DefValue, "[]") + ")"
-			}
-			fmt.Fprintf(&b, "| `%s` | %s |\n", spelling, cell(usage))
-		})
-	}
+	b.WriteString("- `completion`: Print a script for bash (with `bash-completion`), zsh, fish or powershell\n")
 	return b.String()
+}
+
+func TestHelpShowsEveryFileOfDetails(t *testing.T) {
+	files, err := details.ReadDir("help")
+	require.NoError(t, err)
+	for _, file := range files {
+		text, err := details.ReadFile("help/" + file.Name())
+		require.NoError(t, err)
+		words := strings.SplitN(strings.TrimSuffix(file.Name(), ".txt"), "-", 2)
+		var out strings.Builder
+		root := New()
+		root.SetOut(&out)
+		root.SetArgs(append([]string{"help"}, words...))
+		require.NoError(t, root.Execute())
+		assert.Contains(t, out.String(), string(text), file.Name())
+	}
 }
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {

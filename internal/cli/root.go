@@ -83,6 +83,7 @@ Exit codes: 0 allowed or done, 1 blocked, 2 could not judge.`,
 		newInit(), newCI(), newProve("prove"), newShell(), newProof(), newLand(), newChange(), newChanges(), newEvidence(), newHook(),
 		newReport(), newHash(), newDoctor(), newProviders(), newCells(), newObserve(), newGC(),
 	)
+	addDetails(root)
 	arrange(root)
 	guide(root)
 	return root

@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -14,42 +15,37 @@ var update = flag.Bool("update", false, "write the generated files")
 
 // TestReference is also its generator, which keeps that code out of the binary.
 func TestReference(t *testing.T) {
-	const file = "../../../docs/variables-and-tools.md"
+	const file = "../../cli/help/variables.txt"
 	if *update {
 		require.NoError(t, os.WriteFile(file, []byte(reference()), 0o644))
 	}
 	found, err := os.ReadFile(file)
 	require.NoError(t, err)
-	require.Equal(t, reference(), string(found), "the page is out of date; run go generate ./internal/host/environment")
+	require.Equal(t, reference(), strings.ReplaceAll(string(found), "\r\n", "\n"), "the help is out of date; run go generate ./internal/host/environment")
 }
 
 func reference() string {
 	var b strings.Builder
-	b.WriteString("# Variables and tools\n\n<!-- Written by `go generate ./internal/host/environment` from its tables. Edit those. -->\n\n" +
-		"The full lists behind [the environment](environment.md).\n\n## Variables\n")
 	for _, list := range []struct{ title, about, names string }{
 		{"Plumbing", "Passed on, and not bound.", plumbing + "\n" + addresses},
-		{"Version managers' settings", "Plumbing too, except `*_SHELL` and a name with `TOKEN` or `PASSWORD` in it.", strings.Join(managerPrefixes, "_* ") + "_*"},
+		{"Version managers' settings", "Plumbing too, except *_SHELL and a name with TOKEN or PASSWORD in it.", strings.Join(managerPrefixes, "_* ") + "_*"},
 		{"Known to change results", "Passed on, and bound for every provider.", resultChanging},
 		{"Search paths", "In the clean checkout, an entry of these that leads into the work tree leads into the checkout.", searchPaths},
 	} {
-		fmt.Fprintf(&b, "\n### %s\n\n%s\n\n", list.title, list.about)
+		fmt.Fprintf(&b, "%s. %s\n", list.title, list.about)
 		for line := range strings.Lines(list.names) {
-			fmt.Fprintf(&b, "- %s\n", quoted(strings.Fields(line)...))
+			fmt.Fprintf(&b, "  %s\n", strings.TrimSpace(line))
 		}
+		b.WriteString("\n")
 	}
-	b.WriteString("\n## Well-known tools\n\n`python` stands for `python3`, `python3.13` and their like too.\n\n| programs | known by | toolchain bound too |\n|---|---|---|\n")
+	b.WriteString("Well-known tools. python stands for python3, python3.13 and their like too.\n")
 	for _, group := range wellKnown {
-		by, behind := "its package or content", "none"
-		if group.versionFlag != "" {
-			by = quoted(group.versionFlag)
-		}
+		fmt.Fprintf(&b, "  %s\n", strings.Join(group.names, " "))
+		fmt.Fprintf(&b, "      known by %s", cmp.Or(group.versionFlag, "package or content"))
 		if group.behind != "" {
-			behind = quoted(group.behind)
+			fmt.Fprintf(&b, "; %s is bound too", group.behind)
 		}
-		fmt.Fprintf(&b, "| %s | %s | %s |\n", quoted(group.names...), by, behind)
+		b.WriteString("\n")
 	}
 	return b.String()
 }
-
-func quoted(names ...string) string { return "`" + strings.Join(names, "`, `") + "`" }
