@@ -15,7 +15,7 @@ import (
 // The flags with which every package must run: they make go write something about all of
 // them, stop it early, or put a program or files of the user's between go and the tests.
 const wholeFlags = "a bench blockprofile artifacts compiler cover covermode coverpkg coverprofile cpuprofile exec failfast " +
-	"fuzz memprofile mutexprofile o outputdir overlay toolexec trace work x"
+	"fuzz memprofile mutexprofile o outputdir overlay pgo toolexec trace work x"
 
 // The flags with which the sources must be compiled as they are.
 const exactFlags = "asan buildmode gcflags linkshared msan race"
