@@ -30,12 +30,17 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 		root = os.DirFS(o.Root)
 	}
 	expected := expectedFailures{root, e.Dir, map[string][]string{}}
-	seen.Report.OnCase = func(c report.Case) { tests.add(expected.mark(c)) }
+	command := callsIn(e, root)
+	seen.Report.OnCase = func(c report.Case) {
+		if c.Rerun == "" {
+			c.Rerun = rerunByPlace(c, e, command.calls)
+		}
+		tests.add(expected.mark(c))
+	}
 	seen.readFiles(o.Reports, e.ReportFormat)
 	if o.Stdout.Open != nil && !seen.Unwritten {
 		seen.readStdout(File{"stdout", o.Stdout.Open}, e)
 	}
-	command := callsIn(e, root)
 	seen.readMet(e, o, command.calls, &tests)
 	seen.readBuildLog(o)
 	seen.readReplay(o.Log)

@@ -48,7 +48,7 @@ func (p *Printer) annotateCause(c explain.Cause) {
 	for _, f := range c.Run.Failures[:min(len(c.Run.Failures), mostListed)] {
 		details := explain.Details(f, mostMessageLines)
 		if filepath.IsLocal(f.Place.Path) {
-			p.annotation(level, f.Place, c.Title()+": "+f.Name, append([]string{f.Name}, details...), "")
+			p.annotation(level, explain.Where(f), c.Title()+": "+f.Name, append([]string{f.Name}, details...), "")
 			continue
 		}
 		lines = append(lines, explain.Heading(f))

@@ -18,7 +18,7 @@ const (
 )
 
 // cause prints one block: what, why, the details, and the next step. Unless
-// it is in full, failures are named without their messages.
+// it is in full, a failure has only the first line of its message.
 func (p *Printer) cause(c explain.Cause, inFull bool) {
 	title := p.paint(bold, c.Title())
 	if len(c.Claims) > 0 {
@@ -43,13 +43,15 @@ func (p *Printer) cause(c explain.Cause, inFull bool) {
 	p.next("  ", c.Next)
 }
 
-func (p *Printer) failures(failures []providers.Failure, withMessages bool) {
+func (p *Printer) failures(failures []providers.Failure, inFull bool) {
 	first(p, "  ", failures, mostListed, func(f providers.Failure) {
 		p.prose("  "+p.paint(red, "✗")+" ", explain.Join("  ", p.paint(bold, f.Name), p.paint(cyan, explain.PlaceOf(f))))
-		if withMessages {
-			p.quote("    ", explain.MessageOf(f), mostMessageLines)
-			p.rerun(f)
+		message := explain.MessageOf(f)
+		if !inFull {
+			message = message[:min(len(message), 1)]
 		}
+		p.quote("    ", message, mostMessageLines)
+		p.rerun(f)
 	})
 }
 

@@ -31,6 +31,7 @@ func TestJobsFitThePlatformsSchemas(t *testing.T) {
 	} {
 		t.Run(platform, func(t *testing.T) {
 			p := newPipeline(t, platform, oneProvider)
+			check = "PATH='" + inTools(t, "newest-node/bin") + "':$PATH; " + check
 			p.asAuthor("git add .; git commit -qm Start; " + check)
 			p.asAuthor("sed -i -e 's/runs-on:/runs-at:/' -e 's/action: verify/action: guess/' .git[hl]*/{,*/}*.yml || true")
 			require.Error(t, bash(p.author, p.authorEnv, check), "the schema is not checked")

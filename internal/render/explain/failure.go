@@ -1,16 +1,35 @@
 package explain
 
 import (
+	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/render/plain"
 	"claude-foundation/providers"
 )
 
-// PlaceOf is a failure's file and line. It is empty if the report gave none, or if the name says it already.
+// Where is the line at which a test failed. Most runners give the line that declares the test,
+// and name the failing line of that file only in the message.
+func Where(f providers.Failure) contracts.Place {
+	if f.Place.Path == "" {
+		return f.Place
+	}
+	mention := regexp.QuoteMeta(strings.ToValidUTF8(path.Base(f.Place.Path), "?"))
+	match := regexp.MustCompile(`(?:^|[^\w.-])` + mention + `:(\d{1,9})\b`).FindStringSubmatch(f.Message)
+	if match == nil {
+		return f.Place
+	}
+	line, _ := strconv.Atoi(match[1])
+	return contracts.Place{Path: f.Place.Path, Line: line}
+}
+
+// PlaceOf words [Where]. It is empty if the report gave no place, or if the name says it already.
 func PlaceOf(f providers.Failure) string {
-	place := f.Place.String()
+	place := Where(f).String()
 	if strings.Contains(f.Name, place) {
 		return ""
 	}

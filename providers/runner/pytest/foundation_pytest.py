@@ -9,6 +9,7 @@ import time
 
 FOLDER = "FOUNDATION_RUNNERS"
 MARKER = ".met-runners"
+CHECKOUT_STATE = ".claude-foundation"
 NODE_PRELOAD = re.compile(r'--require="[^"]*%s[^"]*" ?' % re.escape(MARKER))
 OLDEST = 6
 TESTS_FAILED, NO_TESTS = 1, 5
@@ -130,8 +131,11 @@ def own_command():
     command = "python3 -m pytest" if sys.argv[0].endswith("__main__.py") else "pytest"
     if "UV_RUN_RECURSION_DEPTH" in os.environ:
         command = "uv run " + command
-    if "PYTHONPATH" in os.environ:
-        command = "PYTHONPATH=%s %s" % (shlex.quote(os.environ["PYTHONPATH"]), command)
+    # What the clean checkout adds is for a run that is made there.
+    search = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    own = os.pathsep.join(entry for entry in search if CHECKOUT_STATE not in entry.split(os.sep))
+    if own:
+        command = "PYTHONPATH=%s %s" % (shlex.quote(own), command)
     return command
 
 
