@@ -27,6 +27,14 @@ func signingKey(c *check.Case) contracts.Findings {
 			Level: contracts.Error, Code: "no-key", Message: err.Error(), Next: "set HOME to a folder that you can write to",
 		}}
 	}
+	signsRuns := func(key contracts.TrustedKey) bool { return slices.Contains(key.For, contracts.RoleRuns) }
+	if len(c.Policy.Trust) > 0 && !slices.ContainsFunc(c.Policy.Trust, signsRuns) {
+		return contracts.Findings{{
+			Level: contracts.Error, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
+			Message: gate.KeyUnlisted + ", nor any other, so no run can count",
+			Next:    gate.Invocation("evidence", "trust", "--add") + ", or for CI's key " + gate.Invocation("ci", "github"),
+		}}
+	}
 	if _, trusted := trust.NewKeyring(c.Policy, own).Trusts(own, contracts.RoleRuns); !trusted {
 		return contracts.Findings{{
 			Level: contracts.Notice, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
