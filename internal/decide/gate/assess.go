@@ -37,7 +37,7 @@ type entry struct {
 func (f *Facts) sortEvidence(p *Provider) *evidence {
 	// Where this user's runs do not count, the machine that matters is another one.
 	mode := f.Mode
-	mode.AnyEnvironment = mode.AnyEnvironment || f.runsInVain()
+	mode.AnyEnvironment = mode.AnyEnvironment || f.ownRunsDoNotCount()
 	e := f.sortReceipts(p, p.Evidence.Verified, mode)
 	for _, r := range p.Evidence.Rejected {
 		if r.Damaged {

@@ -141,9 +141,9 @@ func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
 		s.Result = providers.Blocked(providers.Missing, fmt.Sprintf("it runs on %s, which this machine is not", PlatformName(*p.RunsOn)),
 			"prove it there, then run "+Invocation("evidence", "fetch"))
 		s.Changes, s.Pending = nil, d.Mode.AllowPending
-	case absent && d.runsInVain() && d.Mode.NeedsOwnRun && !s.PassedHere:
+	case absent && d.ownRunsDoNotCount() && d.Mode.NeedsOwnRun && !s.PassedHere:
 		s.Next = d.proveAdvice
-	case absent && d.runsInVain():
+	case absent && d.ownRunsDoNotCount():
 		s.Next = "push the branch for CI to prove it, unless it has; then run " + Invocation("evidence", "fetch")
 		s.Pending = d.Mode.AllowPending
 	case s.final:
@@ -155,8 +155,8 @@ func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
 	return s
 }
 
-// runsInVain is true for a user, as against a server, whose runs would not count.
-func (f *Facts) runsInVain() bool {
+// ownRunsDoNotCount is true if policy.trust does not list this user's key for runs. It is false on a server.
+func (f *Facts) ownRunsDoNotCount() bool {
 	return len(f.Policy.Trust) > 0 && !f.Machine.SignsRuns && !f.Mode.AnyEnvironment
 }
 

@@ -35,8 +35,8 @@ type Receipt struct {
 	Flaky []string `json:"flaky,omitempty"`
 	// Units counts those of the run.
 	Units *UnitCounts `json:"units,omitempty"`
-	// Clears names the earlier records for this content that were not passes.
-	// It orders results, so that no clock has to.
+	// Clears names earlier records of the same content: at least all that were not passes.
+	// A pass overrules only those that it names, so no clock has to order them.
 	Clears []ID `json:"clears,omitempty"`
 
 	// Untracked lists some of the bound files that git did not track yet.

@@ -38,7 +38,7 @@ type Run struct {
 	// Passed is true if it passed, with no waiver, for the provider that it was made for.
 	// No verdict rests on that. It says only whether another run could do better.
 	Passed bool `json:"passed,omitempty"`
-	// Clears names the earlier records that count for the same files. It orders runs, so that no clock has to.
+	// Clears is as [Receipt.Clears].
 	Clears []ID `json:"clears,omitempty"`
 	// Tests counts the tests of the last step, for those who need no more of Seen.
 	Tests *providers.Counts `json:"tests,omitempty"`

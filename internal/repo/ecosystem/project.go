@@ -49,11 +49,7 @@ func (p project) provider(capability contracts.Capability, tool, command string,
 	for _, line := range setup {
 		c.Setup = append(c.Setup, p.inFolder(line))
 	}
-	return c
-}
-
-func (p project) tests(tool, command string, setup ...string) *Candidate {
-	c := p.provider(contracts.Test, tool, command, setup...)
+	// Builds and linters read these too, and providers that run together share a checkout.
 	for _, name := range []string{".env", path.Join(p.dir, ".env"), path.Join(p.dir, "local.properties")} {
 		ignored := suite.Text(p.Disk, name) != "" && suite.Text(p.Files, name) == ""
 		if ignored && !slices.Contains(c.LocalInputs, tree.Literal(name)) {
@@ -61,6 +57,10 @@ func (p project) tests(tool, command string, setup ...string) *Candidate {
 		}
 	}
 	return c
+}
+
+func (p project) tests(tool, command string, setup ...string) *Candidate {
+	return p.provider(contracts.Test, tool, command, setup...)
 }
 
 // reportingTo is for a runner that is not met. It ends the command with the flags that make it write a report.

@@ -7,9 +7,9 @@ import (
 	"sync"
 )
 
-// An observer of system calls sees which files each process runs and opens. These
-// functions tell it when a runner starts, and when one is met. A start with no
-// meeting in its own process, an ancestor or a descendant is that of an unmet runner.
+// These functions detect a runner that started without this tool's reporter. The observer
+// sees which files each process runs and opens, and they say which of those mean that a
+// runner has started, and which that the reporter was loaded, in that process or one related to it.
 
 // Unreported ends the name of an empty file, by which a wrapper says that it lets a call pass on purpose.
 const Unreported = ".unreported"
