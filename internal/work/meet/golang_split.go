@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/providers/runner"
 	"claude-foundation/providers/runner/golang"
 )
@@ -38,9 +39,17 @@ func (p *goPlan) run(calls []golang.Test, results *golang.Results) int {
 			stream.Replay(u.reuse.Lines)
 		}
 	}
+	for _, untested := range p.checked {
+		stream.Replay(untested.Lines())
+	}
 	exit, stderr := p.runCalls(calls, stream)
 	pipe.Close()
 	reading.Wait()
+	if exit == 0 {
+		for _, untested := range p.unchecked {
+			cachefile.Write(p.checkedPath(untested), func(w cachefile.Writer) { w.Text(untested.Checked) })
+		}
+	}
 
 	reused := map[string]bool{}
 	for _, u := range p.units {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
+	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/providers/runner"
 	"claude-foundation/providers/runner/golang"
 )
@@ -28,6 +29,8 @@ type goPlan struct {
 	outlines map[*golang.Listed]outlined
 	// units are in the order to run them in.
 	units []*goUnit
+	// unchecked are the packages with no tests that go has to compile and vet, and checked those that it has as they are.
+	unchecked, checked []golang.Untested
 }
 
 // goUnit is a package with tests, and what is to become of it.
@@ -87,8 +90,20 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 		p.units = append(p.units, u)
 	}
 	slices.SortStableFunc(p.units, func(a, b *goUnit) int { return cmp.Compare(turn[a.name], turn[b.name]) })
+	for _, untested := range p.list.Untested(withAllFlags, toolchain, outlines) {
+		if untested.Checked != "" && len(offer.Units) > 0 && string(cachefile.Read(p.checkedPath(untested))) == untested.Checked {
+			p.checked = append(p.checked, untested)
+		} else {
+			p.unchecked = append(p.unchecked, untested)
+		}
+	}
 	p.scratch, err = os.MkdirTemp(folder, "go-")
 	return p, err
+}
+
+// checkedPath is the file that says with what a package that has no tests last compiled and passed vet.
+func (p *goPlan) checkedPath(untested golang.Untested) string {
+	return filepath.Join(packageFolder(p.cache, untested.Listed), "checked")
 }
 
 // askGo lists the call's packages, and describes the toolchain.
@@ -139,8 +154,11 @@ func (p *goPlan) calls() (calls []golang.Test, err error) {
 			recording = append(recording, u.ImportPath)
 		}
 	}
-	// Go compiles and vets a package that has no tests. Its build cache makes that cheap.
-	if untested := p.list.Untested(); overlay == "" || len(recording) == 0 && len(exact) > 0 {
+	var untested []string
+	for _, u := range p.unchecked {
+		untested = append(untested, u.ImportPath)
+	}
+	if overlay == "" || len(recording) == 0 && len(exact) > 0 {
 		exact = append(exact, untested...)
 	} else {
 		recording = append(recording, untested...)

@@ -130,17 +130,7 @@ func (l *List) sort(t Test) error {
 	return nil
 }
 
-// Untested lists the named packages that have no tests.
-func (l List) Untested() (importPaths []string) {
-	for _, p := range l.Named {
-		if !p.hasTests() {
-			importPaths = append(importPaths, p.ImportPath)
-		}
-	}
-	return importPaths
-}
-
-// linkedWith lists the packages in the test binary of one, itself included, in order of their paths.
+// linkedWith lists the packages that one is built from, with its tests and itself, in order of their paths.
 func (l List) linkedWith(tested *Listed) []*Listed {
 	linked := map[string]*Listed{tested.ImportPath: tested}
 	seen := map[string]bool{}
@@ -159,7 +149,7 @@ func (l List) linkedWith(tested *Listed) []*Listed {
 			visit(p.Imports)
 		}
 	}
-	visit(l.testMain(tested).Imports)
+	visit(cmp.Or(l.testMain(tested), tested).Imports)
 	byPath := func(a, b *Listed) int { return strings.Compare(a.ImportPath, b.ImportPath) }
 	return slices.SortedFunc(maps.Values(linked), byPath)
 }

@@ -29,24 +29,27 @@ type Unit struct {
 // Units lists the named packages that have tests. Outlines must have every local package.
 func (l List) Units(t Test, toolchain Toolchain, outlines map[*Listed]Outline) (units []*Unit) {
 	for _, p := range l.Named {
-		if !p.hasTests() {
-			continue
+		if p.hasTests() {
+			units = append(units, l.unit(p, t, toolchain, outlines))
 		}
-		u := &Unit{Listed: p, outlines: outlines, vetIsKnown: t.vetIsKnown(toolchain), isEmbedded: l.embeddedGo[p.Dir]}
-		build := []string{noteVersion, toolchain.GOVERSION, toolchain.GOFLAGS, l.testMain(p).DefaultGODEBUG}
-		for _, linked := range l.linkedWith(p) {
-			build = append(build, linked.fetched())
-			if linked.isLocal() {
-				u.local = append(u.local, linked)
-				build = append(build, linked.ImportPath, cmp.Or(linked.Module, &Module{}).GoVersion)
-			} else {
-				u.hasFetched = true
-			}
-		}
-		u.build = digest(build...)
-		units = append(units, u)
 	}
 	return units
+}
+
+func (l List) unit(p *Listed, t Test, toolchain Toolchain, outlines map[*Listed]Outline) *Unit {
+	u := &Unit{Listed: p, outlines: outlines, vetIsKnown: t.vetIsKnown(toolchain), isEmbedded: l.embeddedGo[p.Dir]}
+	build := []string{noteVersion, toolchain.GOVERSION, toolchain.GOFLAGS, cmp.Or(l.testMain(p), p).DefaultGODEBUG}
+	for _, linked := range l.linkedWith(p) {
+		build = append(build, linked.fetched())
+		if linked.isLocal() {
+			u.local = append(u.local, linked)
+			build = append(build, linked.ImportPath, cmp.Or(linked.Module, &Module{}).GoVersion)
+		} else {
+			u.hasFetched = true
+		}
+	}
+	u.build = digest(build...)
+	return u
 }
 
 // noteVersion rises whenever a note would be made or read differently.
