@@ -94,7 +94,7 @@ type Event struct {
 	Unit string `json:"unit,omitempty"`
 	// ID is that of the [Pass] which is taken over.
 	ID string `json:"id,omitempty"`
-	// Reads are the absolute paths of files that bind the unit, present or absent, besides those that it was seen to use.
+	// Reads are the absolute paths of files that bind the unit, present or absent, besides those that it used.
 	Reads []string `json:"reads,omitempty"`
 	// Note is any JSON that the runner wants back with the unit's pass.
 	Note json.RawMessage `json:"note,omitempty"`

@@ -14,7 +14,8 @@ import (
 	"time"
 )
 
-// neverTrue is a variable that every package is given. An edit tests it, and so changes the compiled code, but no result.
+// neverTrue is a variable that every package is given.
+// An edit tests it, and so changes the compiled code, but no result.
 const neverTrue = "benchNeverTrue"
 
 // spent is wall and processor time.
@@ -24,7 +25,8 @@ func (c *spent) add(more spent) { c.wall, c.cpu = c.wall+more.wall, c.cpu+more.c
 
 // units times prove beside go test ./... on a copy of a Go module, whose tests must pass.
 func (b *bench) units(project string, edits int, seed uint64) {
-	b.env = append(b.env, "GOMODCACHE="+strings.TrimSpace(string(must(exec.Command("go", "env", "GOMODCACHE").Output()))))
+	modules := must(exec.Command("go", "env", "GOMODCACHE").Output())
+	b.env = append(b.env, "GOMODCACHE="+strings.TrimSpace(string(modules)))
 	for _, name := range []string{"GOPROXY", "GOFLAGS", "CGO_ENABLED"} {
 		b.env = append(b.env, name+"="+os.Getenv(name))
 	}
@@ -34,7 +36,8 @@ func (b *bench) units(project string, edits int, seed uint64) {
 	b.exec(dir, "", goTest...)
 	b.exec(dir, "", prove...)
 
-	fmt.Println("| work | prove, s | go test, s | times faster | prove, CPU s | go test, CPU s | times less CPU |\n|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| work | prove, s | go test, s | times faster | prove, CPU s | go test, CPU s | times less CPU |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 	var ours, theirs spent
 	for range b.slowRounds() {
 		ours.add(b.timed(dir, append(prove, "--force")))
@@ -131,5 +134,6 @@ func (b *bench) try(dir string, argv []string) (spent, error) {
 func reportCosts(work string, ours, theirs spent, count int) {
 	mean := func(sum time.Duration) float64 { return sum.Seconds() / float64(count) }
 	fmt.Printf("| %s | %.3f | %.3f | %.2f | %.3f | %.3f | %.2f |\n", work,
-		mean(ours.wall), mean(theirs.wall), mean(theirs.wall)/mean(ours.wall), mean(ours.cpu), mean(theirs.cpu), mean(theirs.cpu)/mean(ours.cpu))
+		mean(ours.wall), mean(theirs.wall), mean(theirs.wall)/mean(ours.wall),
+		mean(ours.cpu), mean(theirs.cpu), mean(theirs.cpu)/mean(ours.cpu))
 }

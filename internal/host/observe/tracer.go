@@ -43,8 +43,9 @@ type tracer struct {
 	parts []*part
 	units map[string]int
 	bytes int
-	// writers has the unit that last wrote each file outside the root, and firstPrograms those that began with each program.
-	writers       map[string]*part
+	// writers has the unit that last wrote each file outside the root.
+	writers map[string]*part
+	// firstPrograms has the units that began with each program.
 	firstPrograms map[string][]*part
 	// server is the first that is not in the process tree.
 	server string

@@ -44,7 +44,8 @@ func goTest(call runner.Call) int {
 	if err != nil {
 		return cannotRecord(err)
 	}
-	results := golang.Results{Test: test, Sources: golang.NewSources(golang.Within(call.Dir, test.Chdir)), Emit: events.emit, Call: digest}
+	sources := golang.NewSources(golang.Within(call.Dir, test.Chdir))
+	results := golang.Results{Test: test, Sources: sources, Emit: events.emit, Call: digest}
 	if offer, found := runner.ReadOffer(folder); found && test.CanSplit() {
 		// Go reads every source, and the note of each unit says which of them bind it.
 		markUnit(goCommandUnit)

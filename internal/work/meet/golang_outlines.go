@@ -57,7 +57,8 @@ func packageFolder(cache string, p *golang.Listed) string {
 
 func outline(p *golang.Listed, folder, self string, record bool) (outlined, error) {
 	files := p.Files()
-	stamps, err := stampsOf(append(files, self), fmt.Sprint(record, p.Name, len(p.GoFiles), len(p.TestGoFiles), len(p.EmbedFiles)))
+	roles := fmt.Sprint(p.Name, p.GoFiles, p.CgoFiles, p.EmbedFiles, p.TestGoFiles, p.XTestGoFiles, p.TestEmbedFiles)
+	stamps, err := stampsOf(append(files, self), roles)
 	if err != nil {
 		return outlined{}, err
 	}

@@ -65,7 +65,8 @@ func (p *goPlan) run(calls []golang.Test, results *golang.Results) int {
 			results.Emit(u.reusedEvent())
 		}
 	}
-	packages := slices.DeleteFunc(printer.Close(exit != 0), func(pkg *golang.Package) bool { return reused[pkg.ImportPath] })
+	isReused := func(pkg *golang.Package) bool { return reused[pkg.ImportPath] }
+	packages := slices.DeleteFunc(printer.Close(exit != 0), isReused)
 	results.End(packages, exit, stderr)
 	return exit
 }
@@ -95,7 +96,8 @@ func (p *goPlan) runCalls(calls []golang.Test, stream *golang.Stream) (exit int,
 }
 
 func (u *goUnit) ranEvent(output *golang.Output) runner.Event {
-	event := runner.Event{Kind: runner.Ran, Unit: u.name, Name: u.ImportPath, Ms: output.Ms, Why: u.why, MustRun: u.Unbounded()}
+	event := runner.Event{Kind: runner.Ran, Unit: u.name, Name: u.ImportPath, Ms: output.Ms, Why: u.why}
+	event.MustRun = u.Unbounded()
 	record, _ := os.ReadFile(u.record) // With none, whole packages are bound.
 	note := u.NewNote(record)
 	switch {

@@ -29,7 +29,7 @@ type goPlan struct {
 	outlines map[*golang.Listed]outlined
 	// units are in the order to run them in.
 	units []*goUnit
-	// unchecked are the packages with no tests that go has to compile and vet, and checked those that it has as they are.
+	// unchecked are the packages with no tests that go has to compile and vet. It has done so for checked.
 	unchecked, checked []golang.Untested
 }
 
@@ -49,8 +49,11 @@ func (u *goUnit) isBuilt() bool { return u.reuse == nil || u.reuse.Unchecked }
 
 var errWhole = errors.New("the call has to run whole")
 
-// splitGo gives the calls that are left of the user's. On any error that one runs as it is, and go itself says what is wrong.
-func splitGo(call runner.Call, test golang.Test, digest, folder string, offer runner.Offer) (*goPlan, []golang.Test, error) {
+// splitGo gives the calls that are left of the user's.
+// On any error that one runs as it is, and go itself says what is wrong.
+func splitGo(
+	call runner.Call, test golang.Test, digest, folder string, offer runner.Offer,
+) (*goPlan, []golang.Test, error) {
 	plan, err := planGo(call, test, digest, folder, offer)
 	if err != nil {
 		return nil, nil, err
@@ -91,7 +94,8 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 	}
 	slices.SortStableFunc(p.units, func(a, b *goUnit) int { return cmp.Compare(turn[a.name], turn[b.name]) })
 	for _, untested := range p.list.Untested(withAllFlags, toolchain, outlines) {
-		if untested.Checked != "" && len(offer.Units) > 0 && string(cachefile.Read(p.checkedPath(untested))) == untested.Checked {
+		last := string(cachefile.Read(p.checkedPath(untested)))
+		if len(offer.Units) > 0 && last != "" && last == untested.Checked {
 			p.checked = append(p.checked, untested)
 		} else {
 			p.unchecked = append(p.unchecked, untested)

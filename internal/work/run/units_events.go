@@ -63,7 +63,11 @@ func eachUnitEvent(file providers.File, found func(event met.Event, line []byte)
 		var line []byte
 		line, err = lines.ReadBytes('\n')
 		var event met.Event
-		if bytes.Contains(line, []byte(`"unit"`)) && json.Unmarshal(line, &event, jsontext.AllowInvalidUTF8(true)) == nil && event.Unit != "" {
+		if !bytes.Contains(line, []byte(`"unit"`)) {
+			continue
+		}
+		damaged := json.Unmarshal(line, &event, jsontext.AllowInvalidUTF8(true))
+		if damaged == nil && event.Unit != "" {
 			found(event, line)
 		}
 	}

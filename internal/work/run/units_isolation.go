@@ -112,7 +112,9 @@ func (a *attempt) whyReuseFails(c *command, o *offer) (string, error) {
 }
 
 // executeUnits runs a step with the units on offer. If reusing them proves wrong, it runs the step again, whole.
-func (a *attempt) executeUnits(ctx context.Context, step providers.Step, dir *workdir, ports map[string]string, o *offer) (*command, error) {
+func (a *attempt) executeUnits(
+	ctx context.Context, step providers.Step, dir *workdir, ports map[string]string, o *offer,
+) (*command, error) {
 	c, err := a.execute(ctx, a.job, step, dir, ports, o)
 	if err != nil {
 		return nil, err

@@ -246,7 +246,9 @@ func (o *offer) write(folder string, dir *workdir) error {
 		for _, id := range known.passes {
 			pass := o.passes[id]
 			note := []byte(paths.restore(string(pass.Note)))
-			unit.Passes = append(unit.Passes, met.Pass{ID: id, Note: note, Output: o.readOutput(pass), RanItself: pass.RanItself})
+			unit.Passes = append(unit.Passes, met.Pass{
+				ID: id, Note: note, Output: o.readOutput(pass), RanItself: pass.RanItself,
+			})
 		}
 		told.Units = append(told.Units, unit)
 	}

@@ -124,7 +124,8 @@ func (l *List) sort(t Test) error {
 		byPattern := slices.Index(t.Packages, a.Match[0]) - slices.Index(t.Packages, b.Match[0])
 		return cmp.Or(byPattern, strings.Compare(a.sortKey(), b.sortKey()))
 	})
-	if len(l.Named) == 0 || slices.ContainsFunc(l.Named, func(p *Listed) bool { return p.hasTests() && l.testMain(p) == nil }) {
+	lacksMain := func(p *Listed) bool { return p.hasTests() && l.testMain(p) == nil }
+	if len(l.Named) == 0 || slices.ContainsFunc(l.Named, lacksMain) {
 		return errors.New("go list did not name the tests")
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -61,7 +60,14 @@ func (p *Listed) testFiles() []string {
 	if len(p.Match) == 0 {
 		return nil
 	}
-	return slices.Concat(p.TestGoFiles, p.XTestGoFiles, p.TestEmbedFiles, p.XTestEmbedFiles)
+	return slices.Concat(p.testSources(), p.TestEmbedFiles, p.XTestEmbedFiles)
+}
+
+func (p *Listed) testSources() []string {
+	if len(p.Match) == 0 {
+		return nil
+	}
+	return slices.Concat(p.TestGoFiles, p.XTestGoFiles)
 }
 
 func (p *Listed) ignoredFiles() []string {
@@ -77,10 +83,8 @@ func (l List) MayRecord(p *Listed) bool {
 	onlyGo := len(p.CgoFiles)+len(p.SFiles)+len(p.SysoFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) == 0
 	// The added variables must be initialised before all others, so their file must come first.
 	comesBefore := func(name string) bool { return name <= recorderFile }
-	if len(p.Match) == 0 || len(p.GoFiles) == 0 || !onlyGo || slices.ContainsFunc(slices.Concat(p.GoFiles, p.TestGoFiles, p.IgnoredGoFiles), comesBefore) {
-		return false
-	}
-	return !l.embeddedGo[p.Dir]
+	isFirst := !slices.ContainsFunc(slices.Concat(p.GoFiles, p.TestGoFiles, p.IgnoredGoFiles), comesBefore)
+	return len(p.Match) > 0 && len(p.GoFiles) > 0 && onlyGo && isFirst && !l.embeddedGo[p.Dir]
 }
 
 // NewOutline makes a package's outline from the content of its [Listed.Files], by their paths.
@@ -92,11 +96,12 @@ func NewOutline(p *Listed, content map[string][]byte, record bool) (o Outline, r
 		Ignored: digestFiles(p.ignoredFiles(), read), Unbounded: whyUnbounded(p, read),
 	}
 	sources, ok := parseFiles(p.GoFiles, read)
-	tests, testsOK := parseFiles(slices.DeleteFunc(p.testFiles(), func(name string) bool { return !strings.HasSuffix(name, "_test.go") }), read)
+	tests, testsOK := parseFiles(p.testSources(), read)
 	o.Measures, o.ReadsLines = anyUse(sources)
 	o.TestsMeasure, o.TestsReadLines = anyUse(tests)
 	hasPrintfInterface := func(f *sourceFile) bool {
-		return f.outside.printfInterface || slices.ContainsFunc(f.functions, func(fn function) bool { return fn.printfInterface })
+		declaresOne := func(fn function) bool { return fn.printfInterface }
+		return f.outside.printfInterface || slices.ContainsFunc(f.functions, declaresOne)
 	}
 	if !record || !ok || !testsOK || slices.ContainsFunc(sources, hasPrintfInterface) {
 		return o, nil

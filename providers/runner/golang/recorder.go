@@ -71,11 +71,13 @@ func (u *Unit) Mapper() (path string, content []byte) {
 		if count == 0 {
 			continue
 		}
-		fmt.Fprintf(&pointers, "//go:linkname _foundation%d %s\nvar _foundation%[1]d _foundationUnsafe.Pointer\n", i, symbolOf(p))
+		fmt.Fprintf(&pointers, "//go:linkname _foundation%d %s\n", i, symbolOf(p))
+		fmt.Fprintf(&pointers, "var _foundation%d _foundationUnsafe.Pointer\n", i)
 		fmt.Fprintf(&moves, "\t_foundationMove(&_foundation%d, record[%d:%d])\n", i, offset, offset+count)
 		offset += count
 	}
-	return filepath.Join(u.Dir, mapperFile), fmt.Appendf(nil, mapperSource, u.Name, &pointers, RecordVariable, offset, &moves)
+	content = fmt.Appendf(nil, mapperSource, u.Name, &pointers, RecordVariable, offset, &moves)
+	return filepath.Join(u.Dir, mapperFile), content
 }
 
 // Tests may declare any name, len too, so this uses no built-in function.
@@ -104,7 +106,8 @@ func init() {
 	if err != nil {
 		return
 	}
-	record, err := _foundationSyscall.Mmap(file, 0, %[4]d, _foundationSyscall.PROT_READ|_foundationSyscall.PROT_WRITE, _foundationSyscall.MAP_SHARED)
+	const access = _foundationSyscall.PROT_READ | _foundationSyscall.PROT_WRITE
+	record, err := _foundationSyscall.Mmap(file, 0, %[4]d, access, _foundationSyscall.MAP_SHARED)
 	_foundationSyscall.Close(file)
 	if err != nil {
 		return

@@ -72,12 +72,14 @@ func (r *Results) endPackage(pkg *Package) {
 	}
 	unit := UnitName(r.Call, pkg.ImportPath)
 	if endedEarly {
-		r.Emit(runner.Event{Kind: runner.Incomplete, Unit: unit, Why: "the test binary of " + pkg.ImportPath + " exited before its last test"})
+		why := "the test binary of " + pkg.ImportPath + " exited before its last test"
+		r.Emit(runner.Event{Kind: runner.Incomplete, Unit: unit, Why: why})
 	}
 	if !pkg.Ran && !pkg.Finished {
 		unit = "" // It has no tests, or was not built.
 	}
-	r.Emit(runner.Event{Kind: runner.Reached, Unit: unit, File: pkg.ImportPath, Source: r.Sources.Folder(pkg.ImportPath)})
+	folder := r.Sources.Folder(pkg.ImportPath)
+	r.Emit(runner.Event{Kind: runner.Reached, Unit: unit, File: pkg.ImportPath, Source: folder})
 }
 
 // skipAll is for a package whose TestMain ran nothing, as many do where a service

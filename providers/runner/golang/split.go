@@ -14,8 +14,8 @@ import (
 
 // The flags with which every package must run: they make go write something about all of
 // them, stop it early, or put a program or files of the user's between go and the tests.
-const wholeFlags = "a bench blockprofile artifacts compiler cover covermode coverpkg coverprofile cpuprofile exec failfast " +
-	"fuzz memprofile mutexprofile o outputdir overlay pgo toolexec trace work x"
+const wholeFlags = "a bench blockprofile artifacts compiler cover covermode coverpkg coverprofile cpuprofile " +
+	"exec failfast fuzz memprofile mutexprofile o outputdir overlay pgo toolexec trace work x"
 
 // The flags with which the sources must be compiled as they are.
 const exactFlags = "asan buildmode gcflags linkshared msan race"
@@ -92,7 +92,8 @@ func OnlyTells(args []string, toPipe bool) bool {
 	}
 	// With a pattern, go build writes a program only if that is all it matches, and then where the observer sees it.
 	isPattern := func(argument string) bool { return strings.HasSuffix(argument, "...") }
-	return subcommand == "vet" || subcommand == "list" && toPipe || subcommand == "build" && slices.ContainsFunc(args, isPattern)
+	onlyCompiles := subcommand == "build" && slices.ContainsFunc(args, isPattern)
+	return onlyCompiles || subcommand == "vet" || subcommand == "list" && toPipe
 }
 
 // Toolchain is what go env says of the go command.

@@ -130,17 +130,27 @@ func (w *streamWriter) line(line []byte) []byte {
 }
 
 func (out *Output) keep(e event, line []byte, showsPasses bool) {
-	isSummary := e.Test == "" && (e.Action != "output" || e.Output == "PASS\n" || strings.HasPrefix(e.Output, "ok  \t"+e.Package))
-	if !isSummary && !showsPasses {
+	if !e.isSummary() && !showsPasses {
 		return
 	}
-	text := strings.TrimLeft(e.Output, " ")
-	isFrame := e.Action != "output" && e.Action != "attr" ||
-		e.Test != "" && (strings.HasPrefix(text, "=== ") && strings.HasSuffix(text, " "+e.Test+"\n") || strings.HasPrefix(text, "--- ") && strings.Contains(text, ": "+e.Test+" ("))
-	out.Printed = out.Printed || !isSummary && !isFrame
+	out.Printed = out.Printed || !e.isSummary() && !e.marksTest()
 	out.size += len(line)
 	out.TooLong = out.size > largestOutput
 	if !out.TooLong {
 		out.Lines = append(out.Lines, bytes.TrimSpace(line))
 	}
+}
+
+// isSummary is true for go's own lines about a whole package.
+func (e event) isSummary() bool {
+	isVerdict := e.Output == "PASS\n" || strings.HasPrefix(e.Output, "ok  \t"+e.Package)
+	return e.Test == "" && (e.Action != "output" || isVerdict)
+}
+
+// marksTest is true for go's own lines about a test's start or end.
+func (e event) marksTest() bool {
+	text := strings.TrimLeft(e.Output, " ")
+	isStart := strings.HasPrefix(text, "=== ") && strings.HasSuffix(text, " "+e.Test+"\n")
+	isEnd := strings.HasPrefix(text, "--- ") && strings.Contains(text, ": "+e.Test+" (")
+	return e.Test != "" && (isStart || isEnd || e.Action != "output" && e.Action != "attr")
 }

@@ -10,18 +10,22 @@ import (
 
 // Code that uses one of these names can tell how other code was compiled or laid out, without entering it.
 var (
-	allocationNames = []string{"AllocsPerRun", "ReadMemStats", "AllocsPerOp", "AllocedBytesPerOp", "MemAllocs", "MemProfile"}
+	allocationNames = []string{
+		"AllocsPerRun", "ReadMemStats", "AllocsPerOp", "AllocedBytesPerOp", "MemAllocs", "MemProfile",
+	}
 	// lineNames count only as members of linePackages.
-	lineNames    = []string{"Caller", "Callers", "CallersFrames", "FuncForPC", "Stack", "PrintStack", "Lshortfile", "Llongfile", "Lookup"}
+	lineNames = []string{
+		"Caller", "Callers", "CallersFrames", "FuncForPC", "Stack", "PrintStack", "Lshortfile", "Llongfile", "Lookup",
+	}
 	linePackages = []string{"runtime", "debug", "log", "pprof"}
+	lineImports  = []string{`"runtime"`, `"runtime/debug"`, `"log"`, `"runtime/pprof"`}
 )
 
 // sourceFile is a parsed Go file.
 type sourceFile struct {
-	name   string
-	text   []byte
-	lines  *token.File
-	syntax *ast.File
+	name  string
+	text  []byte
+	lines *token.File
 	// functions are those with a body, in order.
 	functions []function
 	// outside is what the file has besides them.
@@ -54,7 +58,7 @@ func parseFile(name string, text []byte) (*sourceFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &sourceFile{name: name, text: text, lines: files.File(syntax.Pos()), syntax: syntax, outside: newUses(), inVariables: newUses()}
+	f := &sourceFile{name: name, text: text, lines: files.File(syntax.Pos()), outside: newUses(), inVariables: newUses()}
 	for _, declaration := range syntax.Decls {
 		if declared, is := declaration.(*ast.FuncDecl); is && declared.Body != nil {
 			used := newUses()
@@ -81,11 +85,12 @@ func (u *uses) note(node ast.Node) bool {
 		u.readsLines = u.readsLines || n.Name == "AddSource" // of log/slog
 	case *ast.SelectorExpr:
 		owner, is := n.X.(*ast.Ident)
-		u.readsLines = u.readsLines || is && slices.Contains(linePackages, owner.Name) && slices.Contains(lineNames, n.Sel.Name)
+		isMember := is && slices.Contains(linePackages, owner.Name)
+		u.readsLines = u.readsLines || isMember && slices.Contains(lineNames, n.Sel.Name)
 	case *ast.ImportSpec:
 		u.measures = u.measures || n.Path.Value == `"runtime/metrics"`
 		isRenamed := n.Name != nil && n.Name.Name != "_"
-		u.readsLines = u.readsLines || isRenamed && isAmong(n.Path.Value, `"runtime" "runtime/debug" "runtime/pprof" "log"`)
+		u.readsLines = u.readsLines || isRenamed && slices.Contains(lineImports, n.Path.Value)
 	case *ast.ValueSpec:
 		return !isSameNameAlias(n) // Those who call it use the name themselves.
 	case *ast.FuncDecl:
@@ -137,7 +142,8 @@ func mayBeAny(kind ast.Expr) bool {
 	return false
 }
 
-const plainTypes = "bool byte error float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"
+const plainTypes = "bool byte error float32 float64 int int8 int16 int32 int64 rune string " +
+	"uint uint8 uint16 uint32 uint64 uintptr"
 
 func (f *sourceFile) offset(position token.Pos) int { return f.lines.Offset(position) }
 

@@ -82,7 +82,8 @@ func (u *Unit) any(holds func(Outline) bool) bool {
 	return slices.ContainsFunc(u.local, func(p *Listed) bool { return holds(u.outlines[p]) })
 }
 
-// MustBeExact reports whether the unit counts allocations. Recording can add to them, by keeping a function from being inlined.
+// MustBeExact reports whether the unit counts allocations.
+// Recording can add to them, by keeping a function from being inlined.
 func (u *Unit) MustBeExact() bool {
 	return u.outlines[u.Listed].TestsMeasure || u.any(func(o Outline) bool { return o.Measures })
 }
@@ -105,7 +106,8 @@ func (u *Unit) Unbounded() (why string) {
 // NewNote is the note of a pass. If the record is not whole, it binds every package whole.
 func (u *Unit) NewNote(record []byte) Note {
 	note := Note{
-		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sources(), Checked: u.checked(), Packages: map[string]Use{},
+		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sources(), Checked: u.checked(),
+		Packages: map[string]Use{},
 	}
 	entered := u.entered(record)
 	for _, p := range u.local {
@@ -114,7 +116,8 @@ func (u *Unit) NewNote(record []byte) Note {
 	return note
 }
 
-// entered gives the bits of each package that has functions. It gives none if a function that reads line numbers was entered.
+// entered gives the bits of each package that has functions.
+// It gives none if a function that reads line numbers was entered.
 func (u *Unit) entered(record []byte) map[*Listed][]byte {
 	if len(record) != u.RecordSize() || record[0] == 0 {
 		return nil
@@ -193,7 +196,11 @@ func (u *Unit) Reuse(passes []runner.Pass) (found *Reuse, whyNot string) {
 		var note Note
 		why := "its last result cannot be read"
 		var lines []jsontext.Value
-		if json.Unmarshal(pass.Note, &note) == nil && (len(note.Output) > 0 || json.Unmarshal(pass.Output, &lines) == nil) {
+		err := json.Unmarshal(pass.Note, &note)
+		if err == nil && len(note.Output) == 0 {
+			err = json.Unmarshal(pass.Output, &lines)
+		}
+		if err == nil {
 			why = cmp.Or(u.Unbounded(), u.whatChanged(note, pass.RanItself))
 		}
 		if why != "" {

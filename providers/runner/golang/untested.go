@@ -42,7 +42,8 @@ func (u Untested) Lines() (lines []jsontext.Value) {
 		Action, Package string
 		Output          string `json:",omitempty"`
 	}
-	for _, l := range []line{{Action: "start"}, {Action: "output", Output: "?   \t" + u.ImportPath + "\t[no test files]\n"}, {Action: "skip"}} {
+	text := "?   \t" + u.ImportPath + "\t[no test files]\n"
+	for _, l := range []line{{Action: "start"}, {Action: "output", Output: text}, {Action: "skip"}} {
 		l.Time, l.Package = time.Now(), u.ImportPath
 		encoded, _ := json.Marshal(l) // An import path is always valid text.
 		lines = append(lines, encoded)
