@@ -85,7 +85,6 @@ func TestFindings(t *testing.T) {
 		"task-without-claim":               {claims: a("low", "test"), tasks: task + "- [ ] 1.2 Plain"},
 		"claim-without-task":               {claims: a("low", "test")},
 		"high-impact-without-cases":        {claims: a("high", "test"), tasks: task},
-		"test-without-minimum":             {claims: a("high", "test"), tasks: task, providers: "test: {command: x, cases: {a: [TestA]}}"},
 		"shared-command":                   {claims: a("low", "test, resilience"), tasks: task, providers: "resilience: {command: make test, timeoutMs: 5}"},
 		"security-negative-path-missing":   {claims: a("low", "security-static"), tasks: task, providers: "security-static: {command: x}"},
 		"migration-recovery-claim-missing": {claims: a("low", "data-migration"), tasks: task, providers: "data-migration: {command: x}"},

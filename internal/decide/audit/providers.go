@@ -33,9 +33,6 @@ func (r *Report) linkProviders(c *contracts.Contract, policy contracts.Policy) {
 			ProviderRef: refTo(p), Place: p.Place, Capabilities: p.Answers(), Command: p.Command.String(),
 			ClaimIDs: append([]contracts.ClaimID{}, served[p]...),
 		})
-		if len(served[p]) > 0 {
-			r.checkFloor(p)
-		}
 	}
 	r.checkSharedCommands(slices.DeleteFunc(listed, func(p *contracts.Provider) bool { return len(served[p]) == 0 }))
 }

@@ -11,16 +11,6 @@ import (
 
 // The warnings here are for chains that are whole, but show less than they seem to.
 
-func (r *Report) checkFloor(p *contracts.Provider) {
-	if p.Minimum == 0 && !p.Command.IsZero() && p.Capability == contracts.Test {
-		r.add(contracts.Finding{
-			Level: contracts.Warning, Code: "test-without-minimum", Place: p.Place, Capability: p.Capability,
-			Message: fmt.Sprintf("provider %q sets no minimum, so many of its tests could vanish unnoticed", p.Name),
-			Next:    "add minimum: a little under the number of tests that it runs",
-		})
-	}
-}
-
 func (r *Report) checkOwnTests(claim contracts.Claim, serving []*contracts.Provider) {
 	runsTests := func(p *contracts.Provider) bool {
 		return p.Capability.Entry().Rule == contracts.RuleCases && !p.Command.IsZero()
