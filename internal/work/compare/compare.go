@@ -102,7 +102,7 @@ func (c *Comparer) Keys(job *plan.Job, runs []trust.Verified, need Need) (keys [
 
 func (c *comparison) make() error {
 	about, err := c.summaryOf(c.now)
-	if err != nil || !about.Named {
+	if err != nil || about.Unusable != "" {
 		return err
 	}
 	base, err := c.sideOn(c.Plan.Base, OnBase)
@@ -113,7 +113,7 @@ func (c *comparison) make() error {
 	if err := c.findChanges(); err != nil {
 		return err
 	}
-	if c.changes.onlyAdds || !c.passed {
+	if c.changes.onlyAdds || !c.passed || !about.Named {
 		return c.compareIfStored(base)
 	}
 	if why := whyOnlyOnSubject(c.job); why != "" {
@@ -131,7 +131,7 @@ func (c *comparison) make() error {
 		return err
 	case c.isNow(oldOnNew): // The tests that were edited are another provider's.
 		return c.compareIfStored(base)
-	case !about.Swappable || base.unusable != "":
+	case !about.Swappable && !base.swappable || base.unusable != "":
 		c.result.Wanted = c.result.Wanted[:wanted]
 		return c.compareAll(base)
 	}
@@ -180,7 +180,7 @@ func whyOnlyOnSubject(job *plan.Job) string {
 // compareIfStored compares names and skips where that takes no run.
 func (c *comparison) compareIfStored(base side) error {
 	c.result.Wanted = nil
-	if len(base.runs) == 0 {
+	if !base.named {
 		return nil
 	}
 	return c.decide(base)

@@ -109,6 +109,8 @@ type side struct {
 	// lacking is true if a run has yet to be made. Unusable says why none will show anything.
 	lacking  bool
 	unusable string
+	// named and swappable are as in the summary of any of the runs.
+	named, swappable bool
 }
 
 // maxBuilds bounds how often a Go package is tried again without what the compiler rejects.
@@ -138,6 +140,8 @@ func (c *comparison) sideOn(t *tree.Tree, purpose Purpose) (s side, err error) {
 			return s, err
 		}
 		s.runs = append(s.runs, *run)
+		s.named = s.named || about.Named
+		s.swappable = s.swappable || about.Swappable
 		if purpose == OnBase {
 			break
 		}
