@@ -64,7 +64,7 @@ func IsCommonFile(file string) bool {
 			return !strings.HasPrefix(file, "/dev/shm/")
 		}
 	}
-	for _, part := range []string{Marker, "/go-build/", "/go/telemetry/", "/pkg/mod/"} {
+	for _, part := range []string{Marker, "/go-build/", "/go/telemetry/", "/pkg/mod/", "/node-compile-cache/"} {
 		if strings.Contains(file, part) {
 			return true
 		}

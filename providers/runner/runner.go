@@ -15,6 +15,10 @@ const FolderVariable = "FOUNDATION_RUNNERS"
 // Marker is part of every entry that is added to PATH or to another list of folders.
 const Marker = ".met-runners"
 
+// LogPipeMode is the mode of the pipes that lead straight to a command's log. A runner that prints anywhere
+// else may have its output checked by the rest of the command, and so must run or replay every test.
+const LogPipeMode = 0o700
+
 // Hook is how one runner is met. Every field is optional.
 type Hook struct {
 	// Files are plug-ins, by their slash-separated paths in the home folder, which all hooks share.

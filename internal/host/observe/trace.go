@@ -37,6 +37,12 @@ type Trace struct {
 
 // UnitMark is followed by a percent-encoded name. By a stat or access of that path, a process
 // makes itself and its future descendants part of that unit. With no name, it leaves its unit.
+//
+// Options may follow, after a "?" and joined by "&":
+//
+//   - names: from now on a stat or access binds only a name. It is for a runner's search for files.
+//   - thread: only the calling thread is marked, until it gives the option return.
+//   - child=ID: that child process of the caller is marked, and not the caller.
 const UnitMark = "/.claude-foundation/unit/"
 
 // ReadGit starts the one reason for being incomplete that hides no write.

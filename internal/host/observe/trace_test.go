@@ -257,6 +257,24 @@ func TestUnitsKeepTheirOrphans(t *testing.T) {
 	assert.Equal(t, "R:after R:before R:orphaned R:shared W:shared", summary(&trace))
 }
 
+func TestMarksForNamesThreadsAndChildren(t *testing.T) {
+	t.Parallel()
+	trace := newProject(t).traceShell(fmt.Sprintf(`
+		test -e '%[1]s?names'; test -e found; cat opened
+		test -e '%[1]s'; test -e asked
+		test -e '%[1]sown?thread'; test -e by-thread; cat by-its-child
+		test -e '%[1]s?return'; test -e after
+		gate=$(mktemp -u); mkfifo $gate; cat $gate by-child &
+		test -e "%[1]schild?child=$!"; echo >$gate; wait; rm $gate
+		test -e "%[1]sstranger?child=$$"`, UnitMark))
+	assert.Contains(t, trace.Outside.Named, "found")
+	assert.Equal(t, []string{"by-its-child", "opened"}, trace.Outside.Read)
+	assert.Subset(t, trace.Outside.Asked, []string{"after", "asked"})
+	assert.Equal(t, []string{"by-thread"}, trace.Units["own"].Asked)
+	assert.Equal(t, []string{"by-child"}, trace.Units["child"].Read)
+	assert.Contains(t, trace.Units["stranger"].Incomplete, "could not be told from others")
+}
+
 func TestAServerInAnotherUnitCountsForItsClient(t *testing.T) {
 	t.Parallel()
 	client := `test -e ` + UnitMark + `client; "$TOOL" act dial tcp $0`

@@ -42,7 +42,10 @@ type tracer struct {
 	// parts are what was done outside any unit, and then by each unit.
 	parts []*part
 	units map[string]int
-	bytes int
+	// threads has those that are marked apart from their process, and anyMarked is true once a process is.
+	threads   map[int]marking
+	anyMarked bool
+	bytes     int
 	// writers has the unit that last wrote each file outside the root.
 	writers map[string]*part
 	// firstPrograms has the units that began with each program.
@@ -71,7 +74,7 @@ func newPart() *part { return &part{uses: map[string]use{}, writers: map[string]
 
 func newTracer(root, workTree string) *tracer {
 	t := &tracer{
-		root: realPath(root), parts: []*part{newPart()}, units: map[string]int{},
+		root: realPath(root), parts: []*part{newPart()}, units: map[string]int{}, threads: map[int]marking{},
 		links: newLinkCache(), sockets: newSockets(), goRoots: map[string]bool{},
 		writers: map[string]*part{}, firstPrograms: map[string][]*part{},
 	}
@@ -147,7 +150,9 @@ func (t tracing) note(file string, how use) {
 	}
 	for _, folder := range t.gitFolders {
 		if data, inGit := below(folder, file); inGit {
-			if data != "." {
+			// A search for files may pass through git's folder, as Node 20's does.
+			isSearch := how&(read|written) == 0 && t.marking().namesOnly
+			if data != "." && !isSearch {
 				t.incomplete(ReadGit + " (" + data + ")")
 			}
 			return
@@ -166,7 +171,11 @@ func (t tracing) note(file string, how use) {
 }
 
 func (t tracing) add(name string, how use) {
-	p := t.part()
+	at := t.marking()
+	if at.namesOnly && how == asked {
+		how = nameOnly
+	}
+	p := t.parts[at.part]
 	before, known := p.uses[name]
 	if !known {
 		t.bytes += pathOverhead + len(t.root) + len(name)

@@ -5,6 +5,8 @@ package observe
 import (
 	"cmp"
 	"net/url"
+	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,8 +22,39 @@ const (
 	outside = 0
 )
 
-// mark puts the caller in the unit of that name, or in none.
-func (t tracing) mark(encoded string) {
+// namesBit is set in the limit of a process whose stats bind only names.
+const namesBit = 1 << 32
+
+// marking says where a thread's doings go.
+type marking struct {
+	part      int
+	namesOnly bool
+}
+
+// mark acts on what follows [UnitMark] in a path.
+func (t tracing) mark(text string) {
+	encoded, query, _ := strings.Cut(text, "?")
+	options, _ := url.ParseQuery(query) // An option that cannot be read is not given.
+	to := marking{t.partNamed(encoded), options.Has("names")}
+	switch {
+	case options.Has("return"):
+		delete(t.threads, t.thread)
+	case options.Has("thread"):
+		t.threads[t.thread] = to
+	case options.Has("child"):
+		child, _ := strconv.Atoi(options.Get("child"))
+		caller, _ := idsOf(t.thread)
+		if _, parent := idsOf(child); parent == caller && parent != 0 {
+			t.markProcess(child, to)
+		} else {
+			t.parts[to.part].failToMark(unix.ECHILD)
+		}
+	default:
+		t.markProcess(t.thread, to)
+	}
+}
+
+func (t *tracer) partNamed(encoded string) int {
 	name, err := url.PathUnescape(encoded)
 	if err != nil {
 		name = encoded
@@ -33,26 +66,43 @@ func (t tracing) mark(encoded string) {
 		t.parts = append(t.parts, newPart())
 		t.parts[index].name = name
 	}
+	return index
+}
+
+func (t *tracer) markProcess(id int, to marking) {
+	t.anyMarked = true
 	var limit unix.Rlimit
-	err = unix.Prlimit(t.thread, unitLimit, nil, &limit)
+	err := unix.Prlimit(id, unitLimit, nil, &limit)
 	if err == nil {
-		limit.Cur = unitLimitBase + uint64(index)
-		err = unix.Prlimit(t.thread, unitLimit, &limit, nil)
+		limit.Cur = unitLimitBase + uint64(to.part)
+		if to.namesOnly {
+			limit.Cur += namesBit
+		}
+		err = unix.Prlimit(id, unitLimit, &limit, nil)
 	}
 	if err != nil {
-		p := t.parts[index]
-		p.incomplete = cmp.Or(p.incomplete, "its processes could not be told from others: "+err.Error())
+		t.parts[to.part].failToMark(err)
 	}
 }
 
-// part is where the caller's doings go.
-func (t tracing) part() *part {
-	var limit unix.Rlimit
-	if len(t.units) == 0 || unix.Prlimit(t.thread, unitLimit, nil, &limit) != nil {
-		return t.parts[outside]
-	}
-	if index := limit.Cur - unitLimitBase; index < uint64(len(t.parts)) {
-		return t.parts[index]
-	}
-	return t.parts[outside]
+func (p *part) failToMark(err error) {
+	p.incomplete = cmp.Or(p.incomplete, "its processes could not be told from others: "+err.Error())
 }
+
+// marking is that of the caller.
+func (t tracing) marking() marking {
+	if own, marked := t.threads[t.thread]; marked {
+		return own
+	}
+	var limit unix.Rlimit
+	if !t.anyMarked || unix.Prlimit(t.thread, unitLimit, nil, &limit) != nil {
+		return marking{part: outside}
+	}
+	mark := limit.Cur - unitLimitBase
+	if index := mark &^ namesBit; index < uint64(len(t.parts)) {
+		return marking{int(index), mark&namesBit != 0}
+	}
+	return marking{part: outside}
+}
+
+func (t tracing) part() *part { return t.parts[t.marking().part] }

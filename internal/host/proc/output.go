@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"claude-foundation/providers/runner"
 )
 
 // What is kept of a command's output.
@@ -73,6 +75,7 @@ func (o *output) pipeTo(destination io.Writer, secrets []string, failed func(err
 	if err != nil {
 		return nil, err
 	}
+	_ = w.Chmod(runner.LogPipeMode) // Where a pipe has no mode, runners take it for another, and skip no test.
 	o.readers, o.writers = append(o.readers, r), append(o.writers, w)
 	o.copies.Go(func() error {
 		defer r.Close()

@@ -53,8 +53,9 @@ func (f Footprint) In(t *tree.Tree) (Footprint, error) {
 		short.Files = append(short.Files, known.decidingPart(file))
 	}
 	for _, name := range f.Names {
-		if part := known.decidingPart(name); part == name {
-			short.Names = append(short.Names, name)
+		part := known.decidingPart(name)
+		if part == name || kindOf(known.at(part).Mode) == filemode.Regular {
+			short.Names = append(short.Names, part)
 		} else {
 			short.Files = append(short.Files, part)
 		}

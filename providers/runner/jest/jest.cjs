@@ -1,10 +1,12 @@
-// Meets Jest in its main process, by one more reporter. Its workers are left as they are.
+// Meets Jest in its main process, by one more reporter.
 'use strict';
 
 const fs = require('fs');
 const path = require('path');
+const { Files, followFileMap } = require('./jest-units.cjs');
 const { hide, state } = require('./preload.cjs');
 const { Report, explain, literal, unmet } = require('./report.cjs');
+const { RUN_ONLY, borrow } = require('./units.cjs');
 
 const RUNS_NO_TESTS = ['listTests', 'showConfig', 'clearCache', 'collectTests'];
 const PARTIAL = ['changedSince', 'lastCommit', 'changedFilesWithAncestor', 'onlyChanged', 'onlyFailures'];
@@ -21,7 +23,7 @@ function meet(packageFolder, coreModule) {
   async function runCLI(argv, ...rest) {
     if (state.hidden || RUNS_NO_TESTS.some((option) => argv[option])) return core.runCLI(argv, ...rest);
     try {
-      await (hooked = hooked || hookScheduler(core));
+      await (hooked = hooked || hookScheduler(core, packageFolder));
     } catch (error) {
       unmet('jest', packageFolder, error.message);
       return core.runCLI(argv, ...rest);
@@ -49,31 +51,36 @@ function meet(packageFolder, coreModule) {
 }
 
 // hookScheduler adds the reporter where Jest has chosen its test files, and has not yet run them.
-async function hookScheduler(core) {
+async function hookScheduler(core, packageFolder) {
   const { prototype } = core.TestScheduler || (await core.createTestScheduler({ reporters: [] }, {}, {})).constructor;
   const { scheduleTests } = prototype;
   if (!scheduleTests || !prototype.addReporter) throw new Error('its scheduler takes no reporter');
   prototype.scheduleTests = function (tests, ...rest) {
-    if (current && !current.scheduler) current.attach(this, tests);
-    return scheduleTests.call(this, tests, ...rest);
+    const due = current && !current.scheduler ? current.attach(this, tests) : tests;
+    return scheduleTests.call(this, due, ...rest);
   };
+  followFileMap(packageFolder, () => !current || current.choosesByContent);
 }
 
 class Reporter {
   constructor(packageFolder, argv) {
     this.report = new Report('jest', packageFolder, (code) => this.exited(code));
     this.ownArgs = argv.config && fs.existsSync(argv.config) ? ['--config', argv.config] : [];
+    this.choosesByContent = [...PARTIAL, 'findRelatedTests'].some((option) => argv[option]);
     this.due = new Set();
     this.running = new Set();
     this.failed = false;
   }
 
+  // attach gives the test files that must run.
   attach(scheduler, tests) {
     this.scheduler = scheduler;
-    this.due = new Set(tests);
+    this.files = new Files(this.report, scheduler._globalConfig, tests);
+    this.due = new Set(this.files.due);
     for (const test of tests) this.report.reached(test.path);
-    this.askForMarks(tests);
+    borrow(RUN_ONLY, () => this.askForMarks(this.files.due));
     scheduler.addReporter(this);
+    return this.files.due;
   }
 
   // askForMarks adds a set-up file to each project that may have a .only or a test.failing.
@@ -97,6 +104,11 @@ class Reporter {
   }
 
   onTestResult(test, result) {
+    this.report.about(this.files.of(test).unit, () => this.addResult(test, result));
+    this.files.ran(test, result);
+  }
+
+  addResult(test, result) {
     const file = test.path;
     const name = this.report.relative(file);
     this.running.delete(file);
@@ -121,6 +133,7 @@ class Reporter {
   getLastError() {}
 
   finish(config) {
+    this.files?.end();
     const option = PARTIAL.find((name) => config[name]);
     if (option) this.report.notWhole(`--${option}`);
     if (this.due.size > 0) this.report.incomplete(`jest did not run ${this.firstDue()}`);

@@ -13,12 +13,18 @@ var (
 	script string
 	//go:embed jest-marks.cjs
 	marksScript string
+	//go:embed jest-units.cjs
+	unitsScript string
+	//go:embed jest-runtime.cjs
+	runtimeScript string
 )
 
 // Hook installs the scripts.
 func Hook() runner.Hook {
 	return runner.Hook{Files: map[string]string{
-		node.Folder + "jest.cjs":       script,
-		node.Folder + "jest-marks.cjs": marksScript,
+		node.Folder + "jest.cjs":         script,
+		node.Folder + "jest-marks.cjs":   marksScript,
+		node.Folder + "jest-units.cjs":   unitsScript,
+		node.Folder + "jest-runtime.cjs": runtimeScript,
 	}}
 }

@@ -6,6 +6,7 @@ const { createHook } = require('async_hooks');
 const EventEmitter = require('events');
 const { resolve } = require('path');
 const { hide } = require('./preload.cjs');
+const { beginWalk, splitFiles } = require('./node-units.cjs');
 const { Report, explain, literal, shell } = require('./report.cjs');
 
 const mainFile = process.argv[1];
@@ -35,18 +36,21 @@ function meet(_, stream) {
       else reportTests(stream, first);
     },
   }).enable();
+  beginWalk();
 }
 
 function reportFiles(stream, first) {
   const report = new Report('node', '', () => report.incomplete('node --test exited before its last file had run'));
   const isFile = (data) => data.nesting === 0 && first.root.subtests.some((file) => file.name === data.name);
+  const unitOf = splitFiles(report);
   const errors = new Map();
   stream.on('test:stderr', ({ file, message }) => errors.set(file, (errors.get(file) ?? '').slice(-8000) + message));
   stream.on('test:pass', (data) => isFile(data) && report.reached(resolve(report.dir, data.name)));
   stream.on('test:fail', (data) => {
     if (!isFile(data)) return;
     report.reached(resolve(report.dir, data.name));
-    report.problem(report.relative(data.name), errors.get(data.name) ?? failure(data.details.error));
+    const message = errors.get(data.name) ?? failure(data.details.error);
+    report.about(unitOf(data.name), () => report.problem(report.relative(data.name), message));
   });
   reportClosingErrors(stream, report);
   stream.on('test:diagnostic', ({ message }) => {
@@ -154,4 +158,7 @@ function exitedWithoutTests() {
   report.end();
 }
 
-module.exports = { awaitTests, exitedWithoutTests, meet };
+// endWithoutTests ends the unit of a file that declares no test, such as a helper.
+const endWithoutTests = () => new Report('node', '').end();
+
+module.exports = { awaitTests, endWithoutTests, exitedWithoutTests, meet };

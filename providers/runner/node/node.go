@@ -25,15 +25,21 @@ var (
 	reportScript string
 	//go:embed node.cjs
 	nodeScript string
+	//go:embed units.cjs
+	unitsScript string
+	//go:embed node-units.cjs
+	nodeUnitsScript string
 )
 
 // Hook preloads the first script in every Node process.
 func Hook() runner.Hook {
 	return runner.Hook{
 		Files: map[string]string{
-			Folder + "preload.cjs": preloadScript,
-			Folder + "report.cjs":  reportScript,
-			Folder + "node.cjs":    nodeScript,
+			Folder + "preload.cjs":    preloadScript,
+			Folder + "report.cjs":     reportScript,
+			Folder + "node.cjs":       nodeScript,
+			Folder + "units.cjs":      unitsScript,
+			Folder + "node-units.cjs": nodeUnitsScript,
 		},
 		Prepare:  addPreload,
 		Programs: []string{"node"},

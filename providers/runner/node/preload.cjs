@@ -9,6 +9,7 @@ const path = require('path');
 const Module = module.constructor; // require('module') would load much more
 
 const FOLDER_VARIABLE = 'FOUNDATION_RUNNERS';
+const UNIT_VARIABLE = 'FOUNDATION_UNIT';
 const MARKER = '.met-runners';
 const PRELOAD_OPTION = /--require[= ]("[^"]*\.met-runners[^"]*"|\S*\.met-runners\S*) ?/g;
 const RUNNER_PROGRAM = /^(.*[\\/]node_modules[\\/](jest|vitest|mocha)(?:-cli)?)[\\/]/;
@@ -30,8 +31,10 @@ const state = {
   hooked: new Set(),
   // children has the arguments of each process that this one started.
   children: [],
+  // unit has the fields of the event that ends this process's unit, if `node --test` started it for one file.
+  unit: undefined,
 };
-module.exports = { state, hide };
+module.exports = { UNIT_VARIABLE, state, hide };
 
 // hide gives this process and its children the environment that they would have without us.
 // It returns the function that undoes that.
@@ -158,6 +161,13 @@ function watchExit() {
   });
 }
 
+function enterUnit() {
+  state.unit = JSON.parse(process.env[UNIT_VARIABLE]);
+  delete process.env[UNIT_VARIABLE];
+  require('./units.cjs').mark(state.unit.unit);
+  process.on('exit', () => state.started || require('./node.cjs').endWithoutTests());
+}
+
 if (process.versions.bun || process.versions.deno) {
   // They may read NODE_OPTIONS, but lack the hooks.
 } else if (!folder) {
@@ -166,6 +176,7 @@ if (process.versions.bun || process.versions.deno) {
   hide();
   require('./node.cjs').awaitTests();
   watchExit();
+  if (process.env[UNIT_VARIABLE]) enterUnit();
 } else {
   followChildren();
   watchModules();

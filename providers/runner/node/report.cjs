@@ -4,6 +4,7 @@
 // Tests may replace these later.
 const { closeSync, openSync, readFileSync, writeSync } = require('fs');
 const { stringify } = JSON;
+const { uptime } = process;
 const path = require('path');
 const { state } = require('./preload.cjs');
 
@@ -25,8 +26,10 @@ class Report {
     this.dir = process.cwd();
     this.lines = [];
     const name = `${runner}-${process.hrtime().join('-')}-${process.pid}.jsonl`;
-    this.file = openSync(path.join(state.folder, name), 'ax');
+    this.path = path.join(state.folder, name);
+    this.file = openSync(this.path, 'ax');
     this.add({ event: 'start', runner, version: this.version, dir: this.dir });
+    this.unit = state.unit && state.unit.unit;
     this.flush();
     this.onExit = (code) => {
       if (atExit) atExit(code);
@@ -36,7 +39,15 @@ class Report {
   }
 
   add(event) {
-    this.lines.push(`${stringify(event)}\n`);
+    this.lines.push(`${stringify(Object.assign({ unit: this.unit }, event))}\n`);
+  }
+
+  // about puts the events that a function adds in a unit.
+  about(unit, addEvents) {
+    const outer = this.unit;
+    this.unit = unit || outer;
+    addEvents();
+    this.unit = outer;
   }
 
   reached(file) {
@@ -72,7 +83,8 @@ class Report {
 
   end() {
     if (this.file === undefined) return;
-    this.add({ event: 'end' });
+    if (state.unit) this.add(Object.assign({ event: 'ran', ms: uptime() * 1000 }, state.unit));
+    this.add({ event: 'end', unit: undefined });
     this.flush();
     closeSync(this.file);
     this.file = undefined;

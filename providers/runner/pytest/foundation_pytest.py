@@ -11,6 +11,8 @@ FOLDER = "FOUNDATION_RUNNERS"
 MARKER = ".met-runners"
 CHECKOUT_STATE = ".claude-foundation"
 NODE_PRELOAD = re.compile(r'--require="[^"]*%s[^"]*" ?' % re.escape(MARKER))
+# See observe.UnitMark.
+NAMES_ONLY, AS_BEFORE = "/.claude-foundation/unit/?thread&names", "/.claude-foundation/unit/?return"
 OLDEST = 6
 TESTS_FAILED, NO_TESTS = 1, 5
 MAX_MESSAGE = 8000
@@ -61,6 +63,20 @@ def pytest_addhooks(pluginmanager):
         return
     pytest.hookimpl(hookwrapper=True)(Recorder.pytest_cmdline_main)
     pluginmanager.register(recorder, "foundation-recorder")
+
+
+def bind_names(ask):
+    """Wraps pytest's own question whether to pass over a path. It stats every file, but only to learn its kind."""
+    mark = os.access
+
+    def ask_for_names(*args):
+        mark(NAMES_ONLY, os.F_OK)
+        try:
+            return ask(*args)
+        finally:
+            mark(AS_BEFORE, os.F_OK)
+
+    return ask_for_names
 
 
 class Result:
@@ -180,6 +196,9 @@ class Recorder:
     def pytest_sessionstart(self, session):
         self.session = session
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
+        for hook in session.config.hook.pytest_ignore_collect.get_hookimpls():
+            if hook.plugin_name == "main":
+                hook.function = bind_names(hook.function)
 
     def pytest_collectreport(self, report):
         if report.failed:

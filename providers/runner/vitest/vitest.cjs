@@ -5,6 +5,8 @@ const path = require('path');
 const { pathToFileURL } = require('url');
 const { hide, state } = require('./preload.cjs');
 const { Report, explain, literal, unmet } = require('./report.cjs');
+const { walk } = require('./units.cjs');
+const { Files } = require('./vitest-units.cjs');
 
 // runs has the run in progress of each Vitest instance.
 const runs = new WeakMap();
@@ -42,8 +44,10 @@ async function meet(packageFolder) {
   };
   // Here Vitest has chosen its test files, and has not yet run them.
   prototype.runFiles = function (specifications, ...rest) {
-    runs.get(this)?.expect(specifications.map((one) => one.moduleId ?? one[1]));
-    return runFiles.call(this, specifications, ...rest);
+    const due = runs.get(this)?.choose(specifications) ?? specifications;
+    const allAreReused = due.length === 0 && specifications.length > 0;
+    if (allAreReused) return Promise.resolve({ testModules: [], unhandledErrors: [] });
+    return runFiles.call(this, due, ...rest);
   };
 }
 
@@ -81,6 +85,14 @@ function turnOffModuleCache(vitest) {
   if (vitest._fsCache) vitest._fsCache.getMemoryCachePath = () => null; // version 4: null is "never cache this"
 }
 
+// Vitest searches for test files, and version 4 then stats each, to run the largest first.
+function followSearch({ specifications, cache }) {
+  for (const [object, method] of [[specifications, 'globTestSpecifications'], [cache?.stats, 'populateStats']]) {
+    const search = object?.[method];
+    if (search) object[method] = (...args) => walk(() => search.apply(object, args));
+  }
+}
+
 class Run {
   constructor(packageFolder, vitest) {
     const { config } = vitest;
@@ -89,17 +101,25 @@ class Run {
     this.due = [];
     config.watch = false; // In watch mode Vitest would never exit.
     turnOffModuleCache(vitest);
+    followSearch(vitest);
     if (config.cliOptions?.lastFailed) this.report.notWhole('--lastFailed');
     else if (config.cliOptions?.sinceLastRun) this.report.notWhole('--sinceLastRun');
     else if (config.changed) this.report.notWhole('--changed');
   }
 
-  expect(files) {
-    this.due.push(...files);
-    for (const file of files) this.report.reached(file);
+  // choose gives the test files that must run.
+  choose(specifications) {
+    const fileOf = (one) => one.moduleId ?? one[1];
+    for (const one of specifications) this.report.reached(fileOf(one));
+    const isFirst = !this.files;
+    if (isFirst) this.files = new Files(this.vitest, this.report, specifications);
+    const due = isFirst ? this.files.due : specifications;
+    this.due.push(...due.map(fileOf));
+    return due;
   }
 
   failed(error) {
+    this.hasFailed = true;
     const foundNone = error?.code === 'VITEST_FILES_NOT_FOUND';
     if (foundNone && this.vitest.config.passWithNoTests) return;
     this.report.problem(foundNone ? 'No test files found' : 'vitest failed', foundNone ? '' : explain(error));
@@ -109,14 +129,20 @@ class Run {
     const { config, state: results } = this.vitest;
     const files = results.getFiles();
     this.failures = 0;
-    for (const file of files) this.addSuite(file, file.filepath, []);
+    for (const file of files) {
+      const unit = this.files?.units.of(file.filepath, file.projectName).unit;
+      this.report.about(unit, () => this.addSuite(file, file.filepath, []));
+    }
     for (const error of results.getUnhandledErrors()) {
       const during = error?.VITEST_TEST_PATH ? ` during ${this.report.relative(error.VITEST_TEST_PATH)}` : '';
       this.report.problem(`an unhandled error${during}`, explain(error));
     }
     const seen = new Set(files.map((file) => file.filepath));
     const unfinished = this.unfinished ?? this.due.find((file) => !seen.has(file));
-    if (config.bail && this.failures >= config.bail) {
+    const bailed = config.bail && this.failures >= config.bail;
+    const isInDoubt = bailed || unfinished || this.hasFailed || results.getUnhandledErrors().length > 0;
+    this.files?.end(files, isInDoubt ? 'the last run stopped early, or had an error outside its tests' : undefined);
+    if (bailed) {
       this.report.bailed();
     } else if (unfinished) {
       this.report.incomplete(`the tests of ${this.report.relative(unfinished)} did not all run`);

@@ -8,10 +8,17 @@ import (
 	"claude-foundation/providers/runner/node"
 )
 
-//go:embed vitest.cjs
-var script string
+var (
+	//go:embed vitest.cjs
+	script string
+	//go:embed vitest-units.cjs
+	unitsScript string
+)
 
 // Hook installs the script.
 func Hook() runner.Hook {
-	return runner.Hook{Files: map[string]string{node.Folder + "vitest.cjs": script}}
+	return runner.Hook{Files: map[string]string{
+		node.Folder + "vitest.cjs":       script,
+		node.Folder + "vitest-units.cjs": unitsScript,
+	}}
 }
