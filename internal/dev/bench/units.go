@@ -89,6 +89,7 @@ func (b *bench) copyModule(project, dir string) (files []string) {
 	}
 	write(dir, "evidence.yaml", "version: 2\nclaims:\n  - {id: works, scenario: The tests pass, impact: medium, capabilities: [test]}\n")
 	write(dir, "execution.yaml", "version: 1\nproviders:\n  test: {capability: test, command: go test ./...}\n")
+	write(dir, "README.md", "Start\n")
 	b.git(dir, "init", "-q")
 	b.git(dir, "add", "-A")
 	b.git(dir, "commit", "-qm", "Start")
