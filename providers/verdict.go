@@ -18,6 +18,8 @@ type Verdict struct {
 	Untied []contracts.Capability `json:"untied,omitempty"`
 
 	Tests *Counts `json:"tests,omitempty"`
+	// Mutants is set by the built-in mutation provider.
+	Mutants *MutantCounts `json:"mutants,omitempty"`
 	// Reached is where the tests were.
 	Reached Reach `json:"reached,omitempty"`
 	// Failures are the first failing tests, findings, mutants or budgets.
@@ -60,6 +62,8 @@ type Failure struct {
 	Place contracts.Place `json:"place,omitzero"`
 	// Rerun is a command that runs just this test, when typed in the root.
 	Rerun string `json:"rerun,omitempty"`
+	// Digest identifies a mutant to a waiver.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Skip counts the tests that were skipped for one reason.

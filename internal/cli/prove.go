@@ -71,10 +71,12 @@ decides as "land check" does. Each runs in a clean checkout, so you can go on ed
 	subject.addProviders(cmd, "prove only these providers; the exit code speaks for them alone")
 	running.add(cmd)
 	cmd.Flags().BoolVar(&running.options.Force, "force", false, "run providers, and setup, even if they are fresh")
+	cmd.Flags().BoolVar(&subject.mutate, "mutate", false, "also show which faults in the changed lines no test notices; blocks nothing")
 	cmd.Flags().BoolVar(&planOnly, "plan", false, "list what would run, and run nothing")
 	cmd.Flags().BoolVarP(&watching, "watch", "w", false, "keep going, and prove again what each edit makes stale")
 	cmd.MarkFlagsMutuallyExclusive("watch", "commit")
 	cmd.MarkFlagsMutuallyExclusive("watch", "plan")
+	cmd.MarkFlagsMutuallyExclusive("mutate", "provider")
 	return aboutChange(reporting(cmd))
 }
 

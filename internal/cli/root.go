@@ -20,6 +20,7 @@ import (
 	"claude-foundation/internal/render"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/work/meet"
+	"claude-foundation/internal/work/mutate"
 )
 
 // version is set when a release is built.
@@ -39,6 +40,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
 func Main() int {
 	meet.Main()
 	proc.Main()
+	mutate.Main()
 	delayFirstCollection()
 	cmd, err := New().ExecuteContextC(untilSignalled())
 	if code, said := errors.AsType[exitCode](err); said || err == nil {

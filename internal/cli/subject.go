@@ -26,6 +26,7 @@ func inProject(act action) func(*cobra.Command, []string) error {
 type subjectFlags struct {
 	commit, base string
 	providers    []string
+	mutate       bool
 }
 
 func (f *subjectFlags) addBase(cmd *cobra.Command) {
@@ -51,7 +52,7 @@ func (f *subjectFlags) examine(p *check.Project, change string) (*check.Case, er
 	if err != nil {
 		return nil, err
 	}
-	return p.Examine(subject, check.Question{Change: change, Providers: f.providers})
+	return p.Examine(subject, check.Question{Change: change, Providers: f.providers, Mutate: f.mutate})
 }
 
 // onCase runs an action on the case that the flags and an optional change name.

@@ -44,7 +44,7 @@ func (p *Progress) liveLines(rows int, now time.Time) []painted {
 		switch a.latest.Kind {
 		case run.Started:
 			elapsed := now.Sub(a.since).Truncate(frameTime)
-			spin, clock, tests := string(frames[int(elapsed/frameTime)%len(frames)]), explain.Duration(elapsed), ""
+			spin, clock, tests := string(frames[int(elapsed/frameTime)%len(frames)]), explain.Duration(elapsed), a.mutants
 			if elapsed < time.Second {
 				clock = fmt.Sprintf("%.1fs", elapsed.Seconds())
 			}

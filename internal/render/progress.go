@@ -41,6 +41,8 @@ type activity struct {
 	since  time.Time
 	log    follower
 	tests  int
+	// mutants says how many of them have been tried.
+	mutants string
 }
 
 // NewProgress starts a display. verbose streams each command's output.
@@ -145,6 +147,7 @@ func (p *Progress) follow(a *activity, ended bool) {
 	}
 	a.log.read(ended, func(lines []byte) {
 		a.tests += providers.TestsSoFar(lines)
+		a.mutants = cmp.Or(providers.MutantsSoFar(lines), a.mutants)
 		if p.verbose {
 			for _, line := range plain.Output(cmp.Or(a.latest.Paths, strings.NewReplacer()).Replace(string(lines))) {
 				p.printer.line("%s %s", p.printer.paint(faint, a.name+" │"), line)

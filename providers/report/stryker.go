@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"claude-foundation/contracts"
 )
 
 // Mutant is one deliberate fault that the tests had the chance to notice.
@@ -11,6 +13,12 @@ type Mutant struct {
 	Name   string `json:"name,omitzero"`
 	Change string `json:"change,omitzero"`
 	Fate   Fate   `json:"fate,omitzero"`
+
+	// Only the built-in provider gives the rest. Before and After are the lines that the mutant edits.
+	Digest string          `json:"digest,omitzero"`
+	Place  contracts.Place `json:"place,omitzero"`
+	Before string          `json:"before,omitzero"`
+	After  string          `json:"after,omitzero"`
 }
 
 // Fate is what became of a mutant.
@@ -24,20 +32,37 @@ const (
 	Killed
 )
 
-// strykerReport follows the mutation-testing-report-schema.
-type strykerReport struct {
-	Files map[string]struct {
-		Mutants []struct {
-			Mutator     string `json:"mutatorName"`
-			Replacement string `json:"replacement"`
-			Status      string `json:"status"`
-			Location    struct {
-				Start struct {
-					Line int `json:"line"`
-				} `json:"start"`
-			} `json:"location"`
-		} `json:"mutants"`
-	} `json:"files"`
+// StrykerReport follows the mutation-testing-report-schema.
+type StrykerReport struct {
+	SchemaVersion any                    `json:"schemaVersion"`
+	Files         map[string]StrykerFile `json:"files"`
+}
+
+// StrykerFile is the mutants of one source file.
+type StrykerFile struct {
+	Mutants []StrykerMutant `json:"mutants"`
+}
+
+// StrykerMutant is one entry of a report.
+type StrykerMutant struct {
+	Mutator     string `json:"mutatorName"`
+	Replacement string `json:"replacement"`
+	Status      string `json:"status"`
+	Location    struct {
+		Start StrykerPosition `json:"start"`
+		End   StrykerPosition `json:"end"`
+	} `json:"location"`
+
+	// The built-in provider adds these, for the fields of [Mutant].
+	Digest string `json:"foundationDigest"`
+	Before string `json:"foundationBefore"`
+	After  string `json:"foundationAfter"`
+}
+
+// StrykerPosition counts from 1.
+type StrykerPosition struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
 }
 
 func isStryker(o outline) bool {
@@ -45,7 +70,7 @@ func isStryker(o outline) bool {
 }
 
 func readStryker(r *Report, in source) error {
-	document, err := decode[strykerReport](in)
+	document, err := decode[StrykerReport](in)
 	if err != nil {
 		return err
 	}
@@ -54,7 +79,12 @@ func readStryker(r *Report, in source) error {
 		for _, m := range document.Files[file].Mutants {
 			name := fmt.Sprintf("%s:%d %s", file, m.Location.Start.Line, m.Mutator)
 			if fate, tested := fates[m.Status]; tested {
-				r.Mutants = append(r.Mutants, Mutant{name, Trim(m.Replacement), fate})
+				mutant := Mutant{Name: name, Change: Trim(m.Replacement), Fate: fate}
+				if m.Digest != "" {
+					mutant.Digest, mutant.Place = m.Digest, contracts.Place{Path: file, Line: m.Location.Start.Line}
+					mutant.Before, mutant.After = Trim(m.Before), Trim(m.After)
+				}
+				r.Mutants = append(r.Mutants, mutant)
 			} else if m.Status != "Ignored" && m.Status != "CompileError" && m.Status != "RuntimeError" {
 				r.incomplete("the mutant %s has the status %q", name, m.Status)
 			}

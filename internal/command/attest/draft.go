@@ -92,7 +92,9 @@ func (e Excuse) subjects(c *check.Case) ([]gate.Waiver, error) {
 		for _, f := range c.Findings {
 			if f.Digest != "" && namesFinding(id, f.Code, f.Digest) {
 				w := contracts.Waiver{Finding: f.Code, Digest: f.Digest, Base: receipt.Digest(c.Subject.Base).Short()}
-				waivers = append(waivers, gate.Waiver{Waiver: w, Change: f.Change})
+				if !slices.ContainsFunc(waivers[before:], func(other gate.Waiver) bool { return other.Digest == w.Digest }) {
+					waivers = append(waivers, gate.Waiver{Waiver: w, Change: f.Change})
+				}
 			}
 		}
 		if len(waivers) == before {

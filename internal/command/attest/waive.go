@@ -146,6 +146,8 @@ func spentIn(c *check.Case, testsPassed bool, now time.Time) func(contracts.Waiv
 			return true
 		case (w.Finding == unrun.Code || w.Finding == unrun.CodeCopied || gate.IsAboutTests(w.Finding)) && !testsPassed:
 			return false // Only their runs can say whether it is still needed.
+		case w.Finding == gate.CodeMutant:
+			return false // Its line may be part of a later change.
 		case w.Finding != "":
 			return !findings[w.Digest]
 		case w.Capability != "":

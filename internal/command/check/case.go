@@ -22,6 +22,8 @@ type Question struct {
 	Alone bool
 	// Providers asks about these alone, each as "name" or "change/name".
 	Providers []string
+	// Mutate asks for mutation of the changed lines, even if no claim does.
+	Mutate bool
 }
 
 // Case is a subject with its contracts read and its jobs planned.
@@ -126,6 +128,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 		Tree: s.Tree, Base: s.BaseTree, Policy: r.policy, OtherRepository: r.project.OtherRepository,
 		Judged: c.Contracts(), Unjudged: contractsOf(packets.unjudged), Landed: history.landed(packets.judged, r.policy),
 		SkipsSubmodules: func() bool { return checkout.SkipsSubmodules(r.project.Repo) },
+		Mutate:          q.Mutate, Memo: r.project.Derived,
 	}
 	if s.Work != nil {
 		request.Untracked = s.Work.Untracked
@@ -150,7 +153,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	hasClaims := func(closed *contracts.Contract) bool { return len(closed.Claims) > 0 }
 	c.onlyProposes = len(packets.judged) == 0 && len(packets.notJudged) > 0 || slices.ContainsFunc(c.Plan.Closed, hasClaims)
 	c.newWork = newWork(s, r.root, packets.judged, c.Plan)
-	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan))
+	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan), c.Plan.Notices)
 	return c, invalid(c.Plan.Findings)
 }
 

@@ -67,7 +67,7 @@ func gateView(
 		found := evidence.Of[job]
 		provider := &gate.Provider{
 			Definition: job.Provider, Obstacle: job.Obstacle, Evidence: found.Evidence, Environment: found.Environment,
-			Since: found.nearest.changes, LastTests: found.nearest.tests(),
+			Since: found.nearest.changes, LastTests: found.nearest.tests(), Advisory: job.Advisory,
 			NotYetCompared: found.Compared.Lacks, TestChanges: found.Compared.Tests, Own: found.Compared.Own,
 			PassedOnce: found.passedOnce,
 		}
@@ -81,7 +81,7 @@ func gateView(
 	for _, claim := range p.Claims {
 		if needsOf[claim.Group] == nil {
 			for _, need := range claim.Needs {
-				needsOf[claim.Group] = append(needsOf[claim.Group], gate.Need{Capability: need.Capability, Provider: known[need.Job]})
+				needsOf[claim.Group] = append(needsOf[claim.Group], gate.Need{Capability: need.Capability, Provider: known[need.Job], Known: need.Known})
 			}
 		}
 		asked := gate.Claim{Claim: claim.Claim, Change: claim.Change, Digest: claim.Digest, Needs: needsOf[claim.Group], Group: claim.Group}

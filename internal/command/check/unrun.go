@@ -90,6 +90,11 @@ func (c *Case) WithRunFindings(ctx context.Context) (_ *Case, known bool, err er
 		return nil, false, err
 	}
 	findings, err := c.unrunFindings(evidence)
+	for _, found := range evidence.Of {
+		for _, v := range found.Whole() {
+			findings = append(findings, gate.MutantFindings(v.Receipt().Verdict.Failures)...)
+		}
+	}
 	whole := *c
 	whole.Findings = slices.Concat(c.Findings, findings, testFindings(c.Plan, evidence))
 	return &whole, c.testRuns(evidence) != nil && testsAreCompared(c.Plan, evidence), err

@@ -9,9 +9,9 @@ import (
 	"claude-foundation/internal/decide/gate"
 )
 
-// NeedsProvider is false for what a person records or only a release can show.
+// NeedsProvider is false for what a person records, what only a release can show, and what is built in.
 func NeedsProvider(c contracts.Capability) bool {
-	return c != contracts.Review && c != contracts.Acceptance && c.Entry().Rule != contracts.RuleDeferred
+	return c != contracts.Mutation && c != contracts.Review && c != contracts.Acceptance && c.Entry().Rule != contracts.RuleDeferred
 }
 
 func (r *Report) linkProviders(c *contracts.Contract, policy contracts.Policy) {

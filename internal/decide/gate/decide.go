@@ -60,6 +60,11 @@ func Decide(f Facts) Decision {
 		decision.Providers = append(decision.Providers, d.provider(d.evidence[p]))
 	}
 	decision.Findings = d.findings(decision.Claims)
+	for _, state := range decision.Providers {
+		if state.Advisory {
+			decision.Findings = append(decision.Findings, advice(state)...)
+		}
+	}
 	for i, w := range f.Waivers {
 		if d.used[i] {
 			decision.Waivers = append(decision.Waivers, w)
@@ -87,6 +92,9 @@ func (d *decider) row(claim *Claim, need Need, ask question) Row {
 		}
 		row.Result = providers.Blocked(providers.Missing, "no provider offers "+string(need.Capability),
 			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", wanted))
+		if need.Known != nil {
+			row.Result = *need.Known
+		}
 		row.Assessment = d.waiveCapability(row.Assessment, claim, need.Capability)
 		return row
 	}
@@ -197,13 +205,14 @@ func (d *decider) provider(e *evidence) ProviderState {
 	}
 	state := ProviderState{
 		Name: e.Definition.Name, Change: e.Definition.Contract.Change, Assessment: worst(assessments),
-		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests, TestChanges: e.TestChanges,
+		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests, Advisory: e.Advisory, TestChanges: e.TestChanges,
 	}
 	state.Reused = state.Status == providers.Pass
 	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.final && !s.onlyComparison })
 	if r := state.Receipt; r != nil {
 		state.Failures, state.Skips, state.Notes = r.Verdict.Failures, r.Verdict.Skips, r.Verdict.Notes
 		state.Tests, state.Flaky, state.DurationMs = r.Verdict.Tests, r.Flaky, r.DurationMs
+		state.Mutants = r.Verdict.Mutants
 		if r.Units != nil {
 			state.Units = &receipt.UnitCounts{Reused: r.Units.Ran + r.Units.Reused}
 		}

@@ -121,6 +121,8 @@ type ProviderState struct {
 	Reused bool `json:"reused"`
 	// Ran is true if this command ran the provider, whatever came of it.
 	Ran bool `json:"ran,omitempty"`
+	// Advisory is true for a provider that blocks nothing, whatever its status.
+	Advisory bool `json:"advisory,omitempty"`
 	// Runnable is true if this machine can run the provider, and Due if it has to.
 	Runnable bool `json:"-"`
 	Due      bool `json:"-"`
@@ -129,15 +131,19 @@ type ProviderState struct {
 	// TestChanges is how they compare with the base's, if they were compared.
 	TestChanges *TestChanges `json:"testChanges,omitempty"`
 	// Units says how many ran for this command, and how many did not have to.
-	Units      *receipt.UnitCounts `json:"units,omitempty"`
-	Failures   []providers.Failure `json:"failures,omitempty"`
-	Skips      []providers.Skip    `json:"skips,omitempty"`
-	Flaky      []string            `json:"flaky,omitempty"`
-	Notes      []string            `json:"notes,omitempty"`
-	DurationMs int64               `json:"durationMs,omitempty"`
+	Units      *receipt.UnitCounts     `json:"units,omitempty"`
+	Mutants    *providers.MutantCounts `json:"mutants,omitempty"`
+	Failures   []providers.Failure     `json:"failures,omitempty"`
+	Skips      []providers.Skip        `json:"skips,omitempty"`
+	Flaky      []string                `json:"flaky,omitempty"`
+	Notes      []string                `json:"notes,omitempty"`
+	DurationMs int64                   `json:"durationMs,omitempty"`
 	// Log is the path of the run's output, if this machine has it.
 	Log string `json:"log,omitempty"`
 }
+
+// Blocks reports whether the provider stands in the way of landing.
+func (p ProviderState) Blocks() bool { return !p.Advisory && p.Assessment.Blocks() }
 
 // Label names the provider across contracts.
 func (p ProviderState) Label() string { return receipt.Label(p.Change, p.Name) }

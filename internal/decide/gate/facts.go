@@ -95,6 +95,8 @@ type Need struct {
 	Capability contracts.Capability
 	// Provider is nil if nothing is wired to the capability.
 	Provider *Provider
+	// Known, if set, is an answer that follows from the change itself, and takes no provider.
+	Known *providers.Result
 }
 
 // Provider is what is known about one provider for the subject's content.
@@ -103,6 +105,8 @@ type Provider struct {
 	DependsOn  []*Provider
 	// Obstacle, if set, is why the provider can have no evidence for this subject.
 	Obstacle Obstacle
+	// Advisory is true if it was asked for only to see what it says.
+	Advisory bool
 
 	// Evidence has a receipt for each record that is whole.
 	Evidence trust.Evidence

@@ -50,12 +50,15 @@ func (w Waiver) defect(now time.Time) string {
 	return ""
 }
 
-// ExcusedTests names the flaky tests that waivers set aside.
+// ExcusedTests names the flaky tests, and the mutants, that waivers set aside.
 func ExcusedTests(waivers []Waiver, now time.Time) []string {
 	var tests []string
 	for _, w := range waivers {
 		if w.Test != "" && w.Digest == TestDigest(w.Test) && w.defect(now) == "" {
 			tests = append(tests, w.Test)
+		}
+		if w.Finding == CodeMutant && w.defect(now) == "" {
+			tests = append(tests, providers.MutantPrefix+w.Digest)
 		}
 	}
 	return tests
@@ -123,6 +126,9 @@ func (d *decider) waiveCapability(s Assessment, claim *Claim, capability contrac
 // waiveTests turns a pass that set failing tests aside into a waived one, unless the
 // policy forbids that. For a failure, it says why a waiver of the test did not hold.
 func (d *decider) waiveTests(e *evidence, s Assessment, impact contracts.Impact) Assessment {
+	if s.Receipt != nil && s.Receipt.Verdict.Mutants != nil {
+		return d.waiveMutants(s, impact)
+	}
 	switch s.Status {
 	case providers.Fail:
 		for _, failure := range s.Receipt.Verdict.Failures {

@@ -63,7 +63,7 @@ func Receipt(p *contracts.Provider, run *receipt.Run, a Answer) *receipt.Receipt
 		Location:   run.Location,
 		InputMode:  p.InputMode,
 		Verdict:    a.Verdict,
-		Final:      run.Passed && a.Verdict.Overall().Status != providers.Error,
+		Final:      isFinal(run, a.Verdict),
 		Effects:    a.Effects,
 		Flaky:      a.Flaky,
 		Clears:     run.Clears,
@@ -73,6 +73,12 @@ func Receipt(p *contracts.Provider, run *receipt.Run, a Answer) *receipt.Receipt
 		StartedAt:  cmp.Or(run.OldestUnit, run.StartedAt),
 		DurationMs: run.DurationMs,
 	}
+}
+
+// isFinal is true where another run would show the same. A mutant's fate has been confirmed within its run.
+func isFinal(run *receipt.Run, v providers.Verdict) bool {
+	status := v.Overall().Status
+	return run.Passed && status != providers.Error || v.Mutants != nil && status == providers.Fail
 }
 
 // markFlaky weakens a pass of tests that have also failed on this content.

@@ -146,15 +146,20 @@ func (p *Plan) bindFiles(job *Job) (err error) {
 	return p.bindRepositories(job)
 }
 
+var noBase = gate.Obstacle{
+	Reason: "it compares the change with its base, and there is none",
+	Next:   "work on a branch off the target, or pass --base REV",
+}
+
 func (p *Plan) bindBase(job *Job) error {
+	if job.Provider.Adapter == providers.MutateAdapter {
+		return p.bindMutated(job)
+	}
 	if !providers.NeedsBase(job.Provider) {
 		return nil
 	}
 	if p.Base == nil {
-		job.Obstacle = gate.Obstacle{
-			Reason: "it compares the change with its base, and there is none",
-			Next:   "work on a branch off the target, or pass --base REV",
-		}
+		job.Obstacle = noBase
 		return nil
 	}
 	before, err := p.Base.Select(job.selection)

@@ -8,6 +8,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/providers"
 )
 
 // Claim is a claim in force, and the jobs that must show it.
@@ -24,6 +25,8 @@ type Claim struct {
 type Need struct {
 	Capability contracts.Capability
 	Job        *Job
+	// Known, if set, is an answer that takes no job.
+	Known *providers.Result
 }
 
 // group is the claims of one contract that need the same jobs. Keeping the
@@ -96,11 +99,13 @@ func (p *Plan) needsOf(
 		if len(serving) == 0 && rule == contracts.RuleAttested {
 			serving = append(serving, p.person(capability))
 		}
-		if len(serving) == 0 {
+		if len(serving) == 0 && capability == contracts.Mutation {
+			needs = append(needs, p.mutationNeeds(jobOf)...)
+		} else if len(serving) == 0 {
 			needs = append(needs, Need{Capability: capability})
 		}
 		for _, provider := range serving {
-			needs = append(needs, Need{capability, jobOf(provider)})
+			needs = append(needs, Need{Capability: capability, Job: jobOf(provider)})
 		}
 	}
 	return needs

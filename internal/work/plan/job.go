@@ -11,6 +11,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/mutate/mutant"
 	"claude-foundation/providers"
 )
 
@@ -23,6 +24,10 @@ type Job struct {
 	HasDependents bool
 	// InWorkTree is true if it runs in the user's work tree, and not in a clean checkout.
 	InWorkTree bool
+	// Advisory is true if it blocks nothing.
+	Advisory bool
+	// Mutated are the changed lines, for a built-in mutation provider.
+	Mutated []mutant.File
 
 	// Content is what is executed or, if the job [Job.IsStated], what the statement is about.
 	Content receipt.Content

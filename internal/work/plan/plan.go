@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/providers"
 )
@@ -29,6 +30,10 @@ type Request struct {
 	Extra []*contracts.Provider
 	// SkipsSubmodules reports whether the user has told git not to fetch some submodule.
 	SkipsSubmodules func() bool
+	// Mutate plans the built-in mutation even if no claim needs it.
+	Mutate bool
+	// Memo remembers the changed lines of files.
+	Memo *cachefile.Table
 	// OtherRepository gives the files of another checkout, by its path.
 	OtherRepository func(path string) (*tree.Tree, error)
 }
@@ -46,16 +51,19 @@ type Plan struct {
 	// Jobs come after the jobs that they depend on.
 	Jobs     []*Job
 	Findings contracts.Findings
+	// Notices are worth a word, and block nothing.
+	Notices contracts.Findings
 	// Closed are the judged contracts that need no review or acceptance, because the work
 	// that they were given for is part of the base: all of them if the subject equals the
 	// base, and the request's Landed if it changes only documents.
 	Closed []*contracts.Contract
 
-	request Request
-	outputs tree.Patterns
-	jobs    map[*contracts.Provider]*Job
-	groups  []*group
-	unwired map[contracts.Capability]*contracts.Provider
+	request  Request
+	outputs  tree.Patterns
+	jobs     map[*contracts.Provider]*Job
+	groups   []*group
+	unwired  map[contracts.Capability]*contracts.Provider
+	mutation mutation
 	// listings has the manifests of each folder that has been looked at.
 	listings sync.Map
 	// declaredSubmodules are the paths in .gitmodules.
@@ -80,11 +88,17 @@ func New(r Request) (*Plan, error) {
 	if err := p.findClosed(); err != nil {
 		return nil, err
 	}
+	if err := p.planMutation(); err != nil {
+		return nil, err
+	}
 	for _, contract := range r.Judged {
 		p.Claims = append(p.Claims, p.claimsOf(contract, p.job)...)
 	}
 	for _, provider := range r.Extra {
 		p.job(provider)
+	}
+	if r.Mutate {
+		p.adviseOnMutation()
 	}
 	for _, contract := range r.Unjudged {
 		p.claimsOf(contract, func(provider *contracts.Provider) *Job { return p.jobs[provider] })
@@ -131,7 +145,8 @@ func (p *Plan) job(provider *contracts.Provider) *Job {
 		return job
 	}
 	job := &Job{Provider: provider}
-	job.InWorkTree = p.request.Policy.RunsInWorkTree(provider) && !provider.Command.IsZero() && !providers.NeedsBase(provider)
+	job.InWorkTree = p.request.Policy.RunsInWorkTree(provider) && !provider.Command.IsZero() && !providers.NeedsBase(provider) &&
+		provider.Adapter != providers.MutateAdapter
 	job.matcher = sync.OnceValue(func() func(string) bool { return job.selection.Matcher() })
 	p.jobs[provider] = job
 	for _, name := range provider.DependsOn {

@@ -75,7 +75,7 @@ func (r *runner) afterDependencies(ctx context.Context, task Task, all map[*plan
 	if err != nil && ctx.Err() != nil {
 		r.report(Event{Kind: Skipped, Name: task.Job.Label(), Detail: "stopped"})
 	}
-	if err == nil && !own.passed && r.FailFast {
+	if err == nil && !own.passed && r.FailFast && !task.Job.Advisory {
 		return errFailedFast
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/host/shell"
+	"claude-foundation/internal/work/mutate"
+	"claude-foundation/internal/work/mutate/mutant"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -29,6 +31,13 @@ func (r *runner) stepVariables(dir *workdir, job *plan.Job, scratch string) (map
 		"FOUNDATION_COMMAND_EXECUTION_ID": filepath.Base(scratch),
 		"FOUNDATION_EXECUTION_ID":         filepath.Base(scratch),
 	})
+	if len(job.Mutated) > 0 {
+		own, err := mutate.Prepare(mutant.Request{Root: dir.path, Scratch: scratch, Command: p.Command, Files: job.Mutated})
+		if err != nil {
+			return nil, err
+		}
+		variables = merged(variables, own)
+	}
 	if job.Content.Change == "" && len(p.Contract.Repositories) == 0 {
 		return variables, nil
 	}

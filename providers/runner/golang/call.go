@@ -117,6 +117,9 @@ func (t Test) Has(flag string) bool {
 	return on
 }
 
+// Value is that of a flag, or empty if it is not given.
+func (t Test) Value(flag string) string { return t.flags[flag] }
+
 // CanMeet is false for a call that runs no test, or whose output cannot be made again from JSON.
 func (t Test) CanMeet() bool {
 	if t.Has("c") || t.Has("n") || t.Has("h") || t.Has("help") || t.flags["list"] != "" {

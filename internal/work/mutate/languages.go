@@ -1,0 +1,94 @@
+package mutate
+
+import (
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/internal/repo/diff"
+	"claude-foundation/internal/work/mutate/golang"
+	"claude-foundation/internal/work/mutate/mutant"
+	"claude-foundation/providers"
+)
+
+// Version rises whenever the same lines would get other mutants, so that older runs go stale.
+const Version = "1"
+
+// Language is one that can be mutated.
+type Language struct {
+	// Tests runs its tests, in a project that wires none.
+	Tests []string
+	// Programs are those by which a command shows that it tests this language.
+	Programs []string
+
+	extensions []string
+	hasMutants func(text string, changed diff.Ranges) bool
+	run        func(mutant.Request, io.Writer) ([]*mutant.Mutant, error)
+}
+
+var languages = []*Language{
+	{
+		Tests: []string{"go", "test", "./..."}, Programs: []string{"go", "gotestsum"},
+		extensions: []string{".go"}, hasMutants: golang.HasMutants, run: golang.Run,
+	},
+}
+
+// otherExtensions are those of source files that cannot be mutated.
+const otherExtensions = ".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte " +
+	".astro .bash .c .cc .clj .cljs .coffee .cpp .cr .cs .cu .cxx .dart .elm .erl .ex .exs .f90 .fs .gleam .groovy " +
+	".h .hh .hpp .hs .java .jl .kt .lua .m .ml .mm .nim .php .pl .pm .ps1 .pyx .r .rb .rs .s .scala .sh .sol .swift " +
+	".vb .zig .zsh"
+
+// LanguageOf is nil for a file that cannot be mutated.
+func LanguageOf(file string) *Language {
+	for _, language := range languages {
+		if slices.Contains(language.extensions, path.Ext(file)) {
+			return language
+		}
+	}
+	return nil
+}
+
+// IsSource reports whether a file is the project's own code, in any language, going by its path.
+func IsSource(file string) bool {
+	isOthers := func(folder string) bool { return folder == "vendor" || folder == "node_modules" }
+	switch {
+	case slices.ContainsFunc(strings.Split(file, "/"), isOthers):
+		return false
+	case path.Ext(file) == ".go": // Go has its own rule, and a package may well be named spec.
+		return !strings.HasSuffix(file, "_test.go") && !slices.Contains(strings.Split(file, "/"), "testdata")
+	case providers.IsTestFile(&contracts.Provider{}, file):
+		return false
+	}
+	return LanguageOf(file) != nil || slices.Contains(strings.Fields(otherExtensions), strings.ToLower(path.Ext(file)))
+}
+
+// MayHaveMutants is false where the changed lines of a source file plainly have nothing to mutate.
+func MayHaveMutants(file, text string, changed diff.Ranges) bool {
+	if language := LanguageOf(file); language != nil && language.hasMutants != nil {
+		return language.hasMutants(text, changed)
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		line = strings.TrimSpace(line)
+		isComment := line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "//")
+		if isComment && number <= headerLines && marksGenerated(line) {
+			return false
+		}
+		if line != "" && !isComment && changed.Overlap(number, number) {
+			return true
+		}
+	}
+	return false
+}
+
+// headerLines is how far down a file may say that it is generated.
+const headerLines = 5
+
+func marksGenerated(comment string) bool {
+	comment = strings.ToLower(comment)
+	return strings.Contains(comment, "@generated") || strings.Contains(comment, "generated") && strings.Contains(comment, "do not edit")
+}

@@ -1,0 +1,124 @@
+package providers
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"claude-foundation/contracts"
+	"claude-foundation/providers/report"
+)
+
+// MutateAdapter is that of the built-in mutation provider. No contract can name it.
+// The provider's command is that of the project's tests, and its step is this program.
+const MutateAdapter contracts.Adapter = "mutate"
+
+// What the step and its caller agree on.
+const (
+	// SelfVariable holds the path of this program, and MutateRole is its argument.
+	SelfVariable = "FOUNDATION_SELF"
+	MutateRole   = "--internal-mutate"
+	// MutantsFile is the report, in the scratch folder.
+	MutantsFile = "mutants.json"
+	// MutantProgress starts each line of the log that goes on as in "3 of 20: ".
+	MutantProgress = "mutant "
+)
+
+// MutantPrefix and a digest name a mutant among the excused.
+const MutantPrefix = "mutant:"
+
+// MutantCounts tallies the mutants that compiled. One that hung was killed.
+type MutantCounts struct {
+	Killed    int `json:"killed"`
+	Survived  int `json:"survived"`
+	Uncovered int `json:"uncovered"`
+}
+
+// NothingToMutate is the result for a change whose lines have no mutant.
+func NothingToMutate() Result { return measured(contracts.Partial, "the change has nothing to mutate") }
+
+// MutantsSoFar is the last progress in some whole lines of a log, as in "3 of 20 mutants", or empty.
+func MutantsSoFar(chunk []byte) (progress string) {
+	for line := range bytes.Lines(chunk) {
+		var done, all int
+		if bytes.HasPrefix(line, []byte(MutantProgress)) {
+			if _, err := fmt.Sscanf(string(line), MutantProgress+"%d of %d:", &done, &all); err == nil {
+				progress = fmt.Sprintf("%d of %s", done, Plural(all, "mutant"))
+			}
+		}
+	}
+	return progress
+}
+
+func mutateStep(*contracts.Provider) Step {
+	return Step{
+		Command: contracts.Command{Argv: []string{"$" + SelfVariable, MutateRole}},
+		Report:  "$" + contracts.ScratchVariable + "/" + MutantsFile,
+	}
+}
+
+// judgeMutated passes when every mutant of the changed lines is killed or waived.
+func judgeMutated(job Job, seen []Observation) Verdict {
+	o := seen[0]
+	if o.Exit != 0 || o.Damaged != "" || o.Report.Incomplete != "" || !o.Report.Holds(report.Mutants) {
+		verdict := Uniform(job.Provider, Blocked(Error, "the mutants could not be tried", ""))
+		verdict.failWithLog(o)
+		return verdict
+	}
+	counts := &MutantCounts{}
+	verdict := Verdict{Mutants: counts}
+	var survivors, uncovered []Failure
+	for _, m := range o.Report.Mutants {
+		unnoticed := &survivors
+		switch m.Fate {
+		case report.Killed, report.TimedOut:
+			counts.Killed++
+			continue
+		case report.Survived:
+			counts.Survived++
+		case report.NotCovered:
+			counts.Uncovered++
+			unnoticed = &uncovered
+		}
+		if slices.Contains(job.Excused, MutantPrefix+m.Digest) {
+			verdict.Excused = append(verdict.Excused, MutantPrefix+m.Digest)
+		} else {
+			*unnoticed = append(*unnoticed, failureOf(m))
+		}
+	}
+	for _, failure := range slices.Concat(survivors, uncovered) {
+		verdict.addFailure(failure)
+	}
+	total := Plural(len(o.Report.Mutants), "mutant")
+	result := measured(contracts.Partial, "%d of %s killed", counts.Killed, total)
+	switch {
+	case len(verdict.Failures) > 0:
+		reason := fmt.Sprintf("of %s in the changed lines, %d survived and no passing test reaches %d",
+			total, len(survivors), len(uncovered))
+		result = Blocked(Fail, reason, "add tests that fail for them; if one changes no behaviour, run "+
+			"claude-foundation change waive --finding "+shortDigest(verdict.Failures[0].Digest)+" --reason TEXT")
+	case len(o.Report.Mutants) == 0:
+		result = NothingToMutate()
+	}
+	verdict.Capabilities = Uniform(job.Provider, result).Capabilities
+	return verdict
+}
+
+// failureOf shows a survivor as a diff, and a mutant that nothing reached by its line.
+func failureOf(m report.Mutant) Failure {
+	f := Failure{Place: m.Place, Digest: m.Digest}
+	if m.Fate == report.NotCovered {
+		f.Name = fmt.Sprintf("%s not reached (%s)", m.Place, shortDigest(m.Digest))
+		f.Message, _, _ = strings.Cut(m.Before, "\n")
+		return f
+	}
+	f.Name = fmt.Sprintf("%s survived (%s)", m.Place, shortDigest(m.Digest))
+	f.Message = "- " + strings.ReplaceAll(m.Before, "\n", "\n- ")
+	if m.After != "" {
+		f.Message += "\n+ " + strings.ReplaceAll(m.After, "\n", "\n+ ")
+	}
+	return f
+}
+
+func shortDigest(digest string) string { return digest[:min(len(digest), 8)] }
