@@ -43,7 +43,9 @@ func (f *Found) candidates(job *plan.Job, mode gate.Mode) []trust.Verified {
 }
 
 // compareTests holds the first of a job's runs against the base that can be, or else says what the first lacks.
-func compareTests(comparer *compare.Comparer, job *plan.Job, runs []trust.Verified, need compare.Need) (compare.Result, error) {
+func compareTests(
+	comparer *compare.Comparer, job *plan.Job, runs []trust.Verified, need compare.Need,
+) (compare.Result, error) {
 	var first compare.Result
 	for i, run := range runs {
 		result, err := comparer.Compare(job, run, passes(run), need)

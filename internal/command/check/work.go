@@ -26,7 +26,8 @@ func newWork(s Subject, root *contracts.Contract, packets []*packet.Packet, p *p
 			was, _ := packet.Load(s.BaseTree, ref, root) // Its mistakes are the base's.
 			return !was.Proposal()
 		}
-		if !startedIn(path.Join(packet.Folder, own.ID)) && !(own.Archived && startedIn(own.Dir)) {
+		started := startedIn(path.Join(packet.Folder, own.ID)) || own.Archived && startedIn(own.Dir)
+		if !started {
 			found[own.ID] = own
 		}
 	}
@@ -56,7 +57,10 @@ func needsOfWork(p *plan.Plan, newWork map[string]*packet.Packet, policy contrac
 // isStandingSuite is true for a provider of the root, and for a packet's that only repeats the command of one.
 func isStandingSuite(p *contracts.Provider) bool {
 	root := p.Contract.Root
-	return root == nil || len(p.CriticalCases) == 0 && slices.ContainsFunc(root.Providers, func(standing *contracts.Provider) bool {
+	if root == nil {
+		return true
+	}
+	return len(p.CriticalCases) == 0 && slices.ContainsFunc(root.Providers, func(standing *contracts.Provider) bool {
 		return standing.Dir == p.Dir && standing.Command.String() == p.Command.String()
 	})
 }

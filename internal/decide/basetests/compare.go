@@ -75,7 +75,7 @@ func Compare(s Suites) Comparison {
 		c.newOnOld = s.NewOnOld.withParents()
 	}
 	for _, test := range c.now.order {
-		if c.base.tests[test.testID] != nil {
+		if c.base.find(test) != nil {
 			continue
 		}
 		c.arrived[test.name] = append(c.arrived[test.name], test)
@@ -98,7 +98,7 @@ func (c *comparer) sort(was *result) {
 	is := c.successor(was)
 	var onNewCode *result
 	if c.oldOnNew != nil {
-		onNewCode = c.oldOnNew.tests[was.testID]
+		onNewCode = c.oldOnNew.find(was)
 	}
 	fails := onNewCode != nil && onNewCode.failed > 0
 	if was.leaf {
@@ -123,7 +123,7 @@ func (c *comparer) sort(was *result) {
 
 // successor is what a test of the base is now: itself, itself in another file, or what was skipped around it.
 func (c *comparer) successor(was *result) *result {
-	if is := c.now.tests[was.testID]; is != nil {
+	if is := c.now.find(was); is != nil {
 		return is
 	}
 	if around := c.now.skippedAround(was); around != nil {
@@ -156,7 +156,8 @@ func (c *comparer) sortEdited(test Test, is *result) {
 		c.NeedsNewOnOld = true
 		return
 	}
-	if onOldCode := c.newOnOld.tests[is.testID]; onOldCode != nil && onOldCode.passed > 0 && onOldCode.failed+onOldCode.unbuilt == 0 {
+	onOldCode := c.newOnOld.find(is)
+	if onOldCode != nil && onOldCode.passed > 0 && onOldCode.failed+onOldCode.unbuilt == 0 {
 		c.Weakened = append(c.Weakened, test)
 	} else {
 		c.Changed = append(c.Changed, test)

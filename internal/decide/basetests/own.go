@@ -26,11 +26,11 @@ func Own(s Suites, addedFiles []string) (own gate.OwnTests) {
 		isNew := slices.Contains(addedFiles, test.place.Path)
 		failedBefore := false
 		if base != nil {
-			was := base.tests[test.testID]
+			was := base.find(test)
 			isNew = was == nil || was.passed == 0
 		}
 		if newOnOld != nil {
-			onOldCode := newOnOld.tests[test.testID]
+			onOldCode := newOnOld.find(test)
 			failedBefore = onOldCode != nil && onOldCode.failed > 0
 		}
 		if (isNew || failedBefore) && len(own.Tests) < ownListed {

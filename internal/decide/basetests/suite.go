@@ -14,6 +14,8 @@ import (
 // Suite is the results of one set of tests on one version of the code.
 type Suite struct {
 	tests map[testID]*result
+	// inFile has the same tests with their files as scopes.
+	inFile map[testID]*result
 	// order has the tests as they were reported.
 	order []*result
 	// unbuilt is true if some tests have no result because they did not build or load.
@@ -39,7 +41,7 @@ type result struct {
 
 // NewSuite gathers the tests of some runs. Where several have a test, the first one counts.
 func NewSuite(runs ...providers.Observation) *Suite {
-	s := &Suite{tests: map[testID]*result{}}
+	s := &Suite{tests: map[testID]*result{}, inFile: map[testID]*result{}}
 	for _, run := range runs {
 		s.add(run)
 	}
@@ -72,7 +74,18 @@ func (s *Suite) keep(r *result) {
 	if s.tests[r.testID] == nil {
 		s.tests[r.testID] = r
 		s.order = append(s.order, r)
+		if r.place.Path != "" {
+			s.inFile[testID{r.place.Path, r.name}] = r
+		}
 	}
+}
+
+// find is a test's counterpart in this suite, or nil. Its scope may differ, as when a Go module is renamed.
+func (s *Suite) find(test *result) *result {
+	if same := s.tests[test.testID]; same != nil {
+		return same
+	}
+	return s.inFile[testID{test.place.Path, test.name}]
 }
 
 func (r *result) count(c report.Case, missesName bool) {
@@ -118,7 +131,7 @@ func parentsOf(c report.Case) (parents []string) {
 
 // withParents adds the parents that the runner left out. Each has passed if any of its children has.
 func (s *Suite) withParents() *Suite {
-	all := &Suite{tests: make(map[testID]*result, len(s.tests)), unbuilt: s.unbuilt}
+	all := &Suite{tests: make(map[testID]*result, len(s.tests)), inFile: map[testID]*result{}, unbuilt: s.unbuilt}
 	for _, r := range s.order {
 		all.keep(r)
 	}
@@ -142,12 +155,12 @@ func (s *Suite) withParents() *Suite {
 // skippedAround finds the parent, or the Python module, that was skipped whole with a test in it.
 func (s *Suite) skippedAround(test *result) *result {
 	dot := strings.LastIndexByte(test.scope, '.')
-	around := []testID{{test.scope[:max(dot, 0)], test.scope[dot+1:]}}
+	around := []*result{s.tests[testID{test.scope[:max(dot, 0)], test.scope[dot+1:]}]}
 	for _, name := range test.parents {
-		around = append(around, testID{test.scope, name})
+		around = append(around, s.find(&result{testID: testID{test.scope, name}, place: test.place}))
 	}
-	for _, id := range around {
-		if r := s.tests[id]; r != nil && r.skipped > 0 && r.passed == 0 {
+	for _, r := range around {
+		if r != nil && r.skipped > 0 && r.passed == 0 {
 			return r
 		}
 	}

@@ -39,7 +39,8 @@ func tieToWork(s Assessment, claim *Claim, need Need) (_ Assessment, tied []stri
 		if need.Provider.NotYetCompared == "" {
 			next := fmt.Sprintf("add a test for it or, if tests cover it already, name them in the `cases` of %s, under %s",
 				need.Provider.Definition.Name, claim.ID)
-			s.Result = providers.Blocked(providers.Inconclusive, "the change adds or edits no test, so nothing shows what is new", next)
+			const reason = "the change adds or edits no test, so nothing shows what is new"
+			s.Result = providers.Blocked(providers.Inconclusive, reason, next)
 			s.final = true
 		}
 		return s, nil

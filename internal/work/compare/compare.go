@@ -193,7 +193,8 @@ func (c *comparison) compareAll(sides ...side) error {
 		for i, change := range c.changes.files {
 			files[i] = change.Path
 		}
-		c.result.Lacks = fmt.Sprintf("the change edits its tests (%s), and they are not yet compared with the base's", gate.Few(files, 3))
+		c.result.Lacks = fmt.Sprintf("the change edits its tests (%s), and they are not yet compared with the base's",
+			gate.Few(files, 3))
 		return nil
 	}
 	for i, s := range sides {

@@ -65,9 +65,10 @@ func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 			return summary{Unusable: cmp.Or(seen.WorkTreeUse, "files changed during the run")}, nil
 		}
 		step := seen.Steps[0]
+		isSwappable := func(r report.Runner) bool { return slices.Contains(swappable, r.Name) }
 		return summary{
 			Named:      len(step.Groups) > 0,
-			Swappable:  slices.ContainsFunc(step.Runners, func(r report.Runner) bool { return slices.Contains(swappable, r.Name) }),
+			Swappable:  slices.ContainsFunc(step.Runners, isSwappable),
 			Rejections: rejectionsIn(step),
 		}, nil
 	})
@@ -84,7 +85,8 @@ func rejectionsIn(step providers.Observation) (all []golang.Rejection) {
 		}
 	}
 	for test := range step.Tests() {
-		if test.Outcome == report.Failed && strings.HasSuffix(test.Place.Path, "_test.go") && strings.Contains(test.Message, "panic: ") {
+		panicked := test.Outcome == report.Failed && strings.Contains(test.Message, "panic: ")
+		if panicked && strings.HasSuffix(test.Place.Path, "_test.go") {
 			all = append(all, golang.Rejection{File: test.Place.Path, Line: test.Place.Line})
 		}
 	}

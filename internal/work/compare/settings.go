@@ -56,7 +56,8 @@ type members map[string]jsontext.Value
 // membersOf reads a JSON object. Anything else has no members.
 func membersOf(text []byte) members {
 	all := members{}
-	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &all, jsontext.AllowDuplicateNames(true)) != nil || all == nil {
+	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &all, jsontext.AllowDuplicateNames(true))
+	if err != nil || all == nil {
 		return members{}
 	}
 	return all

@@ -140,9 +140,10 @@ func (t *trimmer) drop(declaration ast.Decl) {
 }
 
 func (t *trimmer) dropUsers() {
+	isGone := func(name string) bool { return t.gone[name] }
 	for _, file := range t.files {
 		for _, declaration := range file.declarations() {
-			if !t.dropped[declaration] && slices.ContainsFunc(file.uses(declaration), func(name string) bool { return t.gone[name] }) {
+			if !t.dropped[declaration] && slices.ContainsFunc(file.uses(declaration), isGone) {
 				t.drop(declaration)
 			}
 		}
@@ -175,7 +176,7 @@ func (f *testFile) uses(declaration ast.Decl) (names []string) {
 	return names
 }
 
-//nolint:staticcheck // The parser's own resolution needs no types, and is right about local names.
+// isLocal goes by the parser's own resolution, which needs no types and is right about local names.
 func (f *testFile) isLocal(name *ast.Ident) bool {
 	return name.Obj != nil && name.Obj != f.parsed.Scope.Lookup(name.Name)
 }
