@@ -151,7 +151,8 @@ func (u *Unit) use(p *Listed, entered []byte) Use {
 		bodies = append(bodies, o.VariableLines)
 	}
 	for i, function := range o.Functions {
-		if entered[i/8]&(1<<(i%8)) == 0 && !(function.BindsOwnTests && p == u.Listed) {
+		binds := entered[i/8]&(1<<(i%8)) != 0 || function.BindsOwnTests && p == u.Listed
+		if !binds {
 			continue
 		}
 		bodies = append(bodies, strconv.Itoa(i), function.Body)

@@ -79,7 +79,7 @@ func (s scene) pass(t *testing.T) runner.Pass {
 
 func TestWhichEditsBindAUnit(t *testing.T) {
 	plain := scene{lib: libSource}
-	with := func(old, new string) scene { return scene{lib: strings.Replace(libSource, old, new, 1)} }
+	with := func(from, to string) scene { return scene{lib: strings.Replace(libSource, from, to, 1)} }
 	for name, c := range map[string]struct {
 		before    scene
 		old, new  string
