@@ -196,7 +196,7 @@ class Recorder:
     def pytest_sessionstart(self, session):
         self.session = session
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
-        for hook in session.config.hook.pytest_ignore_collect.get_hookimpls():
+        for hook in session.config.pluginmanager.hook.pytest_ignore_collect.get_hookimpls():
             if hook.plugin_name == "main":
                 hook.function = bind_names(hook.function)
 
