@@ -3,6 +3,7 @@ package meet
 import (
 	"sync"
 
+	"claude-foundation/internal/work/mutate/python"
 	"claude-foundation/providers/runner"
 	"claude-foundation/providers/runner/cargo"
 	"claude-foundation/providers/runner/golang"
@@ -22,6 +23,7 @@ var hooks = sync.OnceValue(func() []runner.Hook {
 		vitest.Hook(),
 		golang.Hook(),
 		pytest.Hook(),
+		python.Hook(),
 		cargo.Hook(),
 		{Prepare: turnOffTaskCaches},
 	}

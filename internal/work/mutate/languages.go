@@ -10,6 +10,8 @@ import (
 	"claude-foundation/internal/repo/diff"
 	"claude-foundation/internal/work/mutate/golang"
 	"claude-foundation/internal/work/mutate/mutant"
+	"claude-foundation/internal/work/mutate/python"
+	"claude-foundation/internal/work/mutate/stryker"
 	"claude-foundation/providers"
 )
 
@@ -33,11 +35,18 @@ var languages = []*Language{
 		Tests: []string{"go", "test", "./..."}, Programs: []string{"go", "gotestsum"},
 		extensions: []string{".go"}, hasMutants: golang.HasMutants, run: golang.Run,
 	},
+	{
+		Tests: []string{"pytest"}, Programs: []string{"pytest", "python", "python3", "uv", "poetry", "tox", "coverage"},
+		extensions: []string{".py"}, run: python.Run,
+	},
+	{
+		Tests: []string{"npm", "test"}, Programs: []string{"npm", "npx", "pnpm", "yarn", "node", "vitest", "jest", "mocha"},
+		extensions: strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte"), run: stryker.Run,
+	},
 }
 
 // otherExtensions are those of source files that cannot be mutated.
-const otherExtensions = ".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte " +
-	".astro .bash .c .cc .clj .cljs .coffee .cpp .cr .cs .cu .cxx .dart .elm .erl .ex .exs .f90 .fs .gleam .groovy " +
+const otherExtensions = ".astro .bash .c .cc .clj .cljs .coffee .cpp .cr .cs .cu .cxx .dart .elm .erl .ex .exs .f90 .fs .gleam .groovy " +
 	".h .hh .hpp .hs .java .jl .kt .lua .m .ml .mm .nim .php .pl .pm .ps1 .pyx .r .rb .rs .s .scala .sh .sol .swift " +
 	".vb .zig .zsh"
 

@@ -37,7 +37,7 @@ func Prepare(r mutant.Request) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{providers.SelfVariable: self}, writeJSON(filepath.Join(r.Scratch, requestFile), r)
+	return map[string]string{providers.SelfVariable: self}, mutant.WriteJSON(filepath.Join(r.Scratch, requestFile), r)
 }
 
 func run(scratch string) error {
@@ -62,7 +62,7 @@ func run(scratch string) error {
 		}
 		all = append(all, mutants...)
 	}
-	return writeJSON(filepath.Join(scratch, providers.MutantsFile), reportOf(all))
+	return mutant.WriteJSON(filepath.Join(scratch, providers.MutantsFile), reportOf(all))
 }
 
 func reportOf(mutants []*mutant.Mutant) report.StrykerReport {
@@ -74,12 +74,4 @@ func reportOf(mutants []*mutant.Mutant) report.StrykerReport {
 		document.Files[m.Path] = report.StrykerFile{Mutants: append(document.Files[m.Path].Mutants, entry)}
 	}
 	return document
-}
-
-func writeJSON(file string, value any) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, encoded, 0o600)
 }

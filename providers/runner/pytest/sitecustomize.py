@@ -58,6 +58,8 @@ def run_hidden_module():
 
 
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+if os.environ.get("FOUNDATION_MUTATION_FOLDER"):
+    sys.path.append(os.path.join(HERE, "mutate"))
 if sys.version_info >= (3, 6):
     sys.meta_path.insert(0, ImportWatcher())
 run_hidden_module()
