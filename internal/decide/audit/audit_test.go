@@ -70,7 +70,7 @@ func TestWholeChain(t *testing.T) {
 	assert.NotContains(t, string(encoded), "null")
 
 	assert.Equal(t, Pass, Standing(p.Contract.Root, contracts.Policy{}).Status)
-	demanding := contracts.Policy{Require: map[contracts.Impact][]contracts.Capability{contracts.Low: {contracts.Mutation}}}
+	demanding := contracts.Policy{Require: map[contracts.Impact][]contracts.Capability{contracts.Low: {contracts.Browser}}}
 	assert.Equal(t, []string{"claim-without-provider"}, codes(Standing(p.Contract.Root, demanding).Findings))
 	assert.False(t, Report{}.Passes(false))
 }

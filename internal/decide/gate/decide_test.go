@@ -74,7 +74,7 @@ func (l *ledger) run(t require.TestingT, status providers.Status, version string
 func (l *ledger) facts(version string) Facts {
 	p := &Provider{Definition: l.provider, Evidence: l.evidence(), Environment: machine(version)}
 	needing := claim
-	needing.Needs = []Need{{contracts.StaticAnalysis, p}}
+	needing.Needs = []Need{{Capability: contracts.StaticAnalysis, Provider: p}}
 	return Facts{Claims: []Claim{needing}, Providers: []*Provider{p}, Machine: Machine{OS: "linux", SignsRuns: true}, Now: today}
 }
 
