@@ -6,7 +6,7 @@
 //
 // Loading has four steps. document.go parses a file into YAML's nodes. The tables
 // in keys_*.go, made of the shapes in shape.go, read those into values. wiring.go
-// settles the providers' defaults and names, and references.go checks what names
+// fills in the providers' defaults and names, and references.go checks what names
 // what. The same tables write values back for edit*.go, and generate the schemas.
 package contracts
 

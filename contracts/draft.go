@@ -15,7 +15,7 @@ const (
 	supplyChainAge = 7 * day
 )
 
-// draft is a provider as it is written, before defaults and names are settled.
+// draft is a provider as it is written, before defaults and names are filled in.
 type draft struct {
 	Provider
 	service, discoveryProvider string

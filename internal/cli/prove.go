@@ -98,7 +98,7 @@ func watch(cmd *cobra.Command, subject subjectFlags, change string, running runF
 			}
 			return nil
 		},
-		Idle: func(fault error, restless bool) {
+		Idle: func(fault error, keepsChanging bool) {
 			printer := render.New(cmd.ErrOrStderr())
 			if fault != nil {
 				if wantsJSON(cmd) {
@@ -106,7 +106,7 @@ func watch(cmd *cobra.Command, subject subjectFlags, change string, running runF
 				}
 				printer.Error(fault)
 			}
-			printer.Watching(time.Now(), restless)
+			printer.Watching(time.Now(), keepsChanging)
 		},
 	}.Watch(cmd.Context(), ".", running.options)
 }

@@ -64,7 +64,7 @@ func passing(name string) gate.ProviderState {
 
 func TestDecisionShowsEachCauseOnce(t *testing.T) {
 	stale := standing(providers.Stale, "a.go changed")
-	stale.Changes = []receipt.Change{{What: "edited", Name: "a.go"}, {What: "tool", Name: "node", Text: "tool node 22.4.0 -> 22.6.0"}}
+	stale.Changes = []receipt.Difference{{What: "edited", Name: "a.go"}, {What: "tool", Name: "node", Text: "tool node 22.4.0 -> 22.6.0"}}
 	p, out := screen(0, 0)
 	p.Decision(decide(1, passing("api"), gate.ProviderState{Name: "web", Assessment: stale}, gate.ProviderState{Name: "cli", Assessment: stale}, failing("unit", "\n    want 1\n\n    got 2")))
 	assert.Equal(t, `fail  unit (unit-0)

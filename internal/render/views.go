@@ -88,9 +88,9 @@ func (p *Printer) Catalog(catalog []contracts.CatalogEntry) {
 	p.table("", rows)
 }
 
-// Watching ends one round of a watch. restless says that files changed while it ran, yet again.
-func (p *Printer) Watching(now time.Time, restless bool) {
-	if restless {
+// Watching ends one round of a watch. keepsChanging says that files changed while it ran, yet again.
+func (p *Printer) Watching(now time.Time, keepsChanging bool) {
+	if keepsChanging {
 		p.prose(p.marked("warning")+"  ", "files changed during each of the last runs, so the next one waits for an edit")
 	}
 	p.line("%s", p.paint(faint, now.Format(time.TimeOnly)+" watching for edits; Ctrl-C ends"))

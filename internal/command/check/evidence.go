@@ -79,7 +79,7 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 	needs := needsOfWork(c.Plan, c.newWork, c.Policy)
 	all, err := plan.Map(c.Plan.Jobs, func(job *plan.Job) (*Found, error) {
 		found, err := g.find(job)
-		if err == nil && len(found.Whole()) > 0 && gate.ComparesEnvironments(job.Provider, mode) {
+		if err == nil && len(found.Intact()) > 0 && gate.ComparesEnvironments(job.Provider, mode) {
 			found.Environment, err = c.Project.Host.Describe(ctx, c.Plan.Environment(job))
 		}
 		if err == nil && comparer.Applies(job) {

@@ -20,7 +20,7 @@ import (
 type earlierRecord struct {
 	record    receipt.Record
 	statement receipt.Statement
-	changes   []receipt.Change
+	changes   []receipt.Difference
 	// vague is true if the files that changed cannot be named.
 	vague bool
 }
@@ -50,7 +50,7 @@ func (r earlierRecord) tests() *providers.Counts {
 func (c *Case) Explain(evidence Evidence) {
 	_, _ = plan.Map(c.Plan.Jobs, func(job *plan.Job) (none struct{}, _ error) {
 		found := evidence.Of[job]
-		if len(found.Whole()) > 0 {
+		if len(found.Intact()) > 0 {
 			return none, nil
 		}
 		for _, pointer := range c.Project.Store.History(historyName(job)).All() {
@@ -89,11 +89,11 @@ func compareWithRecord(p *Project, planned *plan.Plan, finder lookup.Finder, job
 		was = judge.Receipt(job.Provider, run, judge.Answer{})
 		files, err = noticedSince(p.Trees, finder, run, planned.Tree, job)
 	case !job.IsStated():
-		earlier.changes, earlier.vague = []receipt.Change{receipt.OtherRelease}, true
+		earlier.changes, earlier.vague = []receipt.Difference{receipt.OtherRelease}, true
 		return earlier
 	case (sealed.Receipt.Content.Base == "") != (job.Content.Base == ""):
 		// One is bound to a patch and the other to a whole workspace, so their files cannot be compared.
-		earlier.changes, earlier.vague = []receipt.Change{{What: "change", Text: "it was given for another change"}}, true
+		earlier.changes, earlier.vague = []receipt.Difference{{What: "change", Text: "it was given for another change"}}, true
 		return earlier
 	default:
 		was = sealed.Receipt
@@ -106,7 +106,7 @@ func compareWithRecord(p *Project, planned *plan.Plan, finder lookup.Finder, job
 	})
 	earlier.changes, earlier.vague = receipt.Diff(was, job.Content, files), err != nil
 	if earlier.vague && len(earlier.changes) == 0 {
-		earlier.changes = []receipt.Change{receipt.OtherWorkspace}
+		earlier.changes = []receipt.Difference{receipt.OtherWorkspace}
 	}
 	return earlier
 }

@@ -84,7 +84,7 @@ func testsAreCompared(p *plan.Plan, evidence Evidence) bool {
 // passedOnce names the tests that some of these runs set aside as flaky, and that one of them passed.
 func passedOnce(finder lookup.Finder, found trust.Evidence) (passed []string) {
 	var excused []string
-	for _, v := range found.Whole() {
+	for _, v := range found.Intact() {
 		excused = append(excused, v.Receipt().Verdict.Excused...)
 	}
 	if len(excused) == 0 {

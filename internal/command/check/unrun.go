@@ -91,7 +91,7 @@ func (c *Case) WithRunFindings(ctx context.Context) (_ *Case, known bool, err er
 	}
 	findings, err := c.unrunFindings(evidence)
 	for _, found := range evidence.Of {
-		for _, v := range found.Whole() {
+		for _, v := range found.Intact() {
 			findings = append(findings, gate.MutantFindings(v.Receipt().Verdict.Failures)...)
 		}
 	}

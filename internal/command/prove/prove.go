@@ -133,7 +133,7 @@ func (p *proof) runTasks(ctx context.Context, tasks []run.Task) (all []*plan.Job
 		states := p.decision.ByLabel()
 		for _, job := range p.c.Plan.Jobs {
 			state := states[job.Label()]
-			state.Due = state.NeverPassed && len(p.evidence.Of[job].Whole()) < triesOfWaivedTest
+			state.Due = state.NeverPassed && len(p.evidence.Of[job].Intact()) < triesOfWaivedTest
 		}
 		tasks = Tasks(p.c.Plan, p.evidence, p.decision, false)
 	}

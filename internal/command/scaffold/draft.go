@@ -131,7 +131,7 @@ func parseDraft(name string, raw []byte) (d draft, unused []string, err error) {
 	return d, unused, errors.Join(errs...)
 }
 
-// repeatedKey finds what encoding/json would settle by dropping a value.
+// repeatedKey finds what encoding/json would resolve by dropping a value.
 func repeatedKey(text string) error {
 	return jsontext.NewDecoder(strings.NewReader(text)).SkipValue()
 }

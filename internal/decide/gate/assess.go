@@ -19,7 +19,7 @@ type evidence struct {
 	// fitting are the receipts from an environment that counts here, latest first.
 	fitting []entry
 	// drift is the least difference between this environment and any other receipt's.
-	drift   []receipt.Change
+	drift   []receipt.Difference
 	damaged []trust.Rejected
 	// unlisted is the user's own runs, where they do not count. It is nil if there are none.
 	unlisted *evidence
@@ -78,18 +78,18 @@ func ComparesEnvironments(p *contracts.Provider, mode Mode) bool {
 	return !p.Command.IsZero() && p.RunsOn == nil && !mode.AnyEnvironment
 }
 
-func (p *Provider) driftFrom(r *receipt.Receipt, mode Mode) []receipt.Change {
+func (p *Provider) driftFrom(r *receipt.Receipt, mode Mode) []receipt.Difference {
 	recorded := r.Environment
 	if on := p.Definition.RunsOn; on != nil && r.Execution == receipt.Harness && !on.Fits(recorded.OS, recorded.Arch) {
-		return []receipt.Change{{What: "platform", Name: recorded.OS, Text: "it ran on " + recorded.OS + "/" + recorded.Arch}}
+		return []receipt.Difference{{What: "platform", Name: recorded.OS, Text: "it ran on " + recorded.OS + "/" + recorded.Arch}}
 	}
 	if !ComparesEnvironments(p.Definition, mode) {
 		return nil
 	}
-	var drift []receipt.Change
+	var drift []receipt.Difference
 	for _, d := range environment.Diff(recorded, p.Environment) {
 		if !d.Absent && !d.Pinned || !mode.BareEnvironment {
-			drift = append(drift, receipt.Change{What: d.Kind, Name: d.Name, Text: d.String()})
+			drift = append(drift, receipt.Difference{What: d.Kind, Name: d.Name, Text: d.String()})
 		}
 	}
 	return drift
@@ -189,17 +189,17 @@ func (e entry) assess(ask question) Assessment {
 // qualify holds a pass against everything but its content and environment.
 func (e *evidence) qualify(pass Assessment, of entry, claim *Claim) Assessment {
 	r := of.Receipt()
-	stale := func(changes ...receipt.Change) Assessment {
+	stale := func(changes ...receipt.Difference) Assessment {
 		outdated := staleFor(changes)
 		pass.Result, pass.Changes = outdated.Result, outdated.Changes
 		return pass
 	}
 	if claim != nil && of.Run() == nil && !of.claims[claim.Digest] {
-		return stale(receipt.Change{What: "claim", Name: string(claim.ID), Text: fmt.Sprintf("claim %s is new or reworded", claim.ID)})
+		return stale(receipt.Difference{What: "claim", Name: string(claim.ID), Text: fmt.Sprintf("claim %s is new or reworded", claim.ID)})
 	}
 	if limit := e.Definition.MaxAge; limit > 0 && e.facts.Now.Sub(r.StartedAt) > limit {
 		text := "it dates from " + r.StartedAt.Format(TimeLayout) + ", and is past its maxAge"
-		return stale(receipt.Change{What: "age", Name: "maxAge", Text: text})
+		return stale(receipt.Difference{What: "age", Name: "maxAge", Text: text})
 	}
 	if e.Definition.Capability == contracts.Review {
 		if who, own := SelfReview(r.Attestation, of.Signer(), e.facts.Authors); own {
@@ -241,7 +241,7 @@ const (
 	changesListed   = 50
 )
 
-func staleFor(changes []receipt.Change) Assessment {
+func staleFor(changes []receipt.Difference) Assessment {
 	texts := make([]string, len(changes))
 	for i, change := range changes {
 		texts[i] = change.Text

@@ -54,7 +54,7 @@ func singledOutBy(needs []Need) func(contracts.ClaimID) bool {
 		if need.Provider == nil {
 			continue
 		}
-		for _, v := range need.Provider.Evidence.Whole() {
+		for _, v := range need.Provider.Evidence.Intact() {
 			if v.Run() == nil {
 				return func(contracts.ClaimID) bool { return true }
 			}

@@ -89,7 +89,7 @@ const EffectCapability contracts.Capability = "effect"
 type Assessment struct {
 	providers.Result
 	// Changes are the first of the differences that made a receipt stale.
-	Changes []receipt.Change `json:"changes,omitempty"`
+	Changes []receipt.Difference `json:"changes,omitempty"`
 	// Pending is true for what is let through because it can only come from elsewhere.
 	Pending   bool       `json:"pending,omitempty"`
 	ReceiptID receipt.ID `json:"receipt,omitempty"`

@@ -113,7 +113,7 @@ type Provider struct {
 	// Environment describes this machine, if there is a run to compare it with.
 	Environment environment.Environment
 	// Since is how the content differs from that of the provider's nearest record, if Evidence has none.
-	Since []receipt.Change
+	Since []receipt.Difference
 	// LastTests are the tests of that record.
 	LastTests *providers.Counts
 

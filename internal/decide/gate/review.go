@@ -45,8 +45,8 @@ func identities(person string) []string {
 }
 
 // unreviewed lists the edits to contracts and documents that a review has not seen.
-func (f *Facts) unreviewed(review *receipt.Receipt, claim *Claim) []receipt.Change {
-	var changes []receipt.Change
+func (f *Facts) unreviewed(review *receipt.Receipt, claim *Claim) []receipt.Difference {
+	var changes []receipt.Difference
 	if review.Documents != nil {
 		for _, file := range receipt.ChangedDigests(review.Documents, f.Documents) {
 			changes = append(changes, receipt.Edited(file))
@@ -56,7 +56,7 @@ func (f *Facts) unreviewed(review *receipt.Receipt, claim *Claim) []receipt.Chan
 	// A review without documents was bound to the providers that a packet brings instead.
 	if claim != nil && claim.Change != "" && !slices.Contains(review.Claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest, Wiring: claim.Wiring}) {
 		text := fmt.Sprintf("the packet's providers for claim %s changed", claim.ID)
-		changes = append(changes, receipt.Change{What: "wiring", Name: string(claim.ID), Text: text})
+		changes = append(changes, receipt.Difference{What: "wiring", Name: string(claim.ID), Text: text})
 	}
 	return changes
 }

@@ -62,7 +62,7 @@ func TestHowAClaimStands(t *testing.T) {
 		"no run":    {scene.noRun, missing, false, true, "has not run"},
 		"a run of other files": {func(s scene) {
 			s.noRun()
-			s.provider.Since = []receipt.Change{receipt.Edited("a.go")}
+			s.provider.Since = []receipt.Difference{receipt.Edited("a.go")}
 		}, stale, false, true, "a.go changed"},
 		"another tool": {func(s scene) { s.provider.Environment = machine("2") }, stale, false, true, "lint 1 -> 2"},
 		"another tool, on a server": {func(s scene) {

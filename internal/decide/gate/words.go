@@ -54,7 +54,7 @@ func (s Scope) baseFlag() string {
 func Ignore(files []string) string { return "add " + Few(files, changesInReason) + " to .gitignore" }
 
 // commitFirst is the advice for a commit that lacks files which were part of the proof.
-func (f *Facts) commitFirst(changes []receipt.Change) string {
+func (f *Facts) commitFirst(changes []receipt.Difference) string {
 	if f.Commit == "" {
 		return ""
 	}

@@ -8,6 +8,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"claude-foundation/contracts"
@@ -104,10 +105,15 @@ func (a *Answer) adviseOnIgnored(files []string) {
 		return
 	}
 	advice := fmt.Sprintf("git ignores %s, so the clean checkout lacks it: ", gate.Few(files, namedInReason))
-	if !slices.ContainsFunc(files, func(file string) bool { return environment.IsPrivate(file) }) {
-		advice += "commit it, make it in `setup`, or "
+	declare := "give the provider `localInputs: " + patternsFor(files) + "`"
+	switch {
+	case slices.ContainsFunc(files, func(file string) bool { return path.Base(file) == "node_modules" }):
+		advice += "install it in `setup`, as with `setup: npm ci`"
+	case slices.ContainsFunc(files, func(file string) bool { return environment.IsPrivate(file) }):
+		advice += declare
+	default:
+		advice += "commit it, make it in `setup`, or " + declare
 	}
-	advice += "give the provider `localInputs: " + patternsFor(files) + "`"
 	a.rewrite(func(result providers.Result) providers.Result {
 		if result.Status.Blocks() {
 			result.Next = advice

@@ -59,13 +59,13 @@ func (b *bench) warm(rivals ...rival) []rival {
 }
 
 func unchanged(b *bench, o *origin) []result {
-	dir := b.settled(o, "plain", nil)
+	dir := b.onBranch(o, "plain", nil)
 	status := rival{name: "`git status`", dir: dir, argv: []string{"git", "status", "--porcelain"}}
 	return b.race(b.rounds, b.warm(b.prove(dir), b.ours(dir, "`land check`,", "land", "check"), b.turborepo(dir, "check"), status)...)
 }
 
 func edited(b *bench, o *origin) []result {
-	dir := b.settled(o, "plain", nil)
+	dir := b.onBranch(o, "plain", nil)
 	change := func() { edit(dir) }
 	return b.race(b.rounds, b.warm(missing(b.prove(dir), change), missing(b.turborepo(dir, "check"), change))...)
 }
@@ -89,7 +89,7 @@ func (b *bench) many(o *origin) (dir string, names []string) {
 		// The argument keeps the commands distinct, or they would run only once.
 		names, tasks = append(names, name), append(tasks, task{name, `["true", "` + name + `"]`, `["` + o.packages[i%len(o.packages)] + `/**"]`})
 	}
-	return b.settled(o, "many", func(dir string) { wire(dir, "static-analysis", tasks) }), names
+	return b.onBranch(o, "many", func(dir string) { wire(dir, "static-analysis", tasks) }), names
 }
 
 func manyCached(b *bench, o *origin) []result {
@@ -105,7 +105,7 @@ func manyUncached(b *bench, o *origin) []result {
 }
 
 func (b *bench) realRunner(o *origin, argv string, files map[string]string) []result {
-	dir := b.settled(o, "runner", func(dir string) {
+	dir := b.onBranch(o, "runner", func(dir string) {
 		wire(dir, "test", []task{{name: "check", argv: argv}})
 		for name, content := range files {
 			write(dir, name, content)
@@ -131,7 +131,7 @@ func npmTest(b *bench, o *origin) []result {
 // prePush times the hook as git would first call it for a new commit.
 func prePush(b *bench, o *origin) []result {
 	hook := func(o *origin) rival {
-		dir := b.settled(o, "hook", nil)
+		dir := b.onBranch(o, "hook", nil)
 		b.warm(b.prove(dir))
 		return rival{
 			dir: dir, argv: []string{b.tool, "hook", "run", "pre-push", "origin"},
@@ -145,15 +145,15 @@ func prePush(b *bench, o *origin) []result {
 }
 
 func history(b *bench, o *origin) []result {
-	empty := b.prove(b.settled(o, "plain", nil))
+	empty := b.prove(b.onBranch(o, "plain", nil))
 	empty.ours, empty.name = false, "itself with none"
 
-	receipts := b.prove(b.settled(o, "receipts", nil))
+	receipts := b.prove(b.onBranch(o, "receipts", nil))
 	receipts.name = "50,000 receipts: `prove`"
 	b.warm(receipts)
 	addRuns(receipts.dir, filepath.Join(b.dir, "home"), 50_000)
 
-	archived := b.prove(b.settled(o, "archived", func(dir string) {
+	archived := b.prove(b.onBranch(o, "archived", func(dir string) {
 		for i := range 500 {
 			packet := filepath.Join(dir, "openspec/changes/archive", fmt.Sprintf("2026-01-01-change-%d", i))
 			write(packet, "evidence.yaml", fmt.Sprintf("claims: [{id: claim-%d, scenario: Works, impact: low, capabilities: [test]}]\n", i))

@@ -86,9 +86,9 @@ func (b *bench) clone(o *origin, name string) string {
 	return dir
 }
 
-// settled is a clone, changed by prepare, on a branch one commit ahead of a
+// onBranch is a clone, changed by prepare, on a branch one commit ahead of a
 // target that has the same contracts, and old enough for git to trust its index.
-func (b *bench) settled(o *origin, name string, prepare func(dir string)) string {
+func (b *bench) onBranch(o *origin, name string, prepare func(dir string)) string {
 	dir := b.clone(o, name)
 	if prepare != nil {
 		prepare(dir)

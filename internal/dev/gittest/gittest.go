@@ -123,5 +123,5 @@ func Started(t testing.TB, do func()) []string {
 	return commands
 }
 
-// Settle waits until caches will trust the files that have just been written.
-func Settle() { time.Sleep(25 * time.Millisecond) }
+// WaitOneTick waits until caches will trust the files that have just been written.
+func WaitOneTick() { time.Sleep(25 * time.Millisecond) }

@@ -80,7 +80,7 @@ func (f Finder) addUnreadable(found *Found, q Query, key receipt.RunKey) error {
 	for _, key.State = range states {
 		err = errors.Join(err, f.add(&lost, q, key))
 	}
-	for _, v := range lost.Whole() {
+	for _, v := range lost.Intact() {
 		lost.Rejected = append(lost.Rejected, Damaged(v))
 	}
 	found.Rejected = append(found.Rejected, lost.Rejected...)

@@ -8,8 +8,8 @@ import (
 	"claude-foundation/internal/repo/tree"
 )
 
-// Change is one reason that a receipt no longer holds.
-type Change struct {
+// Difference is one reason that a receipt no longer holds.
+type Difference struct {
 	// What is a kind of file change, such as "edited", or a part of the binding.
 	What string `json:"what"`
 	Name string `json:"name"`
@@ -17,10 +17,10 @@ type Change struct {
 	Text string `json:"text"`
 }
 
-// Changes that name nothing.
+// Differences that name nothing.
 var (
-	OtherWorkspace = Change{What: "workspace", Text: "the workspace changed"}
-	OtherRelease   = Change{What: "release", Text: "it is from another release of this tool"}
+	OtherWorkspace = Difference{What: "workspace", Text: "the workspace changed"}
+	OtherRelease   = Difference{What: "release", Text: "it is from another release of this tool"}
 )
 
 // Uncommitted marks a file that was proven while untracked, and is not in the subject.
@@ -28,25 +28,25 @@ const Uncommitted = "uncommitted"
 
 // Diff explains how the content has moved on since a receipt. files are the
 // differences between the two workspaces, or nil if they cannot be known.
-func Diff(was *Receipt, now Content, files []tree.Change) []Change {
-	var changes []Change
+func Diff(was *Receipt, now Content, files []tree.Change) []Difference {
+	var changes []Difference
 	for _, file := range files {
 		changes = append(changes, fileChange(was, file))
 	}
 	note := func(what string, names ...string) {
 		for _, name := range names {
-			changes = append(changes, Change{what, name, what + " " + name + " changed"})
+			changes = append(changes, Difference{what, name, what + " " + name + " changed"})
 		}
 	}
 	old := was.Content
 	if old.Change != now.Change {
-		changes = append(changes, Change{"change", old.Change, "it ran for another change"})
+		changes = append(changes, Difference{"change", old.Change, "it ran for another change"})
 	}
 	if len(files) == 0 && old.Workspace != now.Workspace {
 		changes = append(changes, OtherWorkspace)
 	}
 	if len(files) == 0 && old.Base != now.Base {
-		changes = append(changes, Change{"base", "", "the base changed"})
+		changes = append(changes, Difference{"base", "", "the base changed"})
 	}
 	note("setting", ChangedFields(Fields(old.Definition), Fields(now.Definition))...)
 	if old.Setup.String() != now.Setup.String() {
@@ -62,9 +62,9 @@ func Diff(was *Receipt, now Content, files []tree.Change) []Change {
 }
 
 // Edited is the change of a file that is no longer as it was.
-func Edited(file string) Change { return Change{string(tree.Edited), file, file + " changed"} }
+func Edited(file string) Difference { return Difference{string(tree.Edited), file, file + " changed"} }
 
-func fileChange(was *Receipt, file tree.Change) Change {
+func fileChange(was *Receipt, file tree.Change) Difference {
 	change := Edited(file.Path)
 	change.What = string(file.Kind)
 	switch {
@@ -105,6 +105,6 @@ func changedKeys[V any](a, b map[string]V, same func(V, V) bool) []string {
 func equal[V comparable](a, b V) bool { return a == b }
 
 // OfFile reports whether the change is to a file, which Name then names.
-func (c Change) OfFile() bool {
+func (c Difference) OfFile() bool {
 	return slices.Contains([]tree.ChangeKind{tree.Added, tree.Deleted, tree.Edited, tree.ModeChanged, Uncommitted}, tree.ChangeKind(c.What))
 }

@@ -22,7 +22,7 @@ type Receipt struct {
 	Binding
 
 	Adapter   contracts.Adapter   `json:"adapter"`
-	Execution Execution           `json:"execution"`
+	Execution Origin              `json:"execution"`
 	Location  Location            `json:"location,omitempty"`
 	InputMode contracts.InputMode `json:"inputMode,omitempty"`
 
@@ -53,14 +53,14 @@ type Receipt struct {
 	DurationMs int64     `json:"durationMs"`
 }
 
-// Execution says who produced a result.
-type Execution string
+// Origin says who produced a result.
+type Origin string
 
 // The ways a result comes about.
 const (
 	// Harness is set only by the code that ran the command.
-	Harness Execution = "harness"
-	Manual  Execution = "manual"
+	Harness Origin = "harness"
+	Manual  Origin = "manual"
 )
 
 // Location is the kind of folder that a command ran in.

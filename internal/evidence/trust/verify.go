@@ -61,13 +61,13 @@ func (e *Evidence) Add(more Evidence) {
 	e.Unlisted = append(e.Unlisted, more.Unlisted...)
 }
 
-// Whole lists the records that can be read and believed, whether or not they count.
-func (e Evidence) Whole() []Verified { return slices.Concat(e.Verified, e.Unlisted) }
+// Intact lists the records that can be read and believed, whether or not they count.
+func (e Evidence) Intact() []Verified { return slices.Concat(e.Verified, e.Unlisted) }
 
 // IDs names all the records, which a new one comes after.
 func (e Evidence) IDs() []receipt.ID {
 	var ids []receipt.ID
-	for _, v := range e.Whole() {
+	for _, v := range e.Intact() {
 		ids = append(ids, v.id)
 	}
 	for _, r := range e.Rejected {

@@ -26,8 +26,8 @@ const (
 	coarseTick = 2*time.Second + fineTick
 )
 
-// Settled reports whether every write made after now will alter the stamp.
-func (s Stamp) Settled(now time.Time) bool {
+// IsReliable reports whether every write made after now will alter the stamp.
+func (s Stamp) IsReliable(now time.Time) bool {
 	tick := fineTick
 	if s.Changed%int64(10*time.Millisecond) == 0 {
 		tick = coarseTick // FAT, HFS+ and ext3 keep no fine times

@@ -22,7 +22,7 @@ func TestOnlyAStampFromAnEarlierTickIsSettled(t *testing.T) {
 		{coarse, 1900 * time.Millisecond, false},
 		{coarse, 3 * time.Second, true},
 	} {
-		require.Equal(t, c.want, Stamp{Changed: c.changed.UnixNano()}.Settled(c.changed.Add(c.age)), c)
+		require.Equal(t, c.want, Stamp{Changed: c.changed.UnixNano()}.IsReliable(c.changed.Add(c.age)), c)
 	}
 }
 

@@ -26,9 +26,9 @@ const (
 // question is everything that an answer depends on.
 type question struct {
 	parts []string
-	// unsettled says that a file changed so lately that it could change again
+	// tooRecent says that a file changed so lately that it could change again
 	// and keep its stamp.
-	unsettled bool
+	tooRecent bool
 }
 
 func (q question) with(parts ...string) question {
@@ -41,7 +41,7 @@ func (q question) about(files ...string) question {
 	for _, file := range files {
 		info, _ := stamp.Of(file) // an absent file has the zero stamp
 		q = q.with(file, fmt.Sprint(info.Stamp))
-		q.unsettled = q.unsettled || !info.Settled(time.Now())
+		q.tooRecent = q.tooRecent || !info.IsReliable(time.Now())
 	}
 	return q
 }
@@ -66,7 +66,7 @@ func (c *cache) answer(q question, find func() (string, error)) (string, error) 
 		return answer, nil
 	}
 	answer, err := find()
-	if err == nil && !q.unsettled {
+	if err == nil && !q.tooRecent {
 		c.answers[key], c.changed = answer, true
 	}
 	return answer, err

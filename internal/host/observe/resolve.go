@@ -75,7 +75,7 @@ func (c *call) resolve(o operand) place {
 	return c.walk(root, strings.TrimPrefix(full, root), o.noFollow)
 }
 
-// withoutLinks settles the usual case, a path with no symbolic link, in one lookup.
+// withoutLinks handles the usual case, a path with no symbolic link, in one lookup.
 func withoutLinks(full string) (p place, plain bool) {
 	p.path, p.presence = path.Clean(full), missing
 	fd, err := unix.Openat2(unix.AT_FDCWD, full, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})

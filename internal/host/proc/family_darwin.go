@@ -9,7 +9,7 @@ import (
 
 // On macOS orphans go to launchd, and are recognised by their process group.
 func adoptOrphans() error    { return nil }
-func (*family) buryOrphans() {}
+func (*family) reapOrphans() {}
 
 func childAttributes() *syscall.SysProcAttr { return nil }
 

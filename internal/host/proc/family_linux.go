@@ -32,9 +32,9 @@ func survivors() []int {
 	}
 }
 
-// buryOrphans collects adopted processes as they end. Left as zombies, they
+// reapOrphans collects adopted processes as they end. Left as zombies, they
 // would look alive to a command that waits for its daemon to stop.
-func (f *family) buryOrphans() {
+func (f *family) reapOrphans() {
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, unix.SIGCHLD)
 	for range ended {

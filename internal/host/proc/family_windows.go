@@ -24,7 +24,7 @@ func adoptOrphans() (err error) {
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
 }
 
-func (*family) buryOrphans() {}
+func (*family) reapOrphans() {}
 
 func supervisorAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}

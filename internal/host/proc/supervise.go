@@ -43,7 +43,7 @@ func supervise(occupies string) int {
 	}()
 
 	var processes family
-	go processes.buryOrphans()
+	go processes.reapOrphans()
 	results := json.NewEncoder(os.Stdout)
 	for s := range specs {
 		result := aborted(fmt.Sprintf("could not keep track of its processes: %v", adoptErr))

@@ -26,8 +26,8 @@ type server struct {
 	values map[string]string
 
 	cancel context.CancelFunc
-	// settled is closed once it is ready, or failure says why it will not be.
-	settled chan struct{}
+	// started is closed once it is ready, or failure says why it will not be.
+	started chan struct{}
 	failure error
 	// ended is closed once nothing of it runs, and ending says how that came.
 	ended  chan struct{}
@@ -42,9 +42,9 @@ func (sv *server) start() {
 	}
 	// It serves later providers too, so no one provider's context may end it.
 	ctx, cancel := context.WithCancel(context.Background())
-	sv.cancel, sv.settled, sv.ended = cancel, make(chan struct{}), make(chan struct{})
+	sv.cancel, sv.started, sv.ended = cancel, make(chan struct{}), make(chan struct{})
 	go func() {
-		defer close(sv.settled)
+		defer close(sv.started)
 		if sv.failure = sv.bringUp(ctx); sv.failure != nil {
 			cancel()
 			<-sv.ended
@@ -109,7 +109,7 @@ func (sv *server) await(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return fmt.Errorf("was still starting: %w", ctx.Err())
-	case <-sv.settled:
+	case <-sv.started:
 	}
 	if sv.failure == nil && isClosed(sv.ended) {
 		return fmt.Errorf("has exited: %s", sv.ending)
@@ -120,7 +120,7 @@ func (sv *server) await(ctx context.Context) error {
 // death says how a server that was ready has ended, or "" if it has not.
 func (sv *server) death() string {
 	switch {
-	case !isClosed(sv.settled) || sv.failure != nil:
+	case !isClosed(sv.started) || sv.failure != nil:
 		return ""
 	case isClosed(sv.ended):
 		return sv.ending
@@ -137,7 +137,7 @@ func (sv *server) death() string {
 
 func (sv *server) stop() {
 	sv.cancel()
-	<-sv.settled
+	<-sv.started
 	<-sv.ended
 }
 

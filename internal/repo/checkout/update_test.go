@@ -101,7 +101,7 @@ func TestOneEditStartsNoProcessAndWalksNothing(t *testing.T) {
 	r.Write("src/main.txt", "one\n")
 	r.Write("other", "")
 	commit := r.Commit("start")
-	gittest.Settle()
+	gittest.WaitOneTick()
 	repo, trees := r.Open(), loaderOf(t, r)
 	for round, content := range []string{"one\n", "two\n"} {
 		r.Write("src/main.txt", content)

@@ -147,7 +147,7 @@ func (r *repository) stampFiles(edits []entry) error {
 		}
 		info, err := root.Lstat(e.path)
 		// A time set by hand also shows a write that falls in the same tick of the disk's clock.
-		if err == nil && info.Mode.IsRegular() && (r.index.count() > 0 || isPython(e.path) || !info.Settled(now)) {
+		if err == nil && info.Mode.IsRegular() && (r.index.count() > 0 || isPython(e.path) || !info.IsReliable(now)) {
 			modified := now
 			if isPython(e.path) {
 				modified = pythonTime

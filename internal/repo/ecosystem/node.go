@@ -34,7 +34,8 @@ func openPackage(p project) nodePackage {
 	}
 	var install string
 	n.manager, install = n.packageManager()
-	if len(n.Dependencies)+len(n.DevDependencies)+len(n.memberPatterns()) > 0 {
+	isLocked := n.has("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
+	if isLocked || len(n.Dependencies)+len(n.DevDependencies)+len(n.memberPatterns()) > 0 {
 		n.install = []string{p.inFolder(install)}
 	}
 	return n

@@ -91,7 +91,7 @@ func TestAnswersLastUntilRefsChange(t *testing.T) {
 	} {
 		step.change()
 		resolves(step.want)
-		gittest.Settle()
+		gittest.WaitOneTick()
 		resolves(step.want)
 		require.Empty(t, gittest.Started(t, func() { resolves(step.want) }))
 	}
@@ -102,7 +102,7 @@ func TestAnswersFollowChangesWithinARun(t *testing.T) {
 	repo := r.Open()
 	for range 3 {
 		want := r.Commit("next")
-		gittest.Settle()
+		gittest.WaitOneTick()
 		commit, err := repo.Resolve("HEAD")
 		require.NoError(t, err)
 		require.Equal(t, want, commit)
@@ -114,7 +114,7 @@ func TestAMissingObjectMayArrive(t *testing.T) {
 	r.Commit("start")
 	clone := r.Clone()
 	later := r.Commit("later")
-	gittest.Settle()
+	gittest.WaitOneTick()
 	repo := clone.Open()
 	_, err := repo.Resolve(later)
 	require.ErrorIs(t, err, git.ErrUnknownRevision)

@@ -62,7 +62,7 @@ func TestNoAnswerOutlivesWhatGitReadForIt(t *testing.T) {
 			r.Commit("first")
 			r.Commit("second")
 			ask := func() (answer string) {
-				gittest.Settle()
+				gittest.WaitOneTick()
 				run(t, r.Dir, func(repo *git.Repo) { answer, _ = repo.Ask(c.question...) })
 				require.Equal(t, r.Git(c.question...), answer)
 				return answer

@@ -60,7 +60,7 @@ func digestStamps(paths []string, now time.Time) string {
 	var stamps []byte
 	for _, path := range paths {
 		info, _ := stamp.Of(path) // an absent file has the zero stamp
-		if !info.Settled(now) {
+		if !info.IsReliable(now) {
 			return ""
 		}
 		for _, field := range [...]uint64{uint64(info.Changed), uint64(info.Modified), uint64(info.Size), info.Inode} {

@@ -137,7 +137,7 @@ func TestAKnownTargetTakesNoProcess(t *testing.T) {
 	p.Git("branch", "main")
 	for _, clone := range []*gittest.Repo{p.Clone(), p.Clone("--depth=1")} {
 		find := func() {
-			gittest.Settle()
+			gittest.WaitOneTick()
 			repo := clone.Open()
 			onto, err := target.Find(repo, "")
 			require.NoError(t, err)

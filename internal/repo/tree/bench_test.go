@@ -35,7 +35,7 @@ func BenchmarkWork(b *testing.B) {
 					var ours, gits []time.Duration
 					for i := 0; b.Loop(); i++ {
 						c.change(i)
-						gittest.Settle()
+						gittest.WaitOneTick()
 						ours = append(ours, timed(func() { work(b, r.Dir) }))
 						gits = append(gits, timed(func() { r.Git("--no-optional-locks", "status", "--porcelain") }))
 					}

@@ -61,7 +61,7 @@ func agrees(t *testing.T, r *gittest.Repo) *Snapshot {
 	first := work(t, r.Dir)
 	want := wouldCommit(t, r.Dir)
 	require.Equal(t, want, first.Tree.ID().String())
-	gittest.Settle()
+	gittest.WaitOneTick()
 	warm := work(t, r.Dir)
 	require.Equal(t, want, warm.Tree.ID().String())
 	return warm

@@ -35,7 +35,7 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 	d := draft{folder: old}
 	if old != nil && !at.relist && old.listing == listing {
 		d.own()
-		d.stamp, d.firm = self, self.Settled(s.start)
+		d.stamp, d.firm = self, self.IsReliable(s.start)
 		return d, nil
 	}
 
@@ -59,7 +59,7 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 	}
 	// A .git that is no repository can become one with no sign in this folder.
 	if d.submodule || !hasGit {
-		d.stamp, d.listing, d.firm = self, listing, self.Settled(s.start)
+		d.stamp, d.listing, d.firm = self, listing, self.IsReliable(s.start)
 	}
 	return d, nil
 }
@@ -201,7 +201,7 @@ func newFolder(name string, files []record, folders []*folder) *folder {
 }
 
 func (s *scan) record(at place, c candidate, was *record) record {
-	file := record{stamp: c.info.Stamp, firm: c.info.Settled(s.start), mode: s.modeOf(c.info.Mode, c.entry.mode()), status: c.status}
+	file := record{stamp: c.info.Stamp, firm: c.info.IsReliable(s.start), mode: s.modeOf(c.info.Mode, c.entry.mode()), status: c.status}
 	staged := c.entry.ours()
 	if was != nil && !at.reconvert && (was.mode == filemode.Symlink) == (file.mode == filemode.Symlink) {
 		file.conversion = was.conversion

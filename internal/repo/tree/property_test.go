@@ -92,7 +92,7 @@ func TestWorkIsWhatGitWouldCommit(t *testing.T) {
 					restage(rt, r, repo)
 				}
 				if rapid.IntRange(0, 3).Draw(rt, "haste") < 3 {
-					gittest.Settle()
+					gittest.WaitOneTick()
 				}
 				snapshot := work(rt, r.Dir)
 				if want := wouldCommit(rt, r.Dir); want != snapshot.Tree.ID().String() {

@@ -91,7 +91,7 @@ func scanWorkTree(f *Loader, rules rules, old *workState) (*workState, error) {
 	}
 	f.seal(root)
 	state := &workState{
-		workHeader: workHeader{rules: rules.digest, index: s.indexStamp, indexFirm: s.indexStamp.Settled(s.start)},
+		workHeader: workHeader{rules: rules.digest, index: s.indexStamp, indexFirm: s.indexStamp.IsReliable(s.start)},
 		root:       root, absent: old.absent, size: old.size, debt: old.debt + s.debt.Load(),
 	}
 	if s.usedIndex.Load() {
@@ -200,7 +200,7 @@ func (s *scan) restat(at place, d *draft) error {
 			d.files, d.ownsFiles = slices.Clone(d.files), true
 		}
 		file := &d.files[i]
-		file.stamp, file.firm, file.mode, file.id = info.Stamp, info.Settled(s.start), s.modeOf(info.Mode, file.mode), ID{}
+		file.stamp, file.firm, file.mode, file.id = info.Stamp, info.IsReliable(s.start), s.modeOf(info.Mode, file.mode), ID{}
 	}
 	return nil
 }

@@ -133,7 +133,7 @@ func TestSparseCheckout(t *testing.T) {
 	whole := agrees(t, r).Tree.ID()
 	r.Git("sparse-checkout", "set", "--sparse-index", "in")
 	for range 2 {
-		gittest.Settle()
+		gittest.WaitOneTick()
 		sparse := work(t, r.Dir)
 		require.Equal(t, []string{"out/b", "out/deep/c"}, sparse.Absent)
 		require.Equal(t, []string{"in/a", "top"}, pathsOf(t, sparse.Tree))

@@ -25,7 +25,7 @@ type workState struct {
 type workHeader struct {
 	rules      [32]byte // see rules.digest
 	index      stamp.Stamp
-	indexFirm  bool // the index had settled
+	indexFirm  bool // the index had a reliable stamp
 	absentSize uint32
 }
 

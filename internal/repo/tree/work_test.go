@@ -73,7 +73,7 @@ func TestCostOfASnapshot(t *testing.T) {
 	r.Write("untracked", "x")
 	agrees(t, r)
 	started := func() []string {
-		gittest.Settle()
+		gittest.WaitOneTick()
 		return gittest.Started(t, func() { work(t, r.Dir) })
 	}
 	cache := r.Path(".git/claude-foundation/cache/work")
@@ -91,7 +91,7 @@ func TestCostOfASnapshot(t *testing.T) {
 	require.ElementsMatch(t, []string{"ls-files", "check-ignore"}, started())
 
 	clone := r.Clone()
-	gittest.Settle()
+	gittest.WaitOneTick()
 	clone.Git("update-index", "--force-write-index")
 	require.NotContains(t, gittest.Started(t, func() { work(t, clone.Dir) }), "check-attr", "a fresh clone was hashed")
 }
@@ -144,7 +144,7 @@ func TestDamagedOrUnwritableCachesOnlyCostTime(t *testing.T) {
 			require.Equal(t, "content of a/b\n", string(must(committed.ReadFile("a/b"))(t)))
 		})
 	}
-	gittest.Settle()
+	gittest.WaitOneTick()
 	for _, damage := range []func([]byte) []byte{
 		func(b []byte) []byte { return b[:len(b)/2] },
 		func([]byte) []byte { return nil },

@@ -89,7 +89,7 @@ func outline(p *golang.Listed, folder, self string, record bool) (outlined, erro
 }
 
 func stampsOf(files []string, salt string) (string, error) {
-	now, settled := time.Now(), true
+	now, reliable := time.Now(), true
 	sum := sha256.New()
 	fmt.Fprintln(sum, salt)
 	for _, file := range files {
@@ -97,10 +97,10 @@ func stampsOf(files []string, salt string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		settled = settled && target.Settled(now)
+		reliable = reliable && target.IsReliable(now)
 		fmt.Fprintln(sum, file, target.Stamp)
 	}
-	if !settled {
+	if !reliable {
 		return "", nil
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil

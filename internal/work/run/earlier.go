@@ -25,7 +25,7 @@ func (r *runner) earlierRuns(ctx context.Context, job *plan.Job) (e earlier, err
 	}
 	found, err := r.Finder.Runs(r.Plan.Query(job))
 	e.ids, e.keys = found.IDs(), found.Keys
-	for _, v := range found.Whole() {
+	for _, v := range found.Intact() {
 		if len(environment.Diff(v.Run().Environment, e.environment)) == 0 {
 			e.alike = append(e.alike, v)
 		}

@@ -98,7 +98,7 @@ func (a *attempt) readOthersOutput(c *command) string {
 			continue
 		}
 		info, err := stamp.Of(filepath.Join(c.dir.path, file))
-		if err == nil && !info.Mode.IsDir() && !info.Settled(c.dir.ready) && !inAnyOf(file, c.dir.prepared) {
+		if err == nil && !info.Mode.IsDir() && !info.IsReliable(c.dir.ready) && !inAnyOf(file, c.dir.prepared) {
 			return "it read " + file + ", which another provider wrote"
 		}
 	}

@@ -39,7 +39,7 @@ func (a *attempt) lackedFiles() []string {
 		switch mentioned, lookedFor := mentions(log, name), a.lookedFor(name); {
 		case mentioned && (lookedFor || a.listedBeside(name)):
 			named = append(named, name)
-		case lookedFor:
+		case lookedFor, path.Ext(name) == ".go" && a.listedBeside(name): // Go names what is undefined, not its file.
 			sought = append(sought, name)
 		}
 	}

@@ -113,7 +113,7 @@ func (a *attempt) runsWithUnits() (lookup.Found, error) {
 // unitFailures lists the runs in which each unit failed. A damaged record may have been the failure of any.
 func (a *attempt) unitFailures(all trust.Evidence) map[string][]string {
 	failures := map[string][]string{}
-	for _, v := range all.Whole() {
+	for _, v := range all.Intact() {
 		if len(v.Run().FailedUnits) == 0 || !a.inThisEnvironment(v.Run()) {
 			continue
 		}
