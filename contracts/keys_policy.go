@@ -6,7 +6,7 @@ func policyShape() shape[Policy] {
 	return then(record("the policy",
 		key("strength", mapOf(impact(), oneOf(Weak, Partial, Strong)), func(p *Policy) *map[Impact]Strength { return &p.Strength }, "The least strength of evidence for each impact. Default `{high: partial}`."),
 		key("require", mapOf(impact(), setOf(capability())), func(p *Policy) *map[Impact][]Capability { return &p.Require }, "Capabilities added to every claim of an impact, as in `{high: [review]}`."),
-		key("cleanCheckout", optional(boolean()), func(p *Policy) **bool { return &p.CleanCheckout }, "`false` runs providers in the work tree; `true` lets none run there."),
+		key("cleanCheckout", optionalBoolean(), func(p *Policy) **bool { return &p.CleanCheckout }, "`false` runs providers in the work tree; `true` lets none run there."),
 		key("forbidWaivers", setOf(impact()), func(p *Policy) *[]Impact { return &p.ForbidWaivers }, "The impacts whose claims no waiver excuses."),
 		key("trust", listOf(trustedKeyShape()), func(p *Policy) *[]TrustedKey { return &p.Trust }, "Whose signatures count. With no list, the user's own does."),
 	), func(r *reader, n *yaml.Node, p *Policy) { p.Place = r.place(n) })

@@ -23,7 +23,7 @@ func TestLoadNormalises(t *testing.T) {
 	assert.Equal(t, TestDiscoveryAdapter, unit.Adapter)
 	assert.Equal(t, []string{"lint"}, unit.DependsOn)
 	assert.Equal(t, map[string]string{"SEED": "7", "EMPTY": ""}, unit.Env)
-	assert.Equal(t, Place{ExecutionFile, 25}, unit.Place)
+	assert.Equal(t, Place{ExecutionFile, 26}, unit.Place)
 	assert.Same(t, c, unit.Contract)
 	assert.Nil(t, c.Provider("unit-discovery"))
 	assert.Nil(t, c.Provider("preview"))

@@ -172,3 +172,10 @@ func boolean() shape[bool] {
 		return literalNode("true")
 	})
 }
+
+// optionalBoolean is for a key whose default is true, so false is written too.
+func optionalBoolean() shape[*bool] {
+	plain := boolean()
+	plain.write = func(value bool) *yaml.Node { return literalNode(strconv.FormatBool(value)) }
+	return optional(plain)
+}

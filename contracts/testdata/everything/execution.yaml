@@ -47,6 +47,7 @@ providers:
     artifacts: [coverage/*.html]
     archive: $FOUNDATION_SCRATCH/run.tar.gz
     minimum: 40
+    incremental: false
     cases:
       profile-update: ["TestProfileUpdate*"]
     criticalCases: [TestRollback]

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"claude-foundation/providers/runner"
 )
 
@@ -37,6 +39,15 @@ func (t tracing) noteOutside(file string, how use) {
 		delete(t.writers, file) // What is done outside the units binds them all anyway.
 	default:
 		t.writers[file] = p
+	}
+}
+
+// noteLeft tells each unit of one file that it left outside the root, where a later edit may have another unit find it.
+func (t *tracer) noteLeft(units map[string]*Trace) {
+	for _, file := range slices.Sorted(maps.Keys(t.writers)) {
+		if unit := units[t.writers[file].name]; unit != nil && unit.Left == "" && typeOf(file) == unix.S_IFREG {
+			unit.Left = file
+		}
 	}
 }
 

@@ -26,6 +26,8 @@ type Trace struct {
 
 	// Writers names, for a part of a trace, the other units that wrote files outside the folder which it then used.
 	Writers []string `json:"writers,omitempty"`
+	// Left is, for a unit, a file outside the folder that it wrote, and that was still there at the end.
+	Left string `json:"left,omitempty"`
 	// RanItself is true for a unit that ran, read or linked to the first program that it started, once more.
 	RanItself bool `json:"ranItself,omitempty"`
 

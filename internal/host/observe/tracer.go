@@ -211,6 +211,7 @@ func (t *tracer) trace() *Trace {
 		for name, index := range t.units {
 			trace.Units[name] = t.parts[index].trace()
 		}
+		t.noteLeft(trace.Units)
 	}
 	return trace
 }

@@ -62,7 +62,7 @@ func TestDetect(t *testing.T) {
 			lines{"test: npm test", "? (cd './my app' && " + install + "); test-my app: mocha"},
 		},
 		"ava":    {lines{"package.json", script("xo && ava")}, lines{"test: npm test -- --tap"}},
-		"bun":    {lines{"package.json", "{}", "bun.lock", "", "a.test.ts", ""}, lines{"test: bun test --reporter=junit --reporter-outfile=@bun.xml"}},
+		"bun":    {lines{"package.json", "{}", "bun.lock", "", "a.test.ts", ""}, lines{"bun install --frozen-lockfile; test: bun test --reporter=junit --reporter-outfile=@bun.xml"}},
 		"deno":   {lines{"deno.json", "{}", "a_test.ts", ""}, lines{"deno-test: deno test --junit-path=@deno.xml"}},
 		"pytest": {lines{"tests/test_a.py", ""}, lines{"pytest: pytest"}},
 		"uv": {

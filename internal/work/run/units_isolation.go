@@ -67,6 +67,9 @@ func (c *command) whyTied(name string) string {
 	if isReader(c.trace.Outside) || slices.ContainsFunc(slices.Collect(maps.Values(c.trace.Units)), isReader) {
 		return "it writes a file that the rest of the command uses"
 	}
+	if own.Left != "" {
+		return "it leaves " + path.Base(own.Left) + " behind, outside the checkout"
+	}
 	return ""
 }
 
