@@ -96,7 +96,7 @@ soak-model:
 EDITS ?= 2000
 .PHONY: soak-units
 soak-units:
-	FOUNDATION_EDITS=$(EDITS) FOUNDATION_PROJECT=$(PROJECT) $(SOAK) -run '^TestUnitsAgreeWithFullRuns$$'
+	FOUNDATION_EDITS=$(EDITS) FOUNDATION_PROJECT=$(PROJECT) $(SOAK) -tags runners -run '^TestUnitsAgreeWithFullRuns$$'
 
 soak-crash:
 	FOUNDATION_KILLS=$(KILLS) FOUNDATION_DAMAGES=25 FOUNDATION_FLOOD_MB=3000 $(SOAK) -run '^Test(Crash|Damage|FloodOfOutput)$$'

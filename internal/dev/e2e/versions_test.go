@@ -18,7 +18,7 @@ import (
 func TestRunnerVersions(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct{ tools, scripts string }{
-		{"old-go/bin", "script/met-go*.txtar"},
+		{"old-go/bin", "runners/met-go*.txtar"},
 		{"old-pytest/bin", "runners/pytest/met.txtar"},
 		{"newest-pytest/bin", "runners/pytest/*.txtar"},
 		{"turbo/node_modules/.bin", "runners/tasks/*.txtar"},
