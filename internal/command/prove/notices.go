@@ -1,8 +1,12 @@
 package prove
 
 import (
+	"os"
+	"path"
 	"slices"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/command/check"
@@ -40,6 +44,24 @@ func untrackedFindings(c *check.Case) (findings contracts.Findings) {
 		})
 	}
 	return findings
+}
+
+// absentLocalInputs points at a likely cause of a failure: a new clone or work tree has no ignored files.
+func absentLocalInputs(c *check.Case, job *plan.Job) contracts.Findings {
+	var absent []string
+	included, _ := contracts.SplitInputs(job.Provider.LocalInputs)
+	for _, pattern := range included {
+		if found, _ := doublestar.Glob(os.DirFS(c.Project.Repo.WorkTree), path.Clean(pattern)); len(found) == 0 {
+			absent = append(absent, pattern)
+		}
+	}
+	if len(absent) == 0 {
+		return nil
+	}
+	return contracts.Findings{{
+		Level: contracts.Notice, Code: "local-input-absent",
+		Message: job.Label() + " ran without " + gate.Few(absent, 3) + ", which its `localInputs` name and this work tree lacks",
+	}}
 }
 
 // timeToEdit is how long a proof must take for an edit during it to be worth looking for.

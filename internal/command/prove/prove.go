@@ -86,6 +86,9 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 		if state.Receipt != nil {
 			state.Units = state.Receipt.Units
 		}
+		if state.Status == providers.Fail {
+			decision.Findings = append(decision.Findings, absentLocalInputs(c, job)...)
+		}
 	}
 	decision.Findings = append(decision.Findings, untrackedFindings(c)...)
 	if time.Since(started) > timeToEdit {
