@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -186,10 +187,10 @@ func TestAReviewIsBoundToTheDocuments(t *testing.T) {
 		"execution.yaml": {"execution.yaml": "2"},
 		"evidence.yaml":  {"execution.yaml": "1", "evidence.yaml": "1"},
 	} {
-		var unseen string
+		var unseen []string
 		for _, change := range (&Facts{Documents: now}).unreviewed(reviewed, nil) {
-			unseen += change.Name
+			unseen = append(unseen, change.Name)
 		}
-		assert.Equal(t, want, unseen)
+		assert.Equal(t, want, strings.Join(unseen, " "))
 	}
 }

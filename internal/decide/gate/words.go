@@ -84,29 +84,29 @@ func record(p *contracts.Provider, change string) string {
 	if p.CI != nil {
 		return Invocation("evidence", "verify-ci", change, p.Name, "ENVELOPE")
 	}
-	command := Invocation("evidence", "record", change, p.Name, "pass")
+	words := []string{Invocation("evidence", "record", change, p.Name, "pass")}
 	switch p.Capability {
 	case contracts.Review:
-		command += " --reviewer NAME --unresolved-blockers 0"
+		words = append(words, "--reviewer NAME --unresolved-blockers 0")
 	case contracts.Acceptance:
-		command += " --acceptor NAME --decision accept --criterion TEXT"
+		words = append(words, "--acceptor NAME --decision accept --criterion TEXT")
 	default:
-		command += " --source NAME"
+		words = append(words, "--source NAME")
 	}
 	for _, capability := range p.Answers() {
 		switch capability {
 		case contracts.Discovery:
-			command += " --discovered N --minimum 1"
+			words = append(words, "--discovered N --minimum 1")
 		case contracts.Mutation:
-			command += " --classification test-failure"
+			words = append(words, "--classification test-failure")
 		case contracts.Browser:
-			command += " --input-mode " + string(cmp.Or(p.InputMode, contracts.BrowserAutomation))
+			words = append(words, "--input-mode "+string(cmp.Or(p.InputMode, contracts.BrowserAutomation)))
 			if p.InputMode == contracts.OSInput || p.InputMode == contracts.BothInputs {
-				command += " --foreground-required yes --foreground-available yes"
+				words = append(words, "--foreground-required yes --foreground-available yes")
 			}
 		}
 	}
-	return command + " --observed TEXT --reference URL"
+	return strings.Join(words, " ") + " --observed TEXT --reference URL"
 }
 
 // WaiveFinding is the command that excuses the finding with this digest.

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
-
-	"github.com/stretchr/testify/require"
 )
 
 const storedFixtures = projectRoot + "/testdata/store"

@@ -48,7 +48,7 @@ type Unit struct {
 // RootMark stands for the checkout's path, which differs between clones.
 const RootMark = "{{checkout}}"
 
-// AnyUnit, among a run's failed units, says that any of them may have failed.
+// AnyUnit is listed among a run's failed units if any of them may have failed.
 const AnyUnit = "*"
 
 // UnitCounts says how many of a run's units ran, and how many it took over.

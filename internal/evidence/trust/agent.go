@@ -6,10 +6,10 @@ import (
 	"net"
 	"os"
 
-	"claude-foundation/internal/problem"
-
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"claude-foundation/internal/problem"
 )
 
 // Choose loads the key that --sign-with names: a private key file, a public or

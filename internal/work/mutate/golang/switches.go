@@ -123,16 +123,16 @@ func (s *source) switchFor(m *mutant.Mutant, file string) []insertion {
 // callOfCopy runs a body in a function of its own, which keeps its labels and its results apart.
 // The parameters are declared again there, so that := treats them as it did.
 func (s *source) callOfCopy(signature *ast.FuncType, body string) string {
-	declared := ""
+	var declared strings.Builder
 	for _, field := range signature.Params.List {
 		for _, name := range field.Names {
 			if name.Name != "_" {
-				declared += fmt.Sprintf("%s := %[1]s; _ = %[1]s; ", name.Name)
+				fmt.Fprintf(&declared, "%s := %[1]s; _ = %[1]s; ", name.Name)
 			}
 		}
 	}
 	if signature.Results.NumFields() == 0 {
-		return fmt.Sprintf("func() { %s%s }(); return", declared, body)
+		return fmt.Sprintf("func() { %s%s }(); return", &declared, body)
 	}
-	return fmt.Sprintf("return func() %s { %s%s }()", s.textOf(signature.Results), declared, body)
+	return fmt.Sprintf("return func() %s { %s%s }()", s.textOf(signature.Results), &declared, body)
 }
