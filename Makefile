@@ -9,7 +9,7 @@ BUILD    = go build -trimpath -ldflags '-X claude-foundation/internal/cli.versio
 TOOLS      := $(CURDIR)/.tools
 WITH_TOOLS := PATH="$(TOOLS)/bin:$(TOOLS)/node_modules/.bin:$$PATH" FOUNDATION_NODE_MODULES="$(TOOLS)/node_modules"
 
-.PHONY: build prove test test-runners test-git lint bench-reports install dist
+.PHONY: build prove test test-runners runners test-git lint bench-reports install dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/claude-foundation
@@ -26,10 +26,12 @@ test:
 RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cmd contracts internal providers)
 RUNNER_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(RUNNER_FILES) | paste -sd '|' -)
 TURBO := .tools/turbo/node_modules/@turbo
-test-runners: $(TURBO) $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
+test-runners: runners
+	$(WITH_TOOLS) go test -count=1 -timeout 20m -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
+
+runners: $(TURBO) $(addsuffix /node_modules/.package-lock.json,.tools .tools/old .tools/newest)
 	.ci/install newest-node chromium pytest pre-commit golangci-lint actionlint
 	.ci/install old-go old-pytest newest-pytest old-rust newest-rust
-	$(WITH_TOOLS) go test -count=1 -tags runners -run '^($(RUNNER_TESTS))$$' $(sort $(addprefix ./,$(dir $(RUNNER_FILES))))
 
 .tools/node_modules/.package-lock.json: testdata/runners/tools/package.json testdata/runners/tools/package-lock.json
 	mkdir -p .tools
