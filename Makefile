@@ -18,9 +18,9 @@ build:
 prove: build
 	$(BINARY) prove
 
-# Needs only Go and git.
+# Needs only Go and git. Many tests wait, so more of them run at once than a small machine has processors.
 test:
-	go test ./...
+	go test -parallel 4 ./...
 
 # The tests behind the runners tag, and no others. They drive real runners, linters and a browser.
 RUNNER_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*runners' cmd contracts internal providers)
