@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/sorted"
 )
 
 // Outcome is what a capture shows of an effect claim. Only Upheld is a pass.
@@ -73,9 +74,9 @@ func (r ruling) weigh(events []Event, e contracts.Effect, root string) (Outcome,
 	}
 	switch {
 	case len(offending) > 0:
-		return Violated, fmt.Sprintf("%s %s, which the claim rules out", verb(e), listed(sortedSet(offending)))
+		return Violated, fmt.Sprintf("%s %s, which the claim rules out", verb(e), listed(sorted.Set(offending)))
 	case len(doubtful) > 0:
-		return Undecided, fmt.Sprintf("the capture cannot tell whether %s breaks the claim: %s", listed(sortedSet(doubtful)), unknowable(e))
+		return Undecided, fmt.Sprintf("the capture cannot tell whether %s breaks the claim: %s", listed(sorted.Set(doubtful)), unknowable(e))
 	case !relevant && r.strength != contracts.Strong:
 		return Undecided, r.silence()
 	}
@@ -107,7 +108,7 @@ func findEach(events []Event, e contracts.Effect, wanted patterns) (Outcome, str
 		}
 		found = append(found, witness)
 	}
-	return Upheld, verb(e) + " " + listed(sortedSet(found))
+	return Upheld, verb(e) + " " + listed(sorted.Set(found))
 }
 
 func (e Event) has(access contracts.Access) answer {
@@ -136,9 +137,4 @@ func unknowable(e contracts.Effect) string {
 		return "a host name cannot be compared with an address; write addresses or CIDR ranges"
 	}
 	return "it does not say whether the path was read or written"
-}
-
-func sortedSet(values []string) []string {
-	slices.Sort(values)
-	return slices.Compact(values)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // maxCacheDepth is how far below a new folder a cache is looked for, as in out/build/debug.
@@ -90,7 +91,7 @@ func (c *Checkout) CachesAt(paths []string) (caches []string) {
 			}
 		}
 	}
-	return sortedSet(caches)
+	return sorted.Set(caches)
 }
 
 // KeepCaches sets the patterns of the paths that stay between runs, beside the

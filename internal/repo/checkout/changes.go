@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"claude-foundation/internal/sorted"
 )
 
 // maxPathspecs is how many paths are named to git. With more, it looks everywhere.
@@ -69,7 +71,7 @@ func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
 		}
 		all.Added = append(all.Added, added...)
 	}
-	return Changes{sortedSet(all.Edited), sortedSet(all.Touched), sortedSet(all.Added)}, nil
+	return Changes{sorted.Set(all.Edited), sorted.Set(all.Touched), sorted.Set(all.Added)}, nil
 }
 
 // sortOut tells the written files that are the same from those that are not.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"claude-foundation/internal/files/stamp"
+	"claude-foundation/internal/sorted"
 )
 
 const installedIndex = "installed"
@@ -21,7 +22,7 @@ type installed struct {
 	Files int
 }
 
-func (i *installed) hasRoot(name string) bool { return i != nil && has(i.Roots, name) }
+func (i *installed) hasRoot(name string) bool { return i != nil && sorted.Has(i.Roots, name) }
 
 // isAbove reports whether a folder holds a root.
 func (i *installed) isAbove(folder string) bool {

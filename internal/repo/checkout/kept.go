@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/repo/tree"
@@ -111,9 +110,4 @@ func (c *Checkout) displace(name string) error {
 		return c.Uninstall(nil)
 	}
 	return nil
-}
-
-func has(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
 }

@@ -5,13 +5,13 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"claude-foundation/internal/files/stamp"
+	"claude-foundation/internal/sorted"
 )
 
 // findings are the differences between a folder and its index. Each list is sorted.
@@ -56,7 +56,7 @@ func (s *survey) compare(paths []string) findings {
 		}
 	}
 	s.walkers.Wait()
-	return findings{sortedSet(s.altered), sortedSet(s.strays)}
+	return findings{sorted.Set(s.altered), sorted.Set(s.strays)}
 }
 
 func (s *survey) look(name string) {
@@ -170,9 +170,4 @@ func namesIn(dir string) (map[string]bool, error) {
 		names[name] = true
 	}
 	return names, err
-}
-
-func sortedSet(paths []string) []string {
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }

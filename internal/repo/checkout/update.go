@@ -18,6 +18,7 @@ import (
 	"claude-foundation/internal/files/stamp"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // repository is a checkout's own repository, or one of its submodules. Its paths are relative to its dir.
@@ -95,7 +96,7 @@ func (r *repository) update(ctx context.Context, known vouch) error {
 	if err := r.checkout.dropOutdatedCaches(differing); err != nil {
 		return err
 	}
-	if err := r.replace(ctx, sortedSet(slices.Concat(differing, found.altered)), found.altered); err != nil {
+	if err := r.replace(ctx, sorted.Set(slices.Concat(differing, found.altered)), found.altered); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(suspects, mayAlterGitFolder) {

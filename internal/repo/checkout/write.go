@@ -17,6 +17,7 @@ import (
 
 	"claude-foundation/internal/files/stamp"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/sorted"
 )
 
 // maxCopied is the number of files from which git writes committed ones faster than they are copied.
@@ -33,7 +34,7 @@ func (r *repository) write(ctx context.Context, edits []entry) error {
 		case e.mode == filemode.Empty:
 		case e.mode == filemode.Submodule:
 			err = os.MkdirAll(r.path(e.path), 0o777)
-		case len(edits) > maxCopied && !has(lacking(), e.path):
+		case len(edits) > maxCopied && !sorted.Has(lacking(), e.path):
 			forGit = append(forGit, e)
 		default:
 			if content, plain := r.want.Verbatim(e.path); plain {
@@ -41,7 +42,7 @@ func (r *repository) write(ctx context.Context, edits []entry) error {
 				break
 			}
 			forGit = append(forGit, e)
-			if has(lacking(), e.path) {
+			if sorted.Has(lacking(), e.path) {
 				uncommitted = append(uncommitted, e)
 			}
 		}

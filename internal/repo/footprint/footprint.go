@@ -15,6 +15,7 @@ import (
 
 	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // Footprint is paths of a tree. Each list is sorted. The zero value depends on nothing.
@@ -90,16 +91,16 @@ func Union(all ...Footprint) Footprint {
 		sum.Folders = append(sum.Folders, f.Folders...)
 		sum.Whole = cmp.Or(sum.Whole, f.Whole)
 	}
-	sum.Files = sortedSet(sum.Files)
-	sum.Folders = sortedSet(sum.Folders)
-	sum.Names = slices.DeleteFunc(sortedSet(sum.Names), func(name string) bool { return has(sum.Files, name) })
+	sum.Files = sorted.Set(sum.Files)
+	sum.Folders = sorted.Set(sum.Folders)
+	sum.Names = slices.DeleteFunc(sorted.Set(sum.Names), func(name string) bool { return sorted.Has(sum.Files, name) })
 	return sum
 }
 
 // Notices reports whether a change to one file can alter what the footprint's
 // paths hold. It leaves Whole to the caller, who knows what the workspace is.
 func (f Footprint) Notices(change tree.Change) bool {
-	if has(f.Files, change.Path) {
+	if sorted.Has(f.Files, change.Path) {
 		return true
 	}
 	if kindOf(change.Before.Mode) == kindOf(change.After.Mode) {
@@ -107,7 +108,7 @@ func (f Footprint) Notices(change tree.Change) bool {
 	}
 	// A file that comes or goes may bring or take the folders above it.
 	for name := change.Path; name != "."; name = path.Dir(name) {
-		if has(f.Files, name) || has(f.Names, name) || has(f.Folders, path.Dir(name)) {
+		if sorted.Has(f.Files, name) || sorted.Has(f.Names, name) || sorted.Has(f.Folders, path.Dir(name)) {
 			return true
 		}
 	}
@@ -119,14 +120,4 @@ func kindOf(mode filemode.FileMode) filemode.FileMode {
 		return filemode.Regular
 	}
 	return mode
-}
-
-func sortedSet(paths []string) []string {
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func has(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
 }

@@ -11,6 +11,7 @@ import (
 
 	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/repo/footprint"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/providers"
 )
 
@@ -34,7 +35,7 @@ func (c *command) whyNoUnits() string {
 	}
 	outside := c.trace.Outside
 	for _, file := range c.writtenInUnits() {
-		if contains(outside.Read, file) || contains(outside.Asked, file) {
+		if sorted.Has(outside.Read, file) || sorted.Has(outside.Asked, file) {
 			return "the command reads " + file + ", which its tests write"
 		}
 	}
@@ -59,11 +60,11 @@ func (c *command) whyTied(name string) string {
 		return "it writes " + own.Written[0]
 	}
 	for _, other := range c.units {
-		if contains(own.Writers, other.name) {
+		if sorted.Has(own.Writers, other.name) {
 			return "it uses a file that " + other.label() + " writes"
 		}
 	}
-	isReader := func(part *observe.Trace) bool { return contains(part.Writers, name) }
+	isReader := func(part *observe.Trace) bool { return sorted.Has(part.Writers, name) }
 	if isReader(c.trace.Outside) || slices.ContainsFunc(slices.Collect(maps.Values(c.trace.Units)), isReader) {
 		return "it writes a file that the rest of the command uses"
 	}
@@ -76,7 +77,7 @@ func (c *command) whyTied(name string) string {
 // firstUsed gives the first of some written files that a footprint has, or that lies in a folder which it lists.
 func firstUsed(paths footprint.Footprint, written []string) string {
 	for _, file := range written {
-		if contains(paths.Files, file) || contains(paths.Names, file) || contains(paths.Folders, path.Dir(file)) {
+		if sorted.Has(paths.Files, file) || sorted.Has(paths.Names, file) || sorted.Has(paths.Folders, path.Dir(file)) {
 			return file
 		}
 	}
@@ -143,9 +144,4 @@ func (a *attempt) removeUnitWrites(c *command) {
 			_ = os.Remove(filepath.Join(a.dir.path, file)) // The unit may have removed it.
 		}
 	}
-}
-
-func contains(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
 }
