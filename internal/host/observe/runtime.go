@@ -4,9 +4,12 @@ package observe
 
 import (
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -17,12 +20,25 @@ import (
 // therefore collects only while it holds this lock, which the filtered thread takes to fork.
 var collecting sync.Mutex
 
+// StartingEnviron is the best environment for a process that will observe, and that calls [Prepare] at once.
+// It has the settings that would otherwise have to be made by pausing the whole process.
+func StartingEnviron() []string {
+	return []string{"GOGC=off", "GOMAXPROCS=" + strconv.Itoa(max(leastProcessors, runtime.NumCPU()))}
+}
+
+const leastProcessors = 3
+
+// Prepare readies this process to observe.
+func Prepare() { takeOverRuntime() }
+
 // takeOverRuntime lasts for good: Go has no cheap way to wait out a collection that it began itself.
 var takeOverRuntime = sync.OnceFunc(func() {
-	runtime.GOMAXPROCS(max(3, runtime.GOMAXPROCS(0))) // Setting it also stops Go from changing it.
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(math.MaxInt64)
-	collect() // This one comes after any that was under way.
+	if !slices.Equal(os.Environ(), StartingEnviron()) {
+		runtime.GOMAXPROCS(max(leastProcessors, runtime.GOMAXPROCS(0))) // Setting it also stops Go from changing it.
+		debug.SetGCPercent(-1)
+		debug.SetMemoryLimit(math.MaxInt64)
+		collect() // This one comes after any that was under way.
+	}
 	go func() {
 		for range time.Tick(100 * time.Millisecond) {
 			if heapHasGrown() {

@@ -15,6 +15,12 @@ func startWatcher(Options, *journal) (*watcher, error) {
 	return nil, errors.New("the observer needs Linux on amd64 or arm64")
 }
 
+// StartingEnviron is empty, since nothing is observed.
+func StartingEnviron() []string { return []string{} }
+
+// Prepare has nothing to do.
+func Prepare() {}
+
 func (*watcher) do(f func())              { f() }
 func (*watcher) opening(string, int)      {}
 func (*watcher) finish() (*Trace, string) { return nil, "" }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
+
+	"claude-foundation/internal/host/observe"
 )
 
 // supervise runs the commands that arrive on stdin, one at a time, until stdin
@@ -27,6 +29,7 @@ func supervise(occupies string) int {
 	// signals, unlike ignoring them, is not inherited.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	adoptErr := adoptOrphans()
+	observe.Prepare()
 
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	specs := make(chan Spec)

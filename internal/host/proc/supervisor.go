@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+
+	"claude-foundation/internal/host/observe"
 )
 
 // supervisor is the near end of a supervising process. The one way to stop it
@@ -29,7 +31,7 @@ func startSupervisor(occupies string) (*supervisor, error) {
 		return nil, err
 	}
 	cmd := exec.Command(self, supervisorRole, occupies)
-	cmd.Env = []string{}
+	cmd.Env = observe.StartingEnviron()
 	cmd.SysProcAttr = supervisorAttributes()
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
