@@ -18,6 +18,8 @@ const (
 	FromRunners Source = "runners"
 	// FromRunnersAndStdout is the same, where stdout was their report too.
 	FromRunnersAndStdout Source = "runners and stdout"
+	// FromTotals is the totals that a command printed, where there was nothing better.
+	FromTotals Source = "totals"
 )
 
 // gap is a met runner's word that tests which were due did not run.
@@ -143,7 +145,7 @@ func mayPrint(runner string, format contracts.ReportFormat) bool {
 // withoutMetTests is the observation for a provider that judges no tests. What it
 // runs on its way, as a mutation tool runs failing tests, is no result of its own.
 func (o Observation) withoutMetTests() Observation {
-	if o.Source != FromRunners {
+	if o.Source != FromRunners && o.Source != FromTotals {
 		return o
 	}
 	o.Groups, o.Damaged = nil, ""

@@ -43,6 +43,7 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	}
 	seen.readMet(e, o, command.calls, &tests)
 	seen.readBuildLog(o)
+	seen.readTotals(e, o.Stdout)
 	seen.readReplay(o.Log)
 
 	seen.Groups = tests.groups
@@ -67,6 +68,19 @@ func (o *Observation) readStdout(stdout File, e contracts.Execution) {
 		o.Printed.Damaged = stdout.Name + " " + err.Error()
 	}
 	o.Printed.Declared, o.Printed.Groups = printed.Declared, tests.groups
+}
+
+// readTotals counts the tests of a runner that is not met, and that writes no report.
+func (o *Observation) readTotals(e contracts.Execution, stdout File) {
+	if o.Unrecognised == "" || o.ReportPath != "" || e.ReportFormat != "" || o.Build != nil || o.Report.Kinds != 0 {
+		return
+	}
+	if found, err := o.Report.ReadTotals(stdout.Open); found {
+		o.Source, o.Unrecognised = FromTotals, ""
+		if err != nil {
+			o.Damaged = label("stdout " + err.Error())
+		}
+	}
 }
 
 // readFiles merges a run's reports. A folder of them may hold other files too,

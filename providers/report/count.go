@@ -36,11 +36,8 @@ func (r *Report) addCount(top object) {
 
 func (r *Report) addTotal(key string, total int, places []object) {
 	counts := r.countsIn(places)
-	t := Totals{
-		Passed:  total,
-		Failed:  counts["failed"] + counts["errors"] + counts["flaky"] + counts["cancelled"] + counts["timeouts"],
-		Skipped: counts["skipped"] + counts["pending"] + counts["todo"] + counts["disabled"] + counts["xfailed"],
-	}
+	t := totalsOf(counts)
+	t.Passed = total
 	if key != "expected" { // Playwright's word for the passes alone
 		t.Passed = max(0, total-t.Failed-t.Skipped)
 	}
@@ -53,6 +50,14 @@ func (r *Report) addTotal(key string, total int, places []object) {
 	}
 	r.Kinds |= Tests
 	r.Unnamed.add(t)
+}
+
+// totalsOf adds up the counts of all that did not pass.
+func totalsOf(counts map[string]int) Totals {
+	return Totals{
+		Failed:  counts["failed"] + counts["errors"] + counts["flaky"] + counts["cancelled"] + counts["timeouts"],
+		Skipped: counts["skipped"] + counts["pending"] + counts["todo"] + counts["disabled"] + counts["xfailed"],
+	}
 }
 
 // countsIn gives the largest count of each meaning. Failures or skips in another form than a count are never read as none.
