@@ -33,6 +33,12 @@ var plantedFaults = []plantedFault{
 	{"incremental is not heeded", "work/run/footprint.go", "p.Incremental != nil && !*p.Incremental", "false"},
 	{"every run binds everything", "work/run/footprint.go", "case a.job.InWorkTree:", "case true:"},
 
+	// Units
+	{"a unit is reused whatever it read", "work/run/units_offer.go", "return !holds[id]", "return false"},
+	{"a unit's failure is forgotten", "work/run/units_offer.go", "!slices.Contains(unit.Clears, failure)", "false"},
+	{"a reused unit does not bind the run", "work/run/footprint.go", ", c.reusedFootprints()...)", ")"},
+	{"no unit is reused", "work/run/units_offer.go", "a.Force || a.job", "true || a.job"},
+
 	// Decisions
 	{"an older pass overrules a failure", "decide/gate/assess.go", "!pass.clears[doubt.ReceiptID]", "false"},
 	{"a higher floor runs again", "decide/gate/decide.go", "s.Blocks() && !s.final", "s.Blocks()"},

@@ -133,6 +133,11 @@ type modelResult struct {
 	documents string
 	// after are the results that counted for its files when it was made.
 	after []*modelResult
+
+	// The rest is for a run of the suite. known are all the runs of it that its clone knew of by then.
+	units     map[string]*modelUnit
+	known     []*modelResult
+	runsWhole bool
 }
 
 // meets reports whether the result is a pass by the subject's criteria.
@@ -146,6 +151,8 @@ func (r *modelResult) meets(s modelSubject, need modelNeed) bool {
 // modelLedger is the results that one clone knows of.
 type modelLedger struct {
 	results []*modelResult
+	// ownRuns are the runs of the suite that the clone made itself.
+	ownRuns []*modelResult
 	// excuses says what each waiver's mark stands for.
 	excuses map[string]string
 }
@@ -253,7 +260,8 @@ func (m modelMachine) run(s modelSubject, provider string) *modelResult {
 	inputs := inputsOf(provider)
 	switch {
 	case provider == "unit":
-		r.succeeded, r.tests = run.unit(m.jinxed)
+		r.units, r.tests = run.suite(m.jinxed)
+		r.succeeded = r.units["first"].passed && r.units["library"].passed
 	case r.inWorkTree:
 		// It says nothing about a subject whose inputs are not the ones on the disk.
 		there := modelRun{files: m.workTree}
@@ -284,6 +292,11 @@ func (l *modelLedger) prove(s modelSubject, m modelMachine, force bool) []string
 			continue
 		}
 		r := m.run(s, provider)
+		if provider == "unit" {
+			r.known = slices.DeleteFunc(slices.Clone(l.results), func(other *modelResult) bool { return other.units == nil })
+			r.runsWhole = force || !m.observes
+			l.ownRuns = append(l.ownRuns, r)
+		}
 		l.add(s, provider, r)
 		runs = append(runs, provider)
 		failedBefore := slices.ContainsFunc(r.after, func(earlier *modelResult) bool { return !earlier.succeeded })

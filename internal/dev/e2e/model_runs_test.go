@@ -11,16 +11,38 @@ import (
 // This file is the model's two providers: each as the tool runs it, and as a function of a tree
 // that gives its result and all that it looked at.
 
-// modelSuite follows src/a if that is a link, and stops at the first fault, so its footprints differ.
-// While $HOME/jinx exists, it fails for a reason that nothing binds.
+// modelSuite is a runner with two units. One follows src/a if that is a link. The other stops at its first fault, so
+// its footprints differ. While $HOME/jinx exists, both fail for a reason that nothing binds.
 const modelSuite = `echo unit >>"$HOME/runs"
-fail() { printf '1..1\nnot ok 1 - works\n'; exit 1; }
-sound() { test -f "$1" && read -r word <"$1" && test "$word" = broken && fail; }
-sound src/a
-test -e "$HOME/jinx" && fail
-for file in src/lib/*; do sound "$file"; done
-echo 'ok 1 - works'
-if test -f src/a; then printf 'ok 2 - also\n1..2\n'; else echo 1..1; fi
+events=$FOUNDATION_RUNNERS/suite.jsonl
+test -e "$FOUNDATION_RUNNERS/units.json" && read -r offer <"$FOUNDATION_RUNNERS/units.json"
+say() { echo '{"unit":"'$unit'",'"$1"'}' >>"$events"; }
+result() { say '"event":"test","file":"suite","path":["'$1'"],"outcome":"'$2'"'; }
+fail() { result $1 failed; exit 1; }
+sound() { test -f "$1" && read -r word <"$1" && test "$word" = broken && fail $2; }
+first() {
+	sound src/a works
+	test -e "$HOME/jinx" && fail works
+	result works passed
+	test -f src/a && result also passed
+}
+library() {
+	test -e "$HOME/jinx" && fail library
+	for file in src/lib/*; do sound "$file" library; done
+}
+echo '{"event":"start","runner":"model"}' >"$events"
+for unit in first library; do
+	pass=${offer#*\"$unit\",\"passes\":?{\"id\":\"}
+	if test "$pass" != "$offer"; then
+		say '"event":"reused","id":"'"${pass%%\"*}"'"'
+		continue
+	fi
+	echo $unit >>"$HOME/units"
+	(test -e /.claude-foundation/unit/$unit; $unit; exit 0) || status=1
+	say '"event":"ran"'
+done
+echo '{"event":"end"}' >>"$events"
+exit $status
 `
 
 // modelLint opens no file. It only counts the names in a folder that is not among its inputs.
@@ -83,21 +105,27 @@ func (f modelFiles) kindsIn(folder string) map[string]string {
 	return kinds
 }
 
-func (r *modelRun) unit(jinxed bool) (passed bool, tests int) {
-	r.read("suite.sh")
-	first := r.read("src/a")
-	if first == "broken\n" || jinxed {
-		return false, 1
+// suite gives each unit the looks that it took, and the one at the suite itself.
+func (r *modelRun) suite(jinxed bool) (units map[string]*modelUnit, tests int) {
+	first, library := modelRun{files: r.files}, modelRun{files: r.files}
+	first.read("suite.sh")
+	library.read("suite.sh")
+	content := first.read("src/a")
+	firstPassed := content != "broken\n" && !jinxed
+	isBroken := func(name string) bool { return library.read("src/lib/"+name) == "broken\n" }
+	libraryPassed := !jinxed && !slices.ContainsFunc(library.list("src/lib"), isBroken)
+	tests = 1
+	if firstPassed && content != "" {
+		tests++
 	}
-	for _, name := range r.list("src/lib") {
-		if r.read("src/lib/"+name) == "broken\n" {
-			return false, 1
-		}
+	if !libraryPassed {
+		tests++
 	}
-	if first == "" {
-		return true, 1
-	}
-	return true, 2
+	r.looks = slices.Concat(first.looks, library.looks)
+	return map[string]*modelUnit{
+		"first":   {looks: first.looks, passed: firstPassed},
+		"library": {looks: library.looks, passed: libraryPassed},
+	}, tests
 }
 
 func (r *modelRun) lint(jinxed bool) (passed bool) { return len(r.list("src")) < 4 && !jinxed }

@@ -21,7 +21,7 @@ type modelStep struct {
 }
 
 var modelSteps = []modelStep{
-	{"edit", 8, plainStep((*episode).edit)},
+	{"edit", 5, plainStep((*episode).edit)},
 	{"edit, keeping size and time", 3, plainStep((*episode).editUnseen)},
 	{"remove", 3, plainStep(func(e *episode) { _ = os.Remove(e.path(e.someFile())) })},
 	{"rename", 2, plainStep((*episode).rename)},
@@ -59,7 +59,8 @@ var modelSteps = []modelStep{
 	{"push to the target", 3, (*episode).push},
 	{"displace the hook, and push", 1, (*episode).displaceHook},
 
-	{"prove", 14, func(e *episode) error { return e.prove(false, false, false) }},
+	{"edit, and prove", 8, func(e *episode) error { e.edit(); return e.prove(false, false, false) }},
+	{"prove", 10, func(e *episode) error { return e.prove(false, false, false) }},
 	{"prove the commit", 4, func(e *episode) error { return e.prove(true, false, false) }},
 	{"prove, commit, push and land", 3, (*episode).proveOnce},
 	{"answer every block, and prove", 5, (*episode).answerBlocks},

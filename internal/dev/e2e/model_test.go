@@ -31,7 +31,8 @@ func TestModel(t *testing.T) {
 			t.Parallel()
 			e := newEpisode(t, binary, seed, observes)
 			require.NoError(t, e.play(length))
-			t.Logf("%d steps: %d decisions allowed, %d blocked; observed: %t", length, e.decisions[true], e.decisions[false], observes)
+			t.Logf("%d steps: %d decisions allowed, %d blocked; %d units reused; observed: %t",
+				length, e.decisions[true], e.decisions[false], e.reusedUnits, observes)
 		})
 	}
 }
@@ -81,7 +82,8 @@ type episode struct {
 	shared  modelLedger
 	history []string
 	// decisions counts those that were compared, by whether they allowed.
-	decisions map[bool]int
+	decisions   map[bool]int
+	reusedUnits int
 	// trees, blobs and bases remember what git has said of objects, which never change.
 	trees        map[string]modelFiles
 	blobs, bases map[string]string
@@ -164,6 +166,14 @@ func (e *episode) check(commit bool) error {
 func (e *episode) compare(s modelSubject, answer gateAnswer, wantRuns []string) error {
 	if runs := e.takeRuns(); !slices.Equal(runs, wantRuns) {
 		return fmt.Errorf("%v ran, and the model runs %v\n%+v\n%v", runs, wantRuns, answer, s.files.sources())
+	}
+	if slices.Contains(wantRuns, "unit") {
+		ran := e.takeWords("units")
+		e.note(ran)
+		if err := e.ledger.checkUnits(s, ran); err != nil {
+			return err
+		}
+		e.reusedUnits += max(len(modelUnitNames)-len(ran), 0)
 	}
 	e.decisions[answer.Allowed]++
 	want, got := e.ledger.judge(s), modelVerdict{answer.Allowed, map[string]string{}}

@@ -72,11 +72,14 @@ func (s sandbox) read(name string) string {
 }
 
 // takeRuns returns the lines that providers have logged in $HOME/runs, sorted, and empties it.
-func (s sandbox) takeRuns() []string {
-	runs := strings.Fields(s.read("../home/runs"))
-	_ = os.Remove(filepath.Join(s.home, "runs"))
-	slices.Sort(runs)
-	return runs
+func (s sandbox) takeRuns() []string { return s.takeWords("runs") }
+
+// takeWords gives the sorted words of a file in the home folder, and removes it.
+func (s sandbox) takeWords(name string) []string {
+	words := strings.Fields(s.read("../home/" + name))
+	_ = os.Remove(filepath.Join(s.home, name))
+	slices.Sort(words)
+	return words
 }
 
 // launched is a command that has been started.
