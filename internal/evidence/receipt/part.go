@@ -30,11 +30,8 @@ func NewPart(encoded JSON) (part Part, file []byte) {
 	if len(encoded) <= largestInline {
 		return Part{Inline: encoded}, nil
 	}
-	var packed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	_, _ = w.Write(encoded) // A buffer takes every write.
-	_ = w.Close()
-	return Part{File: hash(packed.Bytes())}, packed.Bytes()
+	file = pack(encoded)
+	return Part{File: hash(file)}, file
 }
 
 // JSON gives back what the part was made of. file is the content of its file, if it has one.
@@ -45,6 +42,18 @@ func (p Part) JSON(file []byte) (JSON, error) {
 	if hash(file) != p.File {
 		return nil, errors.New("a part of it is missing or damaged")
 	}
+	return unpack(file)
+}
+
+func pack(data []byte) []byte {
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	_, _ = w.Write(data) // A buffer takes every write.
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+func unpack(file []byte) ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(file))
 	if err != nil {
 		return nil, err

@@ -35,7 +35,9 @@ type Unit struct {
 	// Footprints together are all that it depended on.
 	Footprints []Digest `json:"footprints,omitempty"`
 	// Events are the runner's lines about it, and Note is the runner's own. Both have [RootMark] for the checkout.
+	// Many lines are in Packed instead. See [Unit.SetEvents].
 	Events string          `json:"events,omitempty"`
+	Packed []byte          `json:"packed,omitempty"`
 	Note   json.RawMessage `json:"note,omitempty"`
 	// Output is the digest of what its tests printed, if the runner needs that to reuse it.
 	Output Digest `json:"output,omitempty"`
@@ -43,6 +45,24 @@ type Unit struct {
 	RanItself bool `json:"ranItself,omitempty"`
 	// Clears has the short ids of the earlier runs in which it failed.
 	Clears []string `json:"clears,omitempty"`
+}
+
+// SetEvents compresses long events by themselves, so that a later run can take them over without reading them.
+func (u *Unit) SetEvents(lines string) {
+	if len(lines) <= largestInline {
+		u.Events = lines
+	} else {
+		u.Packed = pack([]byte(lines))
+	}
+}
+
+// ReadEvents gives what [Unit.SetEvents] was given.
+func (u Unit) ReadEvents() (string, error) {
+	if u.Packed == nil {
+		return u.Events, nil
+	}
+	lines, err := unpack(u.Packed)
+	return string(lines), err
 }
 
 // RootMark stands for the checkout's path, which differs between clones.

@@ -1,17 +1,14 @@
 package meet
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/providers/runner"
@@ -65,7 +62,7 @@ func splitGo(
 // planGo decides which packages of a call have to run.
 func planGo(call runner.Call, test golang.Test, digest, folder string, offer runner.Offer) (*goPlan, error) {
 	p := &goPlan{call: call, test: test, digest: digest, cache: filepath.Join(offer.Cache, "go", digest)}
-	toolchain, err := p.askGo()
+	toolchain, err := p.askToolchain()
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +70,9 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 	withAllFlags := golang.ParseTest(slices.Concat(test.Before, test.After), toolchain.GOFLAGS)
 	if !withAllFlags.CanSplit() || !toolchain.RunsHere() {
 		return nil, errWhole
+	}
+	if p.list, err = p.listPackages(withAllFlags, toolchain); err != nil {
+		return nil, err
 	}
 	if p.outlines, err = outlineAll(p.list, p.cache, withAllFlags.CanRecord(toolchain)); err != nil {
 		return nil, err
@@ -108,33 +108,6 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 // checkedPath is the file that says with what a package that has no tests last compiled and passed vet.
 func (p *goPlan) checkedPath(untested golang.Untested) string {
 	return filepath.Join(packageFolder(p.cache, untested.Listed), "checked")
-}
-
-// askGo lists the call's packages, and describes the toolchain.
-func (p *goPlan) askGo() (toolchain golang.Toolchain, err error) {
-	var group errgroup.Group
-	group.Go(func() error {
-		output, err := p.goOutput(p.test.ToolchainArgs())
-		return cmp.Or(err, json.Unmarshal(output, &toolchain))
-	})
-	output, err := p.goOutput(p.test.ListArgs())
-	if err == nil {
-		p.list, err = golang.ReadList(output, p.test)
-	}
-	err = errors.Join(err, group.Wait())
-	return toolchain, err
-}
-
-// goOutput takes a warning for an error, since go test has to print it.
-func (p *goPlan) goOutput(args []string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := command(append([]string{p.call.Path}, args...), p.call.Env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, nil, &stderr
-	output, err := cmd.Output()
-	if strings.Contains(stderr.String(), "warning") {
-		err = errWhole
-	}
-	return output, err
 }
 
 // calls are what is left to do of the user's call: one for the packages that record the functions

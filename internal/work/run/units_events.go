@@ -36,7 +36,7 @@ type reportedUnit struct {
 func readUnits(files []providers.File, o *offer, paths rootPaths) (units []*reportedUnit, spliced []providers.File) {
 	byName := map[string]*reportedUnit{}
 	for _, file := range files {
-		var stored strings.Builder
+		var stored []string
 		// A file that cannot be read to its end is reported when its tests are read.
 		_ = eachUnitEvent(file, func(event met.Event, line []byte) {
 			if byName[event.Unit] == nil {
@@ -45,10 +45,10 @@ func readUnits(files []providers.File, o *offer, paths rootPaths) (units []*repo
 			}
 			byName[event.Unit].add(event, line)
 			if event.Kind == met.Reused {
-				stored.WriteString("\n" + paths.restore(o.eventsOf(event)))
+				stored = append(stored, "\n", paths.restore(o.eventsOf(event)))
 			}
 		})
-		spliced = append(spliced, followedBy(file, stored.String()))
+		spliced = append(spliced, followedBy(file, stored))
 	}
 	return units, spliced
 }
@@ -104,20 +104,25 @@ func (o *offer) pass(event met.Event) (unit receipt.Unit, offered bool) {
 }
 
 func (o *offer) eventsOf(event met.Event) string {
-	if unit, offered := o.pass(event); offered {
-		return unit.Events
+	unit, offered := o.pass(event)
+	if lines, err := unit.ReadEvents(); offered && err == nil {
+		return lines
 	}
 	return string(receipt.Encode(met.Event{Kind: met.Incomplete, Why: cmp.Or(event.Name, event.Unit) + " did not run"}))
 }
 
-func followedBy(file providers.File, text string) providers.File {
+func followedBy(file providers.File, texts []string) providers.File {
 	open := file.Open
 	file.Open = func() (io.ReadCloser, error) {
 		opened, err := open()
+		readers := []io.Reader{opened}
+		for _, text := range texts {
+			readers = append(readers, strings.NewReader(text))
+		}
 		return struct {
 			io.Reader
 			io.Closer
-		}{io.MultiReader(opened, strings.NewReader(text)), opened}, err
+		}{io.MultiReader(readers...), opened}, err
 	}
 	return file
 }

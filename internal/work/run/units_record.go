@@ -177,7 +177,7 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 	}
 	ownID, err := r.keep(own)
 	unit.Footprints = []receipt.Digest{ownID, r.commonID}
-	unit.Events = strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD")
+	unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
 	unit.Note, unit.Output = note, o.keepOutput(end.Output)
 	unit.RanItself, unit.Clears = trace.RanItself, o.failuresOf(unit.Name)
 	return unit, err

@@ -16,7 +16,7 @@ import (
 
 const listedFields = "ImportPath,Name,Dir,Standard,Module,Match,ForTest,Imports,DefaultGODEBUG," +
 	"GoFiles,CgoFiles,SFiles,HFiles,SysoFiles,SwigFiles,SwigCXXFiles,EmbedFiles,IgnoredGoFiles,IgnoredOtherFiles," +
-	"TestGoFiles,XTestGoFiles,TestEmbedFiles,XTestEmbedFiles"
+	"TestGoFiles,XTestGoFiles,TestEmbedFiles,XTestEmbedFiles,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns"
 
 // Listed is a package as go list describes it.
 type Listed struct {
@@ -32,6 +32,7 @@ type Listed struct {
 	GoFiles, CgoFiles, SFiles, HFiles, SysoFiles, SwigFiles, SwigCXXFiles, EmbedFiles []string
 	IgnoredGoFiles, IgnoredOtherFiles                                                 []string
 	TestGoFiles, XTestGoFiles, TestEmbedFiles, XTestEmbedFiles                        []string
+	EmbedPatterns, TestEmbedPatterns, XTestEmbedPatterns                              []string
 }
 
 // Module is the one that a listed package is in.
@@ -75,17 +76,28 @@ type List struct {
 	embeddedGo map[string]bool
 }
 
-// ReadList reads the output of go list with [Test.ListArgs].
-func ReadList(output []byte, t Test) (List, error) {
-	list := List{byPath: map[string]*Listed{}, embeddedGo: map[string]bool{}}
+// ReadPackages reads the output of go list with [Test.ListArgs].
+// Of the standard library, it keeps only what the call names.
+func ReadPackages(output []byte) (packages []*Listed, _ error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(output))
 	for {
 		p := &Listed{}
-		if err := json.UnmarshalDecode(decoder, p); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return list, err
+		err := json.UnmarshalDecode(decoder, p)
+		switch {
+		case errors.Is(err, io.EOF):
+			return packages, nil
+		case err != nil:
+			return nil, err
+		case !p.Standard || len(p.Match) > 0 || strings.HasSuffix(p.ImportPath, ".test"):
+			packages = append(packages, p)
 		}
+	}
+}
+
+// NewList is the list of a call's packages.
+func NewList(packages []*Listed, t Test) (List, error) {
+	list := List{byPath: map[string]*Listed{}, embeddedGo: map[string]bool{}}
+	for _, p := range packages {
 		list.byPath[p.ImportPath] = p
 	}
 	err := list.sort(t)

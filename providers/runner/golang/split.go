@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/version"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func (t Test) Only(packages []string, flags ...string) Test {
 	return ParseTest(slices.Concat(t.Before, flags, args), t.goflags)
 }
 
-// ListArgs are the arguments with which go lists all that the call builds, for [ReadList].
+// ListArgs are the arguments with which go lists all that the call builds, for [ReadPackages].
 func (t Test) ListArgs() []string {
 	args := append(t.subcommand("list"), "-deps", "-test", "-buildvcs=false", "-json="+listedFields)
 	for flag := range strings.FieldsSeq(listFlags) {
@@ -99,11 +100,17 @@ func OnlyTells(args []string, toPipe bool) bool {
 // Toolchain is what go env says of the go command.
 type Toolchain struct {
 	GOVERSION, GOFLAGS, GOOS, GOARCH, GOHOSTOS, GOHOSTARCH string
+	// The rest only decide which files make up a package.
+	GOROOT, GOMOD, GOWORK, GOMODCACHE, GOEXPERIMENT, GOFIPS140, GOAMD64, GOARM64, CGO_ENABLED string //nolint:revive // go's names
 }
 
 // ToolchainArgs are the arguments with which go prints a [Toolchain].
 func (t Test) ToolchainArgs() []string {
-	return append(t.subcommand("env"), "-json", "GOVERSION", "GOFLAGS", "GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH")
+	args := append(t.subcommand("env"), "-json")
+	for field := range reflect.TypeFor[Toolchain]().Fields() {
+		args = append(args, field.Name)
+	}
+	return args
 }
 
 // subcommand starts another call of go in the same folder.

@@ -49,7 +49,9 @@ func (s scene) unit(t *testing.T) *Unit {
 		listed = strings.Replace(listed, `, "other"]`, "]", 1)
 	}
 	test := ParseTest([]string{"test", "./..."}, "")
-	list, err := ReadList([]byte(listed), test)
+	packages, err := ReadPackages([]byte(listed))
+	require.NoError(t, err)
+	list, err := NewList(packages, test)
 	require.NoError(t, err)
 	content := map[string][]byte{"/m/lib/lib.go": []byte(s.lib), "/m/app/app_test.go": []byte("package app\n" + s.tests)}
 	outlines := map[*Listed]Outline{}
