@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/mod/modfile"
 )
 
 // fileChange is what becomes of one file. With no mode, it is removed.
@@ -53,6 +54,12 @@ var editKinds = []struct {
 	{"a string or a tag", func(e editor) []fileChange { return e.literal(token.STRING, "`json:\"x\"`%.0s") }},
 	{"a method", editor.method},
 	{"a field", editor.field},
+	{"an import", editor.addImport},
+	{"a new package", func(e editor) []fileChange {
+		text := "package added\n\nimport \"testing\"\n\nfunc TestAdded(t *testing.T) { t.Fail() }\n"
+		return e.beside(isEditable, drawOne(e, []string{"added", "_added", "testdata"})+"/added_test.go", text)
+	}},
+	{"a new module", func(e editor) []fileChange { return e.beside(isNested, "go.mod", "module added\n") }},
 	{"a build tag", func(e editor) []fileChange { return e.rewrite(isGo, "//go:build never\n\n%s") }},
 	{"data", func(e editor) []fileChange { return e.rewrite(isData, "%sx\n") }},
 	{"a new data file", func(e editor) []fileChange { return e.beside(isData, "added.txt", "x\n") }},
@@ -86,6 +93,8 @@ func isEditable(name string) bool {
 func isGo(name string) bool     { return strings.HasSuffix(name, ".go") }
 func isSource(name string) bool { return isGo(name) && !strings.HasSuffix(name, "_test.go") }
 func isData(name string) bool   { return isEditable(name) && !isGo(name) }
+
+func isNested(name string) bool { return isEditable(name) && strings.Contains(name, "/") }
 
 func (e editor) pick(suits func(name string) bool) string {
 	return drawOne(e, slices.DeleteFunc(slices.Clone(e.files), func(name string) bool {
@@ -194,6 +203,13 @@ func (e editor) field() []fileChange {
 	return drawNode(e, f, func(*ast.StructType) bool { return true }, func(n *ast.StructType) []fileChange {
 		return f.replace(n.Fields.Opening+1, n.Fields.Opening+1, "Added int;")
 	})
+}
+
+// addImport imports another of the module's packages, which may close a cycle.
+func (e editor) addImport() []fileChange {
+	f := e.source()
+	imported := path.Join(modfile.ModulePath([]byte(e.clone.read("go.mod"))), path.Dir(e.pick(isSource)))
+	return f.replace(f.Name.End(), f.Name.End(), fmt.Sprintf("; import _ %q", imported))
 }
 
 func (e editor) newGo(name, declarations string) []fileChange {

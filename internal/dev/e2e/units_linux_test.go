@@ -14,18 +14,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Two clones of one project get the same random edits. One reuses units and the other runs
-// everything, and they must agree. FOUNDATION_PROJECT may name the folder of any Go module.
+// Two clones of one project get the same random edits. One reuses units. The other runs everything, unobserved
+// and from the sources as they are. They must agree. FOUNDATION_PROJECT may name the folder of any Go module.
 func TestUnitsAgreeWithFullRuns(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(uint64(dial(t, "SEED", 1)), 0))
 	project := unitsProject(t)
-	reusing, whole := cloneForUnits(t, project, ""), cloneForUnits(t, project, "    incremental: false\n")
+	reusing, whole := cloneForUnits(t, project, ""), cloneForUnits(t, project, "    cleanCheckout: false\n")
 	first := proveUnits(reusing)
 	require.Equal(t, "pass", first.Status, "the project's tests must pass at the start")
 	require.Equal(t, proveUnits(whole).Tests, first.Tests)
 
 	edits, ran, reused, failed := dial(t, "EDITS", 4), 0, 0, 0
+	fullRuns := map[string]unitsAnswer{}
 	for done := 0; done < edits; {
 		kind := editKinds[random.IntN(len(editKinds))]
 		changes := kind.make(editor{random, reusing, strings.Split(reusing.git("ls-files", "-co"), "\n")})
@@ -34,7 +35,11 @@ func TestUnitsAgreeWithFullRuns(t *testing.T) {
 		}
 		done++
 		applyAll(changes, reusing, whole)
-		got, want := proveUnits(reusing), proveUnits(whole)
+		content := whole.sh("git add -A && git write-tree")
+		if _, known := fullRuns[content]; !known {
+			fullRuns[content] = proveUnits(whole)
+		}
+		got, want := proveUnits(reusing), fullRuns[content]
 		about := []any{"edit %d, %s:\n%s", done, kind.name, reusing.sh("git status --short; git diff")}
 		require.Equal(t, want.Status, got.Status, about...)
 		// Where a package does not build, a full run counts no test of those that import it.
@@ -50,11 +55,12 @@ func TestUnitsAgreeWithFullRuns(t *testing.T) {
 		// Some edits stay for the next, and others are taken back.
 		if random.IntN(4) != 0 && (got.Status != "pass" || random.IntN(2) == 0) {
 			for _, clone := range []sandbox{reusing, whole} {
-				clone.sh("git checkout -q . && git clean -qfd")
+				clone.sh("git reset -q --hard && git clean -qfd")
 			}
 		}
 	}
-	t.Logf("%d edits, of which %d did not pass; %d units ran, and %d were reused", edits, failed, ran, reused)
+	t.Logf("%d edits to %d distinct contents, of which %d did not pass; %d units ran, and %d were reused",
+		edits, len(fullRuns), failed, ran, reused)
 	require.Positive(t, reused, "no edit let a unit be reused, so nothing was tested")
 }
 

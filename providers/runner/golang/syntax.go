@@ -63,6 +63,9 @@ func parseFile(name string, text []byte) (*sourceFile, error) {
 		if declared, is := declaration.(*ast.FuncDecl); is && declared.Body != nil {
 			used := newUses()
 			ast.Inspect(declared, used.note)
+			if declared.Recv == nil && slices.Contains(allocationNames, declared.Name.Name) {
+				used.measures = false // It wraps the function of that name, which those who call it use themselves.
+			}
 			f.functions = append(f.functions, function{declared, used})
 			continue
 		}

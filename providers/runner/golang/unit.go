@@ -53,7 +53,7 @@ func (l List) unit(p *Listed, t Test, toolchain Toolchain, outlines map[*Listed]
 }
 
 // noteVersion rises whenever a note would be made or read differently.
-const noteVersion = "1"
+const noteVersion = "2"
 
 // Note is what a unit's pass depended on, besides the files that its tests were seen to use. Its strings are digests.
 type Note struct {

@@ -102,13 +102,15 @@ func TestWhichEditsBindAUnit(t *testing.T) {
 		"a body that cannot be parsed":    {plain, "return 3", "return (", false, true},
 		"any body, if it ran itself":      {plain, "return 3", "return 30", true, true},
 
-		"lines, with another module's code":     {scene{lib: libSource, fetched: true}, "return 3", "\nreturn 3", false, true},
-		"a body, with another module's code":    {scene{lib: libSource, fetched: true}, "return 6", "\nreturn 60", false, false},
-		"any body, if it counts allocations":    {scene{lib: libSource, tests: "var n = testing.AllocsPerRun"}, "return 3", "return 30", false, true},
-		"any body, if its tests read lines":     {scene{lib: libSource, tests: "var f = runtime.Caller"}, "return 3", "return 30", false, true},
-		"any body, if it entered a line reader": {with("return 4", "runtime.Caller(0); return 4"), "return 3", "return 30", false, true},
-		"a body, beside an idle line reader":    {with("return 6", "runtime.Caller(0); return 6"), "return 3", "return 30", false, false},
-		"any body, beside a Printf interface":   {with("const", "type L interface{ Logf(string, ...any) }\nconst"), "return 3", "return 30", false, true},
+		"lines, with another module's code":      {scene{lib: libSource, fetched: true}, "return 3", "\nreturn 3", false, true},
+		"a body, with another module's code":     {scene{lib: libSource, fetched: true}, "return 6", "\nreturn 60", false, false},
+		"any body, if it counts allocations":     {scene{lib: libSource, tests: "var n = testing.AllocsPerRun"}, "return 3", "return 30", false, true},
+		"any body, if its tests read lines":      {scene{lib: libSource, tests: "var f = runtime.Caller"}, "return 3", "return 30", false, true},
+		"any body, if it entered a line reader":  {with("return 4", "runtime.Caller(0); return 4"), "return 3", "return 30", false, true},
+		"a body, beside an idle line reader":     {with("return 6", "runtime.Caller(0); return 6"), "return 3", "return 30", false, false},
+		"any body, beside code that counts them": {with("return 6", "testing.AllocsPerRun(); return 6"), "return 3", "return 30", false, true},
+		"a body, beside an idle wrapper of that": {with("Named() int {", "AllocsPerRun() int {"), "return 3", "return 30", false, false},
+		"any body, beside a Printf interface":    {with("const", "type L interface{ Logf(string, ...any) }\nconst"), "return 3", "return 30", false, true},
 	} {
 		pass := c.before.pass(t)
 		pass.RanItself = c.ranItself
