@@ -50,6 +50,8 @@ func (d *draft) defaultAdapter() Adapter {
 	switch {
 	case len(d.Copies) > 0:
 		return ContractDigestAdapter
+	case len(d.Mutate) > 0:
+		return MutateAdapter
 	case d.CI != nil && d.Command.IsZero():
 		return ExternalAdapter
 	}
@@ -113,6 +115,7 @@ func (d *draft) check() {
 	providerKeys().refuseIdle(d.file, d.node, d)
 	if !d.misread {
 		d.checkNeeds()
+		d.checkMutate()
 	}
 	d.checkBounds()
 }
@@ -120,7 +123,7 @@ func (d *draft) check() {
 func (d *draft) checkAdapter() bool {
 	var only Capability
 	switch d.Adapter {
-	case RevertAdapter:
+	case RevertAdapter, MutateAdapter:
 		only = Mutation
 	case BenchmarkAdapter:
 		only = Performance
@@ -153,6 +156,18 @@ func (d *draft) checkNeeds() {
 	unmatched := func(mutant string) bool { return d.MutantKillers[mutant] == "" }
 	if d.ResultProtocol == mutationV2 && (len(d.RequiredMutants) == 0 || len(d.RequiredMutants) != len(d.MutantKillers) || slices.ContainsFunc(d.RequiredMutants, unmatched)) {
 		d.fail("resultProtocol", "missing-key", `needs "requiredMutants", and for exactly those, "mutantKillers"`, "list each mutant, and the test that kills it")
+	}
+}
+
+// checkMutate refuses the keys that the mutate adapter would pass over.
+func (d *draft) checkMutate() {
+	if d.Adapter != MutateAdapter {
+		return
+	}
+	for _, key := range strings.Fields("report reportFormat minimum cases criticalCases threshold resultProtocol repository") {
+		if at, _ := lookup(d.node, key); at != nil {
+			d.fail(key, "invalid-adapter", "has the mutate adapter, which takes no "+quote(key), "remove the key")
+		}
 	}
 }
 

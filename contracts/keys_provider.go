@@ -25,10 +25,10 @@ var providerKeys = sync.OnceValue(func() *table[draft] {
 })
 
 func wiringKeys() []field[draft] {
-	adapter := oneOf(CommandAdapter, TestDiscoveryAdapter, PlaywrightAdapter, ContractDigestAdapter, BenchmarkAdapter, RevertAdapter, ExternalAdapter)
+	adapter := oneOf(CommandAdapter, TestDiscoveryAdapter, PlaywrightAdapter, ContractDigestAdapter, BenchmarkAdapter, RevertAdapter, MutateAdapter, ExternalAdapter)
 	return []field[draft]{
 		key("capability", capability(), func(d *draft) *Capability { return &d.Capability }, "The kind of evidence that it gives. Default: the provider's name."),
-		key("adapter", adapter, func(d *draft) *Adapter { return &d.Adapter }, "How it is run and read. Default: the capability's; `contract-digest` with `contract`; `external` with `ci`."),
+		key("adapter", adapter, func(d *draft) *Adapter { return &d.Adapter }, "How it is run and read. Default: the capability's; `contract-digest` with `contract`; `mutate` with `mutate`; `external` with `ci`."),
 		key("command", command(), func(d *draft) *Command { return &d.Command }, "A list is the arguments; a string is shell, with errexit and pipefail.").only(running()),
 		key("claims", servedClaims(), func(d *draft) *[]ClaimID { return &d.Claims }, "The only claims that it serves. Default, or `declared`: all that ask for its capability."),
 		key("outputs", setOf(text[Capability]()), func(d *draft) *[]Capability { return &d.Outputs }, "Further capabilities that the same run answers.").only(running()),
@@ -93,6 +93,7 @@ func verdictKeys() []field[draft] {
 		rareKey("budgets", budgetsShape, func(d *draft) *[]Budget { return &d.Budgets }, "Bounds on measurements. In a map, `BenchmarkParse: 20ms` sets a `max`.").only(measured),
 		key("threshold", optional(number()), func(d *draft) **float64 { return &d.Threshold }, "The least score. For mutation it is the share killed, as `80` or `0.8`; the default is no survivor.").only(scored),
 		key("testFiles", filled(setOf(pathShape("a pattern", cleanPattern))), func(d *draft) *[]string { return &d.TestFiles }, "Which files are tests, and so are not put back to the base.").only(adapted(RevertAdapter)),
+		key("mutate", filled(listOf(pathShape("a pattern", cleanInput))), func(d *draft) *[]string { return &d.Mutate }, "The only files whose changed lines are mutated; `\"!pattern\"` excludes. The `command` names the tests to try.").only(adapted(MutateAdapter)),
 		key("runs", atLeast(3), func(d *draft) *int { return &d.Runs }, "How often head and base each run. Default 5.").only(adapted(BenchmarkAdapter)),
 		key("maxRegressionPercent", optional(number()), func(d *draft) **float64 { return &d.MaxRegressionPercent }, "How much slower than the base the head may be. Default 10.").only(adapted(BenchmarkAdapter)),
 		key("contract", mapOf(name(), pathShape("a path", cleanPath)), func(d *draft) *map[string]string { return &d.Copies }, "For two or more repositories, the path of their copy of a shared file.").only(adapted(ContractDigestAdapter)),

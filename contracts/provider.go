@@ -54,6 +54,8 @@ type Execution struct {
 	Project string `json:"project,omitempty"`
 	// TestFiles tells the revert adapter which files are tests, and so are kept.
 	TestFiles []string `json:"testFiles,omitempty"`
+	// Mutate has patterns for the only files whose changed lines the mutate adapter mutates; "!" excludes.
+	Mutate []string `json:"mutate,omitempty"`
 	// Runs is how often the benchmark adapter runs each side.
 	Runs int `json:"runs,omitempty"`
 	// Copies maps a repository id to its copy of a shared contract file.
@@ -161,6 +163,7 @@ const (
 	ContractDigestAdapter Adapter = "contract-digest"
 	BenchmarkAdapter      Adapter = "benchmark"
 	RevertAdapter         Adapter = "revert"
+	MutateAdapter         Adapter = "mutate"
 	ExternalAdapter       Adapter = "external"
 )
 

@@ -31,7 +31,7 @@ func adapterFor(name contracts.Adapter) adapter {
 		return adapter{next: never, judge: judgeCopies}
 	case contracts.BenchmarkAdapter:
 		return adapter{needsBase: true, next: nextBenchmark, judge: judgeBenchmark}
-	case MutateAdapter:
+	case contracts.MutateAdapter:
 		return adapter{next: once(mutateStep), judge: judgeMutated}
 	case contracts.RevertAdapter:
 		return adapter{needsBase: true, next: nextRevert, judge: judgeRevert}

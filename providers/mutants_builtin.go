@@ -10,10 +10,6 @@ import (
 	"claude-foundation/providers/report"
 )
 
-// MutateAdapter is that of the built-in mutation provider. No contract can name it.
-// The provider's command is that of the project's tests, and its step is this program.
-const MutateAdapter contracts.Adapter = "mutate"
-
 // What the step and its caller agree on.
 const (
 	// SelfVariable holds the path of this program, and MutateRole is its argument.
@@ -21,8 +17,10 @@ const (
 	MutateRole   = "--internal-mutate"
 	// MutantsFile is the report, in the scratch folder.
 	MutantsFile = "mutants.json"
-	// MutantProgress starts each line of the log that goes on as in "3 of 20: ".
-	MutantProgress = "mutant "
+	// MutantProgress starts each line of the log that goes on as in "3 of 20 mutants".
+	MutantProgress = "progress: "
+	// MutateNext starts the last line of the log, if the step failed and knows what to do. The line before says why.
+	MutateNext = "next: "
 )
 
 // MutantPrefix and a digest name a mutant among the excused.
@@ -41,16 +39,22 @@ func NothingToMutate() Result { return measured(contracts.Partial, "the change h
 // MutantsSoFar is the last progress in some whole lines of a log, as in "3 of 20 mutants", or empty.
 func MutantsSoFar(chunk []byte) (progress string) {
 	for line := range bytes.Lines(chunk) {
-		var done, all int
-		if bytes.HasPrefix(line, []byte(MutantProgress)) {
-			if _, err := fmt.Sscanf(string(line), MutantProgress+"%d of %d:", &done, &all); err == nil {
-				progress = fmt.Sprintf("%d of %s", done, Plural(all, "mutant"))
+		if rest, is := bytes.CutPrefix(line, []byte(MutantProgress)); is {
+			progress = string(bytes.TrimSpace(rest))
+		}
+		// Stryker's is "Mutation testing 15% (elapsed: <1m, remaining: <1m) 3/20 tested (…)".
+		if bytes.HasPrefix(line, []byte("Mutation testing ")) {
+			_, rest, _ := bytes.Cut(line, []byte(") "))
+			var done, all int
+			if _, err := fmt.Sscanf(string(rest), "%d/%d tested", &done, &all); err == nil {
+				progress = fmt.Sprintf("%d of %d mutants", done, all)
 			}
 		}
 	}
 	return progress
 }
 
+// mutateStep is this program. The provider's own command is that of the project's tests.
 func mutateStep(*contracts.Provider) Step {
 	return Step{
 		Command: contracts.Command{Argv: []string{"$" + SelfVariable, MutateRole}},
@@ -62,6 +66,10 @@ func mutateStep(*contracts.Provider) Step {
 func judgeMutated(job Job, seen []Observation) Verdict {
 	o := seen[0]
 	if o.Exit != 0 || o.Damaged != "" || o.Report.Incomplete != "" || !o.Report.Holds(report.Mutants) {
+		lines := strings.Split(strings.TrimSpace(o.Tail), "\n")
+		if next, knows := strings.CutPrefix(lines[len(lines)-1], MutateNext); knows && len(lines) > 1 {
+			return Uniform(job.Provider, Blocked(Error, lines[len(lines)-2], next))
+		}
 		verdict := Uniform(job.Provider, Blocked(Error, "the mutants could not be tried", ""))
 		verdict.failWithLog(o)
 		return verdict
@@ -114,11 +122,17 @@ func failureOf(m report.Mutant) Failure {
 		return f
 	}
 	f.Name = fmt.Sprintf("%s survived (%s)", m.Place, shortDigest(m.Digest))
-	f.Message = "- " + strings.ReplaceAll(m.Before, "\n", "\n- ")
-	if m.After != "" {
-		f.Message += "\n+ " + strings.ReplaceAll(m.After, "\n", "\n+ ")
-	}
+	f.Message = MutantDiff(m.Before, m.After, m.Doubt)
 	return f
+}
+
+// MutantDiff shows the lines that a mutant edits, and then the doubt about it, if there is one.
+func MutantDiff(before, after, doubt string) string {
+	diff := "- " + strings.ReplaceAll(before, "\n", "\n- ")
+	if after != "" {
+		diff += "\n+ " + strings.ReplaceAll(after, "\n", "\n+ ")
+	}
+	return strings.TrimSuffix(diff+"\n"+doubt, "\n")
 }
 
 func shortDigest(digest string) string { return digest[:min(len(digest), 8)] }

@@ -14,7 +14,11 @@ import (
 	"claude-foundation/providers"
 )
 
-const frameTime = 100 * time.Millisecond
+const (
+	frameTime = 100 * time.Millisecond
+	// mutantsEvery is how often a log says how far mutation has come.
+	mutantsEvery = 10 * time.Second
+)
 
 // Progress shows a proof's events as they come: on a terminal as a live line for
 // each provider, elsewhere as a log. Until the first event it does nothing at all.
@@ -41,8 +45,9 @@ type activity struct {
 	since  time.Time
 	log    follower
 	tests  int
-	// mutants says how many of them have been tried.
+	// mutants says how many of them have been tried, and logged counts the times that it was printed.
 	mutants string
+	logged  int
 }
 
 // NewProgress starts a display. verbose streams each command's output.
@@ -65,7 +70,7 @@ func (p *Progress) Report(e run.Event) {
 		}
 		p.note(p.activity(strings.TrimSpace(e.Name+" "+e.Purpose)), e)
 	})
-	if p.timer == nil && (p.live() || p.verbose) {
+	if p.timer == nil && (p.live() || p.verbose || e.Mutates) {
 		p.timer = time.AfterFunc(frameTime, p.tick)
 	}
 }
@@ -142,12 +147,14 @@ func (p *Progress) end(a *activity, word, took, detail string) {
 
 // follow counts the tests in what a command has newly written, and streams it if asked to.
 func (p *Progress) follow(a *activity, ended bool) {
-	if a.log.path == "" || !p.verbose && (ended || !p.live()) {
+	if a.log.path == "" || !p.verbose && (ended || !p.live() && !a.latest.Mutates) {
 		return
 	}
 	a.log.read(ended, func(lines []byte) {
 		a.tests += providers.TestsSoFar(lines)
-		a.mutants = cmp.Or(providers.MutantsSoFar(lines), a.mutants)
+		if a.latest.Mutates {
+			a.mutants = cmp.Or(providers.MutantsSoFar(lines), a.mutants)
+		}
 		if p.verbose {
 			for _, line := range plain.Output(cmp.Or(a.latest.Paths, strings.NewReplacer()).Replace(string(lines))) {
 				p.printer.line("%s %s", p.printer.paint(faint, a.name+" │"), line)
@@ -165,6 +172,10 @@ func (p *Progress) tick() {
 	p.frame(func() {
 		for _, a := range p.active {
 			p.follow(a, false)
+			if due := int(time.Since(a.since) / mutantsEvery); a.mutants != "" && due > a.logged {
+				a.logged = due
+				p.log(a, a.mutants)
+			}
 		}
 	})
 	p.timer.Reset(frameTime)

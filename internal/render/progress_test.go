@@ -86,3 +86,23 @@ func TestProvidersThatPassLeaveOneLineOnATerminal(t *testing.T) {
 	frames := strings.Split(out.String(), "\x1b[J")
 	assert.Equal(t, "✓ unit (4 passed in 1.0s), lint (1ms)\n", frames[len(frames)-1])
 }
+
+func TestALogSaysHowFarLongMutationHasCome(t *testing.T) {
+	for log, want := range map[string]string{
+		"progress: 1 of 20 mutants\nprogress: 3 of 20 mutants\n":                         "3 of 20 mutants",
+		"Mutation testing 35% (elapsed: <1m, remaining: <1m) 7/20 tested (0 survived)\n": "7 of 20 mutants",
+	} {
+		p, out := screen(0, 0)
+		progress := NewProgress(p, false)
+		progress.Report(run.Event{Kind: run.Started, Name: "mutation", Log: logOf(t, log), Mutates: true})
+		progress.tick()
+		progress.mu.Lock()
+		assert.Equal(t, "mutation: running\n", out.String())
+		progress.active[0].since = time.Now().Add(-mutantsEvery)
+		progress.mu.Unlock()
+		progress.tick()
+		progress.tick()
+		progress.Close()
+		assert.Equal(t, "mutation: running\nmutation: "+want+"\n", out.String())
+	}
+}

@@ -19,6 +19,8 @@ type Mutant struct {
 	Place  contracts.Place `json:"place,omitzero"`
 	Before string          `json:"before,omitzero"`
 	After  string          `json:"after,omitzero"`
+	// Doubt says why a failure with it was no kill.
+	Doubt string `json:"doubt,omitzero"`
 }
 
 // Fate is what became of a mutant.
@@ -57,6 +59,7 @@ type StrykerMutant struct {
 	Digest string `json:"foundationDigest"`
 	Before string `json:"foundationBefore"`
 	After  string `json:"foundationAfter"`
+	Doubt  string `json:"foundationDoubt"`
 }
 
 // StrykerPosition counts from 1.
@@ -82,7 +85,7 @@ func readStryker(r *Report, in source) error {
 				mutant := Mutant{Name: name, Change: Trim(m.Replacement), Fate: fate}
 				if m.Digest != "" {
 					mutant.Digest, mutant.Place = m.Digest, contracts.Place{Path: file, Line: m.Location.Start.Line}
-					mutant.Before, mutant.After = Trim(m.Before), Trim(m.After)
+					mutant.Before, mutant.After, mutant.Doubt = Trim(m.Before), Trim(m.After), Trim(m.Doubt)
 				}
 				r.Mutants = append(r.Mutants, mutant)
 			} else if m.Status != "Ignored" && m.Status != "CompileError" && m.Status != "RuntimeError" {

@@ -76,6 +76,7 @@ providers:
   startup: {capability: performance, adapter: benchmark, command: ./tool, runs: 7, maxRegressionPercent: 0}
   sizes: {capability: performance, command: ./sizes, budgets: [{name: bundle, min: 0, max: 1.5 MB, claims: [profile-update]}]}
   reverted: {capability: mutation, adapter: revert, command: go test -json ./..., testFiles: ["**/*_test.go"]}
+  planted: {capability: mutation, command: go test ./core/..., mutate: [core, "!core/gen"]}
   stryker: {capability: mutation, command: npx stryker run, threshold: 80.5}
   mutation:
     command: ./mutate

@@ -8,6 +8,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/evidence/store"
+	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/work/share"
@@ -67,7 +68,7 @@ func (l *landing) moveLocal(ctx context.Context, from, commit string) error {
 func (l *landing) fastForward(dir, commit string) error {
 	cmd := l.Repo.CommandIn(dir, "merge", "--quiet", "--ff-only",
 		"--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit)
-	cmd.SysProcAttr = ownGroup()
+	cmd.SysProcAttr = proc.OwnGroup()
 	cmd.Env = append(cmd.Env, "GIT_REFLOG_ACTION=claude-foundation land")
 	_, err := git.Output(cmd)
 	if failure, is := errors.AsType[*git.Error](err); is {

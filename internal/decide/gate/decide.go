@@ -119,6 +119,11 @@ func (d *decider) strongEnough(s Assessment, claim *Claim, capability contracts.
 	if s.Status != providers.Pass || !s.Strength.Below(least) || capability == contracts.Discovery {
 		return s
 	}
+	// No claim can be tied to the mutants of the changed lines, so its other capabilities must be strong enough.
+	isOther := func(c contracts.Capability) bool { return c != contracts.Mutation }
+	if s.Receipt.Verdict.Mutants != nil && slices.ContainsFunc(claim.Capabilities, isOther) {
+		return s
+	}
 	reason := fmt.Sprintf("the evidence is %s, and a claim of %s impact needs %s", s.Strength, claim.Impact, least)
 	next := "have the provider write a report, and name this claim's tests under its `cases`"
 	switch {

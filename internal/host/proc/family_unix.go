@@ -11,8 +11,11 @@ import (
 // signal to the tool's process group, and no command can prompt on the terminal.
 func supervisorAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// killGroup ends what a dead supervisor left behind.
-func killGroup(leader *os.Process) { kill(-leader.Pid) }
+// OwnGroup makes a child the leader of a process group, which the signals to its parent's group do not reach.
+func OwnGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+// KillGroup ends the leader of a process group, and all that it started.
+func KillGroup(leader *os.Process) { kill(-leader.Pid) }
 
 // A signal fails only for a process that has gone or is not ours to end.
 func terminate(pid int) { _ = syscall.Kill(pid, syscall.SIGTERM) }

@@ -26,7 +26,10 @@ func adoptOrphans() (err error) {
 
 func (*family) reapOrphans() {}
 
-func supervisorAttributes() *syscall.SysProcAttr {
+func supervisorAttributes() *syscall.SysProcAttr { return OwnGroup() }
+
+// OwnGroup keeps Ctrl-C from a child.
+func OwnGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 }
 
@@ -49,7 +52,8 @@ func survivors() []int {
 	return others
 }
 
-func killGroup(leader *os.Process) { _ = leader.Kill() }
+// KillGroup ends the leader alone. What it started ends with the supervisor.
+func KillGroup(leader *os.Process) { _ = leader.Kill() }
 
 // terminate kills, since Windows has no gentler signal for an arbitrary process.
 func terminate(pid int) { kill(pid) }

@@ -64,7 +64,7 @@ func (sv *supervisor) run(ctx context.Context, s Spec) (result Result, reusable 
 	default:
 		result = aborted(fmt.Sprintf("killed, with its supervisor (%v)", err))
 	}
-	killGroup(sv.cmd.Process)
+	KillGroup(sv.cmd.Process)
 	return result, false
 }
 

@@ -15,9 +15,6 @@ import (
 	"claude-foundation/providers"
 )
 
-// Version rises whenever the same lines would get other mutants, so that older runs go stale.
-const Version = "1"
-
 // Language is one that can be mutated.
 type Language struct {
 	// Tests runs its tests, in a project that wires none.
@@ -79,15 +76,14 @@ func MayHaveMutants(file, text string, changed diff.Ranges) bool {
 	if language := LanguageOf(file); language != nil && language.hasMutants != nil {
 		return language.hasMutants(text, changed)
 	}
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
+	lines := strings.Split(text, "\n")
+	if slices.ContainsFunc(lines[:min(len(lines), headerLines)], marksGenerated) {
+		return false
+	}
+	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		isComment := line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "//")
-		if isComment && number <= headerLines && marksGenerated(line) {
-			return false
-		}
-		if line != "" && !isComment && changed.Overlap(number, number) {
+		if line != "" && !isComment && changed.Overlap(i+1, i+1) {
 			return true
 		}
 	}
@@ -97,7 +93,9 @@ func MayHaveMutants(file, text string, changed diff.Ranges) bool {
 // headerLines is how far down a file may say that it is generated.
 const headerLines = 5
 
-func marksGenerated(comment string) bool {
-	comment = strings.ToLower(comment)
-	return strings.Contains(comment, "@generated") || strings.Contains(comment, "generated") && strings.Contains(comment, "do not edit")
+func marksGenerated(line string) bool {
+	line = strings.ToLower(strings.Trim(line, "\ufeff \t"))
+	isComment := strings.IndexAny(line, "#/*") == 0
+	forbidsEdits := strings.Contains(line, "generated") && strings.Contains(line, "do not edit")
+	return isComment && (forbidsEdits || strings.Contains(line, "@generated"))
 }

@@ -7,6 +7,7 @@ package mutate
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,13 +63,29 @@ func run(scratch string) error {
 		}
 		all = append(all, mutants...)
 	}
+	list(all, os.Stdout)
 	return mutant.WriteJSON(filepath.Join(scratch, providers.MutantsFile), reportOf(all))
+}
+
+// list writes every mutant to the log, since a verdict names only the first that went unnoticed.
+func list(mutants []*mutant.Mutant, log io.Writer) {
+	for _, m := range mutants {
+		fmt.Fprintf(log, "%s:%d:%d %s %s (%.8s)", m.Path, m.Line, m.Column(), m.Operator, m.Fate, m.Digest())
+		switch before, after := m.Diff(); {
+		case m.Fate == mutant.Survived:
+			fmt.Fprintf(log, "\n%s", providers.MutantDiff(before, after, m.Doubt))
+		case m.IsKilled() && m.Killer != "":
+			fmt.Fprintf(log, " by %s", m.Killer)
+		}
+		fmt.Fprintln(log)
+	}
 }
 
 func reportOf(mutants []*mutant.Mutant) report.StrykerReport {
 	document := report.StrykerReport{SchemaVersion: "1", Files: map[string]report.StrykerFile{}}
 	for _, m := range mutants {
 		entry := report.StrykerMutant{Mutator: m.Operator, Replacement: m.Replacement, Status: string(m.Fate), Digest: m.Digest()}
+		entry.Doubt = m.Doubt
 		entry.Location.Start.Line = m.Line
 		entry.Before, entry.After = m.Diff()
 		document.Files[m.Path] = report.StrykerFile{Mutants: append(document.Files[m.Path].Mutants, entry)}

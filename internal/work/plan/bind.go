@@ -32,7 +32,7 @@ func (p *Plan) bindAll() error {
 	if err != nil {
 		return err
 	}
-	p.Findings = slices.Concat(mistakes...)
+	p.Findings = append(p.Findings, slices.Concat(mistakes...)...)
 	// A key covers those of the job's dependencies, which come before it.
 	for _, job := range p.Jobs {
 		job.workspace = job.workspaceOf(job.Inputs, func(dependency *Job) string { return dependency.workspace })
@@ -152,7 +152,7 @@ var noBase = gate.Obstacle{
 }
 
 func (p *Plan) bindBase(job *Job) error {
-	if job.Provider.Adapter == providers.MutateAdapter {
+	if job.Provider.Adapter == contracts.MutateAdapter {
 		return p.bindMutated(job)
 	}
 	if !providers.NeedsBase(job.Provider) {
@@ -226,7 +226,7 @@ func (p *Plan) Reverted(job *Job) (*tree.Tree, error) {
 // Environment asks for the description of this machine that a job's receipts are matched with.
 func (p *Plan) Environment(job *Job) environment.Request {
 	r := environment.Request{
-		Provider: job.Provider, Setup: job.Content.Setup, Files: p.Tree, Clean: !job.InWorkTree, Salt: string(job.Key),
+		Provider: job.Provider, Setup: job.Content.Setup, Files: p.Tree, Clean: !job.InWorkTree, Salt: job.salt(),
 		Submodules: p.submodules(job),
 	}
 	for _, ancestor := range job.Ancestors() {

@@ -100,12 +100,16 @@ func (p *Plan) needsOf(
 			serving = append(serving, p.person(capability))
 		}
 		if len(serving) == 0 && capability == contracts.Mutation {
-			needs = append(needs, p.mutationNeeds(jobOf)...)
+			needs = append(needs, p.mutation.unwired.needs(jobOf)...)
 		} else if len(serving) == 0 {
 			needs = append(needs, Need{Capability: capability})
 		}
 		for _, provider := range serving {
-			needs = append(needs, Need{Capability: capability, Job: jobOf(provider)})
+			if answer, mutates := p.mutation.wired[provider]; mutates {
+				needs = append(needs, answer.needs(jobOf)...)
+			} else {
+				needs = append(needs, Need{Capability: capability, Job: jobOf(provider)})
+			}
 		}
 	}
 	return needs

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,36 +13,99 @@ import (
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/repo/diff"
+	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/mutate"
 	"claude-foundation/internal/work/mutate/mutant"
 	"claude-foundation/providers"
 )
 
-// mutation is how the plan answers for that capability where no contract wires it.
+// mutation is how the plan answers for that capability by itself.
 type mutation struct {
-	// providers has one for each provider of tests whose code has changed, and files what each mutates.
+	// unwired is for the claims that no provider serves. It has a provider for each provider of tests whose code changed.
+	unwired mutationAnswer
+	// wired is for each provider that has the mutate adapter.
+	wired map[*contracts.Provider]mutationAnswer
+	// files has what each provider mutates.
+	files map[*contracts.Provider][]mutant.File
+}
+
+type mutationAnswer struct {
 	providers []*contracts.Provider
-	files     map[*contracts.Provider][]mutant.File
 	// known is the part of the answer that takes no run, if there is one.
 	known *providers.Result
+}
+
+func (a mutationAnswer) needs(jobOf func(*contracts.Provider) *Job) (needs []Need) {
+	for _, provider := range a.providers {
+		needs = append(needs, Need{Capability: contracts.Mutation, Job: jobOf(provider)})
+	}
+	if a.known != nil {
+		needs = append(needs, Need{Capability: contracts.Mutation, Known: a.known})
+	}
+	return needs
 }
 
 const wireMutation = "add a provider with `capability: mutation` to execution.yaml: " +
 	"a tool that writes a Stryker report, or `adapter: revert` with the command of your tests"
 
-// planMutation works out the built-in providers, if anything asks for them.
-func (p *Plan) planMutation() error {
+// planMutation works out what is to be mutated, if anything asks for it.
+func (p *Plan) planMutation() (err error) {
+	m := &p.mutation
+	m.wired, m.files = map[*contracts.Provider]mutationAnswer{}, map[*contracts.Provider][]mutant.File{}
+	for _, contract := range p.request.Judged {
+		for _, provider := range contract.Providers {
+			if provider.Adapter != contracts.MutateAdapter {
+				continue
+			}
+			if m.wired[provider], err = p.answerWired(provider); err != nil {
+				return err
+			}
+		}
+	}
 	if !p.request.Mutate && !slices.ContainsFunc(p.request.Judged, p.leavesMutationUnwired) {
 		return nil
 	}
-	m := &p.mutation
-	if p.Base == nil {
-		m.known = new(providers.Blocked(providers.Inconclusive, noBase.Reason, noBase.Next))
-		return nil
-	}
-	files, err := p.mutableFiles()
-	m.files = map[*contracts.Provider][]mutant.File{}
 	builtIn := map[*contracts.Provider]*contracts.Provider{}
+	everyFile := func(string) bool { return true }
+	m.unwired, err = p.answerMutation(everyFile, func(file string, language *mutate.Language) *contracts.Provider {
+		tests := p.testsOf(file, language)
+		if builtIn[tests] == nil {
+			builtIn[tests] = p.mutator(tests, language)
+		}
+		return builtIn[tests]
+	})
+	return err
+}
+
+func (p *Plan) answerWired(provider *contracts.Provider) (mutationAnswer, error) {
+	included, excluded := contracts.SplitInputs(provider.Mutate)
+	for _, pattern := range included {
+		matches, err := p.Tree.Matches(pattern)
+		if err != nil {
+			return mutationAnswer{}, err
+		}
+		if !matches {
+			p.Findings = append(p.Findings, contracts.Finding{
+				Level: contracts.Error, Code: "input-matches-nothing", Place: provider.Place, Change: provider.Contract.Change,
+				Message: fmt.Sprintf("provider %q: %q under mutate matches no file", provider.Name, pattern),
+				Next:    "correct or remove the pattern",
+			})
+		}
+	}
+	in, out := tree.NewPatterns(included...), tree.NewPatterns(excluded...)
+	isChosen := func(file string) bool { return (len(included) == 0 || in.Match(file)) && !out.Match(file) }
+	return p.answerMutation(isChosen, func(string, *mutate.Language) *contracts.Provider { return provider })
+}
+
+// answerMutation gives each of the chosen files that has something to mutate to a provider.
+func (p *Plan) answerMutation(
+	isChosen func(file string) bool, providerFor func(file string, language *mutate.Language) *contracts.Provider,
+) (answer mutationAnswer, _ error) {
+	if p.Base == nil {
+		answer.known = new(providers.Blocked(providers.Inconclusive, noBase.Reason, noBase.Next))
+		return answer, nil
+	}
+	files, err := p.mutableFiles(isChosen)
 	var unsupported []string
 	for _, file := range files {
 		language := mutate.LanguageOf(file.Path)
@@ -49,21 +113,20 @@ func (p *Plan) planMutation() error {
 			unsupported = append(unsupported, file.Path)
 			continue
 		}
-		tests := p.testsOf(file.Path, language)
-		if builtIn[tests] == nil {
-			builtIn[tests] = p.mutator(tests, language)
-			m.providers = append(m.providers, builtIn[tests])
+		provider := providerFor(file.Path, language)
+		if !slices.Contains(answer.providers, provider) {
+			answer.providers = append(answer.providers, provider)
 		}
-		m.files[builtIn[tests]] = append(m.files[builtIn[tests]], file)
+		p.mutation.files[provider] = append(p.mutation.files[provider], file)
 	}
 	switch {
 	case len(unsupported) > 0:
-		reason := "no provider offers mutation, and the built-in one cannot mutate " + gate.Few(unsupported, 3)
-		m.known = new(providers.Blocked(providers.Missing, reason, wireMutation))
+		reason := "built-in mutation cannot mutate " + gate.Few(unsupported, 3)
+		answer.known = new(providers.Blocked(providers.Missing, reason, wireMutation))
 	case len(files) == 0:
-		m.known = new(providers.NothingToMutate())
+		answer.known = new(providers.NothingToMutate())
 	}
-	return err
+	return answer, err
 }
 
 func (p *Plan) leavesMutationUnwired(contract *contracts.Contract) bool {
@@ -73,25 +136,14 @@ func (p *Plan) leavesMutationUnwired(contract *contracts.Contract) bool {
 	})
 }
 
-// mutationNeeds stand in for the providers of a claim that has none for mutation.
-func (p *Plan) mutationNeeds(jobOf func(*contracts.Provider) *Job) (needs []Need) {
-	for _, provider := range p.mutation.providers {
-		needs = append(needs, Need{Capability: contracts.Mutation, Job: jobOf(provider)})
-	}
-	if p.mutation.known != nil {
-		needs = append(needs, Need{Capability: contracts.Mutation, Known: p.mutation.known})
-	}
-	return needs
-}
-
 // adviseOnMutation plans the built-in providers that no claim needs. They block nothing.
 func (p *Plan) adviseOnMutation() {
-	for _, provider := range p.mutation.providers {
+	for _, provider := range p.mutation.unwired.providers {
 		if p.jobs[provider] == nil {
 			p.job(provider).Advisory = true
 		}
 	}
-	if known := p.mutation.known; known != nil && !slices.ContainsFunc(p.request.Judged, p.leavesMutationUnwired) {
+	if known := p.mutation.unwired.known; known != nil && !slices.ContainsFunc(p.request.Judged, p.leavesMutationUnwired) {
 		p.Notices = append(p.Notices, contracts.Finding{
 			Level: contracts.Notice, Code: gate.CodeMutation, Message: "mutation: " + known.Reason, Next: known.Next,
 		})
@@ -100,18 +152,18 @@ func (p *Plan) adviseOnMutation() {
 
 // mutableFiles lists the source files whose changed lines may have mutants.
 // The answer for each is remembered, since reading it may take a git process.
-func (p *Plan) mutableFiles() ([]mutant.File, error) {
+func (p *Plan) mutableFiles(isChosen func(file string) bool) ([]mutant.File, error) {
 	changed, err := diff.Files(p.Base, p.Tree)
 	if err != nil {
 		return nil, err
 	}
 	var files []mutant.File
 	for _, file := range changed {
-		if !mutate.IsSource(file.Path) {
+		if !isChosen(file.Path) || !mutate.IsSource(file.Path) {
 			continue
 		}
 		var lines diff.Ranges
-		key := cachefile.KeyOf("mutable", mutate.Version, file.Path, file.Before.String(), file.After.String())
+		key := cachefile.KeyOf("mutable", mutant.Version, file.Path, file.Before.String(), file.After.String())
 		if encoded, known := p.request.Memo.Get(key); !known || receipt.Decode(encoded, &lines) != nil {
 			var text []byte
 			if text, lines, err = file.Read(p.Base, p.Tree); err != nil {
@@ -169,7 +221,8 @@ func (p *Plan) mutator(tests *contracts.Provider, language *mutate.Language) *co
 	}
 	name := string(contracts.Mutation)
 	isTaken := func(other *contracts.Provider) bool { return other.Name == name }
-	for n := 2; slices.ContainsFunc(slices.Concat(tests.Contract.Providers, p.mutation.providers), isTaken); n++ {
+	others := slices.AppendSeq(slices.Clone(tests.Contract.Providers), maps.Keys(p.mutation.files))
+	for n := 2; slices.ContainsFunc(others, isTaken); n++ {
 		name = fmt.Sprintf("%s-%d", contracts.Mutation, n)
 	}
 	const timesTheTests = 6
@@ -177,7 +230,7 @@ func (p *Plan) mutator(tests *contracts.Provider, language *mutate.Language) *co
 		Name: name, Contract: tests.Contract, Place: tests.Place, Schedule: tests.Schedule,
 		Criteria: contracts.Criteria{Capability: contracts.Mutation},
 		Execution: contracts.Execution{
-			Adapter: providers.MutateAdapter, Command: tests.Command, Dir: tests.Dir, Variables: tests.Variables,
+			Adapter: contracts.MutateAdapter, Command: tests.Command, Dir: tests.Dir, Variables: tests.Variables,
 			Services: tests.Services, Tools: tests.Tools, LocalInputs: tests.LocalInputs, Writes: outputsOf(tests),
 			Incremental: tests.Incremental, TimeoutMs: timesTheTests * int(tests.Timeout().Milliseconds()),
 		},
@@ -186,6 +239,9 @@ func (p *Plan) mutator(tests *contracts.Provider, language *mutate.Language) *co
 
 // bindMutated makes the changed lines part of what a built-in provider executes.
 func (p *Plan) bindMutated(job *Job) error {
+	if p.Base == nil {
+		job.Obstacle = noBase
+	}
 	job.Mutated = p.mutation.files[job.Provider]
 	var contents []string
 	for _, file := range job.Mutated {
@@ -195,6 +251,27 @@ func (p *Plan) bindMutated(job *Job) error {
 		}
 		contents = append(contents, entry.ID.String())
 	}
-	job.Content.Base = string(receipt.Sum("mutated/"+mutate.Version, job.Mutated, contents))
+	job.Content.Base = string(receipt.Sum("mutated/"+mutant.Version, job.Mutated, contents))
 	return nil
+}
+
+// MutationRequest is what a job with the mutate adapter is asked, in a checkout.
+func (j *Job) MutationRequest(root, scratch string) mutant.Request {
+	p := j.Provider
+	return mutant.Request{
+		Root: root, Scratch: scratch, Command: p.Command, Files: j.Mutated,
+		OnlyNamedTests: slices.Contains(p.Contract.Providers, p),
+		OneAtATime:     len(p.Services)+len(p.Resources) > 0,
+	}
+}
+
+// salt hides the values in a job's environment. It is the same whichever lines are mutated,
+// so that the environments of such runs can be compared.
+func (j *Job) salt() string {
+	if len(j.Mutated) == 0 {
+		return string(j.Key)
+	}
+	content := j.Content
+	content.Base = ""
+	return content.Execution()
 }

@@ -146,7 +146,7 @@ func (p *Plan) job(provider *contracts.Provider) *Job {
 	}
 	job := &Job{Provider: provider}
 	job.InWorkTree = p.request.Policy.RunsInWorkTree(provider) && !provider.Command.IsZero() && !providers.NeedsBase(provider) &&
-		provider.Adapter != providers.MutateAdapter
+		provider.Adapter != contracts.MutateAdapter
 	job.matcher = sync.OnceValue(func() func(string) bool { return job.selection.Matcher() })
 	p.jobs[provider] = job
 	for _, name := range provider.DependsOn {

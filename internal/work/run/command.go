@@ -34,6 +34,8 @@ type command struct {
 	// units are those that its runners reported, when given offer.
 	units []*reportedUnit
 	offer *offer
+	// mutates is true if its report is of mutants, and has those of reused units too.
+	mutates bool
 
 	log output
 	// kept are its reports, artifacts and capture. inTree names those that it wrote under root.
@@ -93,6 +95,7 @@ func (r *runner) executeOnce(
 	c = &command{
 		dir:     dir,
 		offer:   units,
+		mutates: len(job.Mutated) > 0,
 		root:    r.folderOf(dir, p.Repository),
 		scratch: filepath.Join(r.runDir.Scratch, filepath.Base(draft)),
 		secrets: r.secrets(p.Variables),
@@ -129,7 +132,7 @@ func (r *runner) executeOnce(
 	expected := expectFiles(step, p, c)
 
 	usual := milliseconds(r.Store.History(job.Label()).DurationMs)
-	r.report(Event{Kind: Started, Name: job.Label(), Log: c.log.path, Paths: dir.userPaths, Usual: usual})
+	r.report(Event{Kind: Started, Name: job.Label(), Log: c.log.path, Paths: dir.userPaths, Usual: usual, Mutates: c.mutates})
 	ended := r.supervise(ctx, spec, p, dir, variables)
 	if ctx.Err() != nil || traced && ended.Hindered != "" {
 		return nil, ended.Hindered, ctx.Err()

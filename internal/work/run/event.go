@@ -24,6 +24,8 @@ type Event struct {
 	Paths *strings.Replacer
 	// Usual is how long the provider took last time, or zero.
 	Usual time.Duration
+	// Mutates is true if the log says how many mutants have been tried.
+	Mutates bool
 
 	// Result, Tests and Duration describe what has finished.
 	Result   providers.Result

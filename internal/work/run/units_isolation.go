@@ -23,7 +23,7 @@ func (c *command) whyNoUnits() string {
 	switch {
 	case c.trace == nil:
 		return "the command was not observed"
-	case c.seen.Source == "" || c.seen.Source == providers.FromTotals:
+	case c.seen.Source == "" && !c.mutates || c.seen.Source == providers.FromTotals:
 		return "the command has a report of its own"
 	case c.trace.Outside == nil:
 		return ""

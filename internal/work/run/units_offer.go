@@ -101,6 +101,9 @@ func (a *attempt) offerUnits() (*offer, error) {
 // runsWithUnits finds all the runs of the job's execution. If its last one passed and
 // had no units, it starts no runner that has any, and reading them would only cost time.
 func (a *attempt) runsWithUnits() (lookup.Found, error) {
+	if len(a.job.Mutated) > 0 {
+		return a.runsOfOtherLines()
+	}
 	if last := a.Store.History(a.job.Label()); last.Key != "" && strings.HasPrefix(string(last.Key), string(a.job.Key)) {
 		sealed, err := trust.Unseal(a.Store.Records().Get(last.Key, last.ID))
 		if err == nil && sealed.Run != nil && sealed.Run.Passed && sealed.Run.UnitCounts == nil {

@@ -10,7 +10,6 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/work/mutate"
-	"claude-foundation/internal/work/mutate/mutant"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -31,8 +30,8 @@ func (r *runner) stepVariables(dir *workdir, job *plan.Job, scratch string) (map
 		"FOUNDATION_COMMAND_EXECUTION_ID": filepath.Base(scratch),
 		"FOUNDATION_EXECUTION_ID":         filepath.Base(scratch),
 	})
-	if len(job.Mutated) > 0 {
-		own, err := mutate.Prepare(mutant.Request{Root: dir.path, Scratch: scratch, Command: p.Command, Files: job.Mutated})
+	if p.Adapter == contracts.MutateAdapter {
+		own, err := mutate.Prepare(job.MutationRequest(dir.path, scratch))
 		if err != nil {
 			return nil, err
 		}

@@ -12,31 +12,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"claude-foundation/internal/work/mutate/mutant"
 )
 
-// module is the changed files of one Go module, on their way to test binaries.
-type module struct {
-	root, dir, scratch string
-	sources            []*source
-	// mutants are those of the whole run, in the order of their IDs.
-	mutants []*mutant.Mutant
-	flags   flags
-	env     []string
-}
-
-// listed is a package, as go list describes it.
-type listed struct {
-	ImportPath, Dir, ForTest string
-	Deps, GoFiles, CgoFiles  []string
-}
-
-// binary is the tests of one package.
-type binary struct{ pkg, dir, path string }
-
-func (m *module) fileOf(s *source) string { return filepath.Join(m.root, filepath.FromSlash(s.path)) }
+func (m *module) fileOf(s *source) string { return filepath.Join(m.Root, filepath.FromSlash(s.path)) }
 
 // goCommand gives stdout. The error has stderr.
 func (m *module) goCommand(args ...string) ([]byte, error) {
@@ -50,80 +30,41 @@ func (m *module) goCommand(args ...string) ([]byte, error) {
 	return stdout, err
 }
 
-// list finds the mutated packages, and the packages whose tests import one.
-// It forgets the sources that are not built here, so no test reaches their mutants.
-func (m *module) list() (mutated []string, binaries []*binary, err error) {
-	listing := []string{"list", "-e", "-test", "-json=ImportPath,Dir,ForTest,Deps,GoFiles,CgoFiles"}
-	stdout, err := m.goCommand(slices.Concat(listing, m.flags.build, []string{"./..."})...)
-	if err != nil {
-		return nil, nil, err
-	}
-	var packages []listed
-	packageOf := map[string]string{}
-	for decoder := json.NewDecoder(bytes.NewReader(stdout)); decoder.More(); {
-		var p listed
-		if err := decoder.Decode(&p); err != nil {
-			return nil, nil, err
-		}
-		packages = append(packages, p)
-		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
-			if p.ForTest == "" {
-				packageOf[filepath.Join(p.Dir, name)] = p.ImportPath
-			}
-		}
-	}
-	m.sources = slices.DeleteFunc(m.sources, func(s *source) bool { return packageOf[m.fileOf(s)] == "" })
-	for _, s := range m.sources {
-		mutated = append(mutated, packageOf[m.fileOf(s)])
-	}
-	mutated = slices.Compact(slices.Sorted(slices.Values(mutated)))
-	isMutated := func(dependency string) bool {
-		name, _, _ := strings.Cut(dependency, " [")
-		return slices.Contains(mutated, name)
-	}
-	for _, p := range packages {
-		if pkg, isTest := strings.CutSuffix(p.ImportPath, ".test"); isTest && slices.ContainsFunc(p.Deps, isMutated) {
-			binaries = append(binaries, &binary{pkg: pkg, dir: p.Dir})
-		}
-	}
-	return mutated, binaries, nil
-}
-
 // build makes the test binaries. It leaves out the mutants that the compiler refuses, and tries again.
-func (m *module) build() ([]*binary, error) {
-	mutated, binaries, err := m.list()
+func (m *module) build(binaries []*binary) error {
+	folder, err := os.MkdirTemp(m.Scratch, "go")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	overlay := filepath.Join(m.scratch, "overlay.json")
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay=" + overlay}, m.flags.build)
-	for _, pkg := range mutated {
-		args = append(args, "-gcflags="+pkg+"=-e") // All errors, and not the first ten.
+	overlay := filepath.Join(folder, "overlay.json")
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay=" + overlay}, m.call.buildFlags)
+	for _, s := range m.sources {
+		args = append(args, "-gcflags="+s.pkg+"=-e") // All errors, and not the first ten.
 	}
 	for {
 		if err := m.writeOverlay(overlay); err != nil {
-			return nil, err
+			return err
 		}
-		err := m.compile(args, binaries)
+		err := m.compile(slices.Compact(slices.Clone(args)), binaries, folder)
 		if err == nil || !m.dropInvalid(err.Error()) {
-			return binaries, err
+			return err
 		}
 	}
 }
 
 // compile takes one go command, and a further one wherever packages have the same name.
-func (m *module) compile(args []string, binaries []*binary) error {
+func (m *module) compile(args []string, binaries []*binary, under string) error {
 	var batches [][]string
-	folder := func(batch int) string { return filepath.Join(m.scratch, fmt.Sprint("bin", batch)) }
+	folder := func(batch int) string { return filepath.Join(under, fmt.Sprint("bin", batch)) }
 	named := map[string]int{}
 	for _, b := range binaries {
-		name := binaryName(b.pkg)
+		name := binaryName(b.Name)
 		batch := named[name]
 		named[name]++
 		if batch == len(batches) {
 			batches = append(batches, nil)
 		}
-		batches[batch] = append(batches[batch], b.pkg)
+		batches[batch] = append(batches[batch], b.Name)
 		b.path = filepath.Join(folder(batch), name)
 	}
 	var failures error
@@ -154,7 +95,7 @@ func (m *module) writeOverlay(file string) error {
 	var overlay struct{ Replace map[string]string }
 	overlay.Replace = map[string]string{}
 	for original, content := range contents {
-		replacement := filepath.Join(m.scratch, fmt.Sprintf("%d.go", len(overlay.Replace)))
+		replacement := filepath.Join(filepath.Dir(file), fmt.Sprintf("%d.go", len(overlay.Replace)))
 		overlay.Replace[original] = replacement
 		if err := os.WriteFile(replacement, []byte(content), 0o600); err != nil {
 			return err

@@ -17,11 +17,15 @@ import (
 // source is a parsed file, and the mutants of its changed lines.
 type source struct {
 	path, text string
-	lines      *token.File
-	syntax     *ast.File
-	mutants    []*mutant.Mutant
+	// pkg is the import path of its package, once that is known.
+	pkg     string
+	lines   *token.File
+	syntax  *ast.File
+	mutants []*mutant.Mutant
 	// within has the nodes around each mutant, from its declaration inwards.
 	within map[*mutant.Mutant][]ast.Node
+	// starts has the first byte of the first declaration of each name. Several may be named init, or have no name.
+	starts map[string]int
 }
 
 // HasMutants reports whether the changed lines have any. A file that does not parse may.
@@ -38,10 +42,14 @@ func parse(path, text string, changed diff.Ranges) (*source, error) {
 	}
 	s := &source{path: path, text: text, lines: files.File(syntax.Pos()), syntax: syntax}
 	s.within = map[*mutant.Mutant][]ast.Node{}
+	s.starts = map[string]int{}
 	if ast.IsGenerated(syntax) {
 		return s, nil
 	}
 	for _, declaration := range syntax.Decls {
+		if _, seen := s.starts[s.nameOf(declaration)]; !seen {
+			s.starts[s.nameOf(declaration)] = s.offset(declaration.Pos())
+		}
 		ast.PreorderStack(declaration, nil, func(node ast.Node, around []ast.Node) bool {
 			if isLeftAlone(node, around) {
 				return false
@@ -87,13 +95,15 @@ func (s *source) mutate(node ast.Node, around []ast.Node) {
 		m := &mutant.Mutant{
 			Path: s.path, Source: s.text, Operator: operator, Start: s.offset(start), End: s.offset(end),
 			Replacement: replacement, Line: s.line(start), LastLine: s.line(end),
-			Function: s.nameOf(around[0]), FunctionStart: s.offset(around[0].Pos()),
+			Function: s.nameOf(around[0]), FunctionStart: s.starts[s.nameOf(around[0])],
 		}
 		if hasFunction(node) {
 			m.LastLine = m.Line // That one's lines have mutants of their own.
 		}
-		s.mutants = append(s.mutants, m)
 		s.within[m] = slices.Concat(around, []ast.Node{node}, within)
+		if canSwitch(s.within[m]) {
+			s.mutants = append(s.mutants, m)
+		}
 	}
 	swap := func(from token.Token, at token.Pos) {
 		for _, row := range swaps {

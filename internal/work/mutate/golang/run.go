@@ -1,24 +1,49 @@
 package golang
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"claude-foundation/contracts"
-	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/work/mutate/mutant"
 	"claude-foundation/internal/work/mutate/trial"
 	"claude-foundation/providers/runner"
-	gotest "claude-foundation/providers/runner/golang"
 )
 
 // Run makes the mutants of the request's files, and tries them.
 func Run(r mutant.Request, log io.Writer) ([]*mutant.Mutant, error) {
-	var mutants []*mutant.Mutant
-	var modules []*module
+	units := trial.OpenUnits()
+	modules, err := readModules(r)
+	if err != nil {
+		return nil, err
+	}
+	var all []*mutant.Mutant
+	for _, m := range modules {
+		if err := m.try(units, log); err != nil {
+			return nil, err
+		}
+		all = append(all, m.mutants...)
+	}
+	return all, units.Close()
+}
+
+// module is the changed files of one Go module.
+type module struct {
+	mutant.Request
+	dir     string
+	sources []*source
+	// mutants are in the order of their IDs.
+	mutants []*mutant.Mutant
+	call    call
+	env     []string
+}
+
+func readModules(r mutant.Request) (modules []*module, _ error) {
+	workdir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range r.Files {
 		absolute := filepath.Join(r.Root, filepath.FromSlash(file.Path))
 		text, err := os.ReadFile(absolute)
@@ -29,28 +54,24 @@ func Run(r mutant.Request, log io.Writer) ([]*mutant.Mutant, error) {
 		if err != nil {
 			return nil, err
 		}
-		mutants = append(mutants, s.mutants...)
 		dir := moduleFolder(r.Root, absolute)
-		if !slices.ContainsFunc(modules, func(m *module) bool { return m.dir == dir }) {
-			modules = append(modules, &module{root: r.Root, dir: dir})
+		i := slices.IndexFunc(modules, func(m *module) bool { return m.dir == dir })
+		if i < 0 {
+			i = len(modules)
+			env := append(runner.ParseEnv(os.Environ()).Unmet().List(), "PWD="+dir)
+			modules = append(modules, &module{Request: r, dir: dir, call: callOf(r, workdir), env: env})
 		}
-		m := modules[slices.IndexFunc(modules, func(m *module) bool { return m.dir == dir })]
-		m.sources = append(m.sources, s)
+		modules[i].add(s)
 	}
-	for i, m := range mutants {
-		m.ID = i + 1
+	return modules, nil
+}
+
+func (m *module) add(s *source) {
+	m.sources = append(m.sources, s)
+	for _, added := range s.mutants {
+		m.mutants = append(m.mutants, added)
+		added.ID = len(m.mutants)
 	}
-	var tests []*trial.Test
-	for _, m := range modules {
-		m.mutants, m.flags = mutants, flagsOf(r.Command)
-		m.env = append(runner.ParseEnv(os.Environ()).Unmet().List(), "PWD="+m.dir)
-		found, err := m.tests(r.Scratch, log)
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, found...)
-	}
-	return mutants, trial.Run(mutants, tests, log)
 }
 
 // moduleFolder is the nearest above a file that has a go.mod, or else the root.
@@ -64,27 +85,38 @@ func moduleFolder(root, file string) string {
 	return dir
 }
 
-// flags are those of the project's go test that the mutants' tests get too.
-type flags struct{ build, test []string }
-
-func flagsOf(command contracts.Command) (f flags) {
-	f.build = []string{"-buildvcs=false"} // To stamp a version, git would read every file.
-	for _, call := range shell.Calls(command, nil) {
-		subcommand, _, _ := gotest.Subcommand(call.Args[1:])
-		if filepath.Base(call.Args[0]) != "go" || subcommand != "test" {
-			continue
-		}
-		test := gotest.ParseTest(call.Args[1:], "")
-		for _, name := range []string{"tags", "race", "ldflags", "mod", "trimpath"} {
-			if value := test.Value(name); value != "" {
-				f.build = append(f.build, fmt.Sprintf("-%s=%s", name, value))
-			}
-		}
-		for _, name := range []string{"short", "skip"} {
-			if value := test.Value(name); value != "" {
-				f.test = append(f.test, fmt.Sprintf("-test.%s=%s", name, value))
-			}
-		}
+// try gives the module's mutants their fates. It builds only the tests whose earlier results do not suffice.
+func (m *module) try(units *trial.Units, log io.Writer) error {
+	binaries, err := m.list()
+	if err != nil {
+		return err
 	}
-	return f
+	for _, b := range binaries {
+		units.Reuse(&b.Suite)
+	}
+	binaries = slices.DeleteFunc(binaries, func(b *binary) bool { return !b.IsNeeded() })
+	if err := m.build(binaries); err != nil {
+		return err
+	}
+	var tests []*trial.Test
+	for _, b := range binaries {
+		// A test that a mutant makes panic leaves its temporary files behind.
+		if b.temporary, err = os.MkdirTemp("", "m"); err != nil {
+			return err
+		}
+		defer b.removeTemporary()
+	}
+	if err := m.measure(binaries, units.Folder, log); err != nil {
+		return err
+	}
+	for _, b := range binaries {
+		tests = append(tests, b.tests...)
+	}
+	if err := trial.Run(m.mutants, tests, m.Workers(), log); err != nil {
+		return err
+	}
+	for _, b := range binaries {
+		units.Record(&b.Suite, b.tests)
+	}
+	return nil
 }

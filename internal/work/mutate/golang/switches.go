@@ -96,28 +96,58 @@ func (s *source) switchFor(m *mutant.Mutant, file string) []insertion {
 		return s.lineDirective(claimed, start) + m.Apply(s.offset(start), s.offset(end))
 	}
 	nodes := s.within[m]
-	signature, body := innermostFunction(nodes)
+	depth, kind := placeOfSwitch(nodes)
+	node := nodes[depth]
 	// Outer switches open first, and close last.
-	around := func(depth int, open, end string) []insertion {
-		return []insertion{{nodes[depth].Pos(), 2*depth + 1, open}, {nodes[depth].End(), -depth, end}}
+	around := func(open, end string) []insertion {
+		open = fmt.Sprintf(open, m.ID, mutated(node.Pos(), node.End()))
+		return []insertion{{node.Pos(), 2*depth + 1, open}, {node.End(), -depth, end}}
 	}
-	for depth := len(nodes) - 1; ; depth-- {
+	switch kind {
+	case aroundCondition:
+		return around("(_mutant(%d) == 1 && (%s) || _mutantOn != %[1]d && (", "))")
+	case aroundStatement:
+		return around("if _mutant(%d) == 1 { %s } else { ", " }")
+	}
+	signature, body := innermostFunction(nodes)
+	call := s.lineDirective(claimed, body.Pos()) + s.callOfCopy(signature, mutated(body.Lbrace+1, body.Rbrace))
+	return []insertion{
+		{body.Lbrace + 1, 0, fmt.Sprintf("if _mutantOn == %d { %s }; ", m.ID, call)},
+		{node.Pos(), 2 * depth, fmt.Sprintf("_mutant(%d); ", m.ID)},
+	}
+}
+
+type switchKind int
+
+const (
+	aroundCondition switchKind = iota
+	aroundStatement
+	aroundBody
+)
+
+// placeOfSwitch finds, among the nodes around a mutant, its condition or else its statement.
+func placeOfSwitch(nodes []ast.Node) (depth int, kind switchKind) {
+	for depth = len(nodes) - 1; ; depth-- {
 		node, parent := nodes[depth], nodes[depth-1]
 		switch {
 		case isCondition(node, parent):
-			const open = "(_mutant(%d) == 1 && (%s) || _mutantOn != %[1]d && ("
-			return around(depth, fmt.Sprintf(open, m.ID, mutated(node.Pos(), node.End())), "))")
+			return depth, aroundCondition
 		case !isInList(node, parent):
 		case isSimple(node):
-			return around(depth, fmt.Sprintf("if _mutant(%d) == 1 { %s } else { ", m.ID, mutated(node.Pos(), node.End())), " }")
+			return depth, aroundStatement
 		default:
-			call := s.callOfCopy(signature, mutated(body.Lbrace+1, body.Rbrace))
-			return []insertion{
-				{body.Lbrace + 1, 0, fmt.Sprintf("if _mutantOn == %d { %s%s }; ", m.ID, s.lineDirective(claimed, body.Pos()), call)},
-				{node.Pos(), 2 * depth, fmt.Sprintf("_mutant(%d); ", m.ID)},
-			}
+			return depth, aroundBody
 		}
 	}
+}
+
+// canSwitch is false where a copy of the body would fail tests by itself, since it runs one call deeper.
+func canSwitch(nodes []ast.Node) bool {
+	if _, kind := placeOfSwitch(nodes); kind != aroundBody {
+		return true
+	}
+	_, body := innermostFunction(nodes)
+	return !dependsOnStack(body)
 }
 
 // callOfCopy runs a body in a function of its own, which keeps its labels and its results apart.

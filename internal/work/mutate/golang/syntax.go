@@ -143,3 +143,13 @@ func hasFunction(node ast.Node) bool {
 	}
 	return false
 }
+
+// dependsOnStack is true of a body that recovers from its caller's panic, or asks who called it.
+func dependsOnStack(body *ast.BlockStmt) (depends bool) {
+	ast.Inspect(body, func(node ast.Node) bool {
+		depends = depends || isNamed(node, "recover") || isNamed(node, "Caller") || isNamed(node, "Callers")
+		_, isInner := node.(*ast.FuncLit)
+		return !isInner
+	})
+	return depends
+}

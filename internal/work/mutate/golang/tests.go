@@ -5,11 +5,9 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,112 +15,121 @@ import (
 	"claude-foundation/internal/work/mutate/trial"
 )
 
-// tests builds the module's tests, and runs them with no mutant on, to learn what each reaches.
-func (m *module) tests(scratch string, log io.Writer) (_ []*trial.Test, err error) {
-	if m.scratch, err = os.MkdirTemp(scratch, "go"); err != nil {
-		return nil, err
-	}
-	binaries, err := m.build()
-	if err != nil {
-		return nil, err
-	}
-	found := make([][]*trial.Test, len(binaries))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, b := range binaries {
-		group.Go(func() (err error) {
-			s := &suite{binary: b, module: m, log: log}
-			found[i], err = s.measure()
-			return err
-		})
-	}
-	err = group.Wait()
-	return slices.Concat(found...), err
-}
-
-// suite is a test binary that is being measured.
-type suite struct {
+// group is the tests of a binary that share a process: one, unless starting it is slow.
+type group struct {
 	*binary
-	module  *module
-	log     io.Writer
-	running sync.Mutex
+	// names is nil for all of them.
+	names []string
+	// passed is nil until they have.
+	passed *trial.Test
 }
 
 // startingTime is about how long may go into starting one binary again and again.
 // Where TestMain is slow, tests share a process to keep within it.
 const startingTime = 3 * time.Second
 
-// measure gives the tests that pass. Those that fail alone may need the others, so then the whole is tried too.
-func (s *suite) measure() ([]*trial.Test, error) {
-	names, start, err := s.names()
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	processes := max(int(startingTime/max(start, time.Millisecond)), 1)
-	var tests []*trial.Test
-	var failed []string
-	for group := range slices.Chunk(names, (len(names)+processes-1)/processes) {
-		test, err := s.run(strings.Join(group, ", "), "-test.run=^("+strings.Join(group, "|")+")$")
-		switch {
-		case err != nil:
-			return nil, err
-		case test == nil:
-			failed = append(failed, group...)
-		default:
-			tests = append(tests, test)
+// measure runs the tests with no mutant on, and gives each binary those that pass, with what they reach.
+// Folder is for the files that they write to this process.
+func (m *module) measure(binaries []*binary, folder string, log io.Writer) error {
+	var groups []*group
+	for _, b := range binaries {
+		names, start, err := m.names(b, folder, log)
+		if err != nil {
+			return err
+		}
+		processes := max(int(startingTime/max(start, time.Millisecond)), 1)
+		for chunk := range slices.Chunk(names, max((len(names)+processes-1)/processes, 1)) {
+			groups = append(groups, &group{binary: b, names: chunk})
 		}
 	}
-	if len(failed) == 0 {
-		return tests, nil
+	// A test that fails beside others may pass alone.
+	for _, workers := range slices.Compact([]int{m.Workers(), 1}) {
+		if err := m.runGroups(groups, workers, folder); err != nil {
+			return err
+		}
 	}
-	whole, err := s.run(s.pkg)
-	if whole == nil {
-		fmt.Fprintf(s.log, "these tests of %s fail with no mutant, and kill none: %s\n", s.pkg, strings.Join(failed, ", "))
-		return tests, err
+	failed := map[*binary][]string{}
+	for _, g := range groups {
+		if g.passed == nil {
+			failed[g.binary] = append(failed[g.binary], g.names...)
+		} else {
+			g.tests = append(g.tests, g.passed)
+		}
 	}
-	return append(tests, whole), nil
+	// One that fails alone may need the tests before it.
+	for b, names := range failed {
+		whole := &group{binary: b}
+		if err := m.run(whole, folder); err != nil {
+			return err
+		}
+		if whole.passed == nil {
+			fmt.Fprintf(log, "these tests of %s fail with no mutant, and kill none: %s\n", b.Name, strings.Join(names, ", "))
+		} else {
+			b.tests = append(b.tests, whole.passed)
+		}
+	}
+	return nil
 }
 
-func (s *suite) process(args ...string) trial.Process {
-	argv := slices.Concat([]string{s.path, "-test.paniconexit0", "-test.failfast"}, s.module.flags.test, args)
-	return trial.Process{Argv: argv, Dir: s.dir, Env: s.module.env}.With("PWD=" + s.dir)
+// runGroups runs those that have not passed.
+func (m *module) runGroups(groups []*group, workers int, folder string) error {
+	var running errgroup.Group
+	running.SetLimit(workers)
+	for _, g := range groups {
+		if g.passed == nil {
+			running.Go(func() error { return m.run(g, folder) })
+		}
+	}
+	return running.Wait()
+}
+
+func (m *module) process(b *binary, args ...string) trial.Process {
+	argv := slices.Concat([]string{b.path, "-test.paniconexit0", "-test.failfast"}, m.call.testFlags, args)
+	return trial.Process{Argv: argv, Dir: b.dir, Env: m.env, Suite: &b.Suite}.With("PWD="+b.dir, "TMPDIR="+b.temporary)
 }
 
 // names lists the tests, and says how long the binary takes to start.
-func (s *suite) names() (names []string, start time.Duration, err error) {
-	output, err := os.Create(s.path + ".list")
+func (m *module) names(b *binary, folder string, log io.Writer) (names []string, start time.Duration, err error) {
+	output, err := os.CreateTemp(folder, "names")
 	if err != nil {
 		return nil, 0, err
 	}
 	defer output.Close()
-	ended, err := s.process("-test.list=.").Run(trial.Usage{}, output)
+	ended, err := m.process(b, "-test.list=.").Run(trial.Usage{}, output)
 	if err != nil {
 		return nil, 0, err
 	}
 	text, err := os.ReadFile(output.Name())
 	if !ended.Passed {
-		fmt.Fprintf(s.log, "the tests of %s do not start, and kill no mutant:\n%s", s.pkg, text)
+		fmt.Fprintf(log, "the tests of %s do not start, and kill no mutant:\n%s", b.Name, text)
 		return nil, 0, nil
 	}
 	return regexp.MustCompile(`(?m)^(Test|Example|Fuzz)[\pL\pN_]*$`).FindAllString(string(text), -1), ended.Time, err
 }
 
-// run gives nil if the tests fail.
-func (s *suite) run(name string, args ...string) (*trial.Test, error) {
-	reached := s.path + ".reached"
-	if err := os.WriteFile(reached, nil, 0o600); err != nil {
-		return nil, err
+func (m *module) run(g *group, folder string) error {
+	reached, err := os.CreateTemp(folder, "reached")
+	if err != nil {
+		return err
 	}
-	process := s.process(args...)
-	ended, err := process.With(reachVariable+"="+reached).Run(trial.Usage{}, nil)
+	defer reached.Close()
+	test := &trial.Test{Name: g.Name, Process: m.process(g.binary)}
+	if g.names != nil {
+		test.Name += "." + strings.Join(g.names, ",")
+		test.Process = m.process(g.binary, "-test.run=^("+strings.Join(g.names, "|")+")$")
+	}
+	ended, err := test.With(reachVariable+"="+reached.Name()).Run(trial.Usage{}, nil)
 	if err != nil || !ended.Passed {
-		return nil, err
+		return err
 	}
-	test := &trial.Test{Name: name, Process: process, Usual: ended.Usage, Suite: &s.running}
-	ids, err := os.ReadFile(reached)
+	ids, err := io.ReadAll(reached)
 	for _, word := range slices.Compact(slices.Sorted(strings.FieldsSeq(string(ids)))) {
 		id, _ := strconv.Atoi(word)
-		test.Reaches = append(test.Reaches, id)
+		if 0 < id && id <= len(m.mutants) && g.Lacks(m.mutants[id-1]) {
+			test.Reaches = append(test.Reaches, id)
+		}
 	}
-	return test, err
+	test.Usual = ended.Usage
+	g.passed = test
+	return err
 }

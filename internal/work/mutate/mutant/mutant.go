@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -12,13 +13,28 @@ import (
 	"claude-foundation/internal/repo/diff"
 )
 
+// Version rises whenever the same lines would get other mutants or other fates, so that older runs go stale.
+const Version = "2"
+
 // Request says what one run is to mutate.
 type Request struct {
 	// Root is the checkout, and Scratch a folder outside it.
 	Root, Scratch string
 	// Command runs the project's tests, from the working folder.
 	Command contracts.Command
-	Files   []File
+	// OnlyNamedTests is true if no other tests may be tried than those that the command names.
+	OnlyNamedTests bool
+	// OneAtATime is true if the tests share something, such as a database.
+	OneAtATime bool
+	Files      []File
+}
+
+// Workers is how many test processes may run at once.
+func (r Request) Workers() int {
+	if r.OneAtATime {
+		return 1
+	}
+	return runtime.GOMAXPROCS(0)
 }
 
 // File is the changed lines of a source file.
@@ -63,12 +79,25 @@ type Mutant struct {
 	Replacement string
 	// Line and LastLine are those of which one must have changed for the mutant to be made.
 	Line, LastLine int
-	// Function names the one that it lies in, which begins at the byte FunctionStart.
+	// Function names the one that it lies in, and the first of that name begins at the byte FunctionStart.
 	Function      string
 	FunctionStart int
 
 	Fate Fate
+	// Killer names the test that killed it, if that is known.
+	Killer string
+	// Doubt says why a failure with it was no kill.
+	Doubt string
 }
+
+// IsOpen is true of a mutant that compiles, and that no test has killed.
+func (m *Mutant) IsOpen() bool { return m.Fate == "" || m.Fate == Uncovered || m.Fate == Survived }
+
+// IsKilled is true of a mutant that a test failed on, or hung on.
+func (m *Mutant) IsKilled() bool { return m.Fate == Killed || m.Fate == TimedOut }
+
+// Column is that of its first byte, from 1.
+func (m *Mutant) Column() int { return m.Start - m.lineStart() + 1 }
 
 // mostPerLine keeps a dense line from costing more than it tells.
 const mostPerLine = 3

@@ -53,6 +53,7 @@ class Source:
     def __init__(self, path, text):
         self.path, self.text, self.mutants = path, text.encode(), []
         self.starts = [0, 0]
+        self.first_named = {}
         for line in self.text.splitlines(True):
             self.starts.append(self.starts[-1] + len(line))
         self.visit(ast.parse(text, path), None, None)
@@ -74,13 +75,16 @@ class Source:
         if isinstance(node, ast.stmt):
             statement = node
         for operator, (start, end), replacement in self.edits(node) if function else ():
+            if replacement[0].isalpha() and self.text[start - 1:start].isalpha():
+                replacement = " " + replacement  # as after the keyword in return"text"
             self.mutants.append({
                 "Path": self.path, "Operator": operator, "Start": start, "End": end, "Replacement": replacement,
                 "Line": self.text.count(b"\n", 0, start) + 1, "LastLine": self.text.count(b"\n", 0, end) + 1,
-                "Function": function.name, "FunctionStart": self.span(function)[0],
+                "Function": function.name, "FunctionStart": self.first_named[function.name],
                 "Statement": place_of(self.path, statement),
             })
         if isinstance(node, FUNCTIONS):
+            self.first_named.setdefault(node.name, self.span(node)[0])
             function, children = node, node.body
         else:
             children = [child for child in ast.iter_child_nodes(node) if child is not getattr(node, "annotation", None)]

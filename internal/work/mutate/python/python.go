@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/work/mutate/mutant"
@@ -89,7 +88,7 @@ func Run(r mutant.Request, log io.Writer) ([]*mutant.Mutant, error) {
 		}
 		tests = append(tests, found...)
 	}
-	return mutants, trial.Run(mutants, tests, log)
+	return mutants, trial.Run(mutants, tests, r.Workers(), log)
 }
 
 // surveyAll runs the project's command. Tests that fail there only kill no mutant.
@@ -144,7 +143,6 @@ func (s survey) selections(folder string, nth int, inStatement map[string][]int)
 		}
 	}
 	var selections []*trial.Test
-	suite := &sync.Mutex{}
 	for key, ids := range reached {
 		names, file := strings.Split(key, "\x00"), "tests-"+strconv.Itoa(nth)+"-"+strconv.Itoa(ids[0])
 		if err := mutant.WriteJSON(filepath.Join(folder, file), names); err != nil {
@@ -157,8 +155,11 @@ func (s survey) selections(folder string, nth int, inStatement map[string][]int)
 			return nil, err
 		}
 		if ended.Passed {
-			name := "one of " + strings.Join(names, ", ")
-			selections = append(selections, &trial.Test{Name: name, Process: process, Usual: ended.Usage, Reaches: ids, Suite: suite})
+			name := names[0]
+			if len(names) > 1 {
+				name = fmt.Sprintf("one of %d tests such as %s", len(names), name)
+			}
+			selections = append(selections, &trial.Test{Name: name, Process: process, Usual: ended.Usage, Reaches: ids})
 		}
 	}
 	return selections, nil

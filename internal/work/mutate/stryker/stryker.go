@@ -2,20 +2,19 @@
 package stryker
 
 import (
-	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/work/mutate/mutant"
-	"claude-foundation/providers/report"
+	"claude-foundation/providers"
 	"claude-foundation/providers/runner"
 )
 
@@ -23,7 +22,7 @@ import (
 const configuration = `import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 
-const { command, settings } = %s;
+const { command, ignored, ...settings } = %s;
 const file = fs.readdirSync(".").find((name) => /^\.?stryker\.(conf|config)\.(json|[cm]?js)$/.test(name));
 let own = {};
 if (file) {
@@ -33,20 +32,37 @@ export default {
   commandRunner: { command },
   ...own,
   ...settings,
+  ignorePatterns: [...ignored, ...(own.ignorePatterns ?? [])],
   reporters: ["json", "progress-append-only"],
   thresholds: { break: null },
   incremental: false,
   inPlace: false,
+  cleanTempDir: "always",
 };
 `
 
 type settings struct {
+	Command string   `json:"command"`
+	Ignored []string `json:"ignored"`
+
 	Mutate       []string `json:"mutate"`
-	TempDirName  string   `json:"tempDirName"`
+	Concurrency  int      `json:"concurrency,omitzero"`
+	LinksModules bool     `json:"symlinkNodeModules"`
 	JSONReporter struct {
 		FileName string `json:"fileName"`
 	} `json:"jsonReporter"`
 }
+
+// stryker is the project's, started in dir.
+type stryker struct {
+	mutant.Request
+	program, dir string
+	settings     settings
+	log          io.Writer
+}
+
+var errAbsent = errors.New("JavaScript and TypeScript are mutated by Stryker, which the project lacks\n" +
+	providers.MutateNext + "npm install --save-dev @stryker-mutator/core")
 
 // Run has Stryker make and try the mutants of the request's files.
 func Run(r mutant.Request, log io.Writer) ([]*mutant.Mutant, error) {
@@ -54,37 +70,74 @@ func Run(r mutant.Request, log io.Writer) ([]*mutant.Mutant, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := installed(r.Root, dir)
-	if program == "" {
-		return nil, fmt.Errorf("JavaScript and TypeScript are mutated by Stryker, which the project lacks: %s",
-			"run `npm install --save-dev @stryker-mutator/core`")
+	s := &stryker{Request: r, program: installed(r.Root, dir), dir: dir, log: log}
+	if s.program == "" {
+		return nil, errAbsent
 	}
-	s := settings{TempDirName: filepath.Join(r.Scratch, "stryker")}
-	s.JSONReporter.FileName = filepath.Join(r.Scratch, "stryker.json")
-	for _, file := range r.Files {
-		relative, err := filepath.Rel(dir, filepath.Join(r.Root, file.Path))
+	s.settings = settings{Command: r.Command.String()}
+	s.settings.JSONReporter.FileName = filepath.Join(r.Scratch, "stryker.json")
+	if r.OneAtATime {
+		s.settings.Concurrency = 1
+	}
+	// The run is bound to all that Stryker copies, and its search for node_modules folders reads git's data.
+	// Few tests need the documents, or any such folder but those above the copy. If they fail, they get all.
+	s.settings.Ignored = []string{"**/*.md", contracts.EvidenceFile, contracts.ExecutionFile}
+	all, err := s.try(r.Files)
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		s.settings.Ignored, s.settings.LinksModules = []string{}, true
+		all, err = s.try(r.Files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	mutants := choose(all, r.Files)
+	return mutants, s.confirm(mutants)
+}
+
+// confirm tries the killed mutants again, one at a time. Stryker first runs the tests with no mutant, and gives up
+// if one fails. So a kill is a pass without the mutant and a failure with it, twice.
+func (s *stryker) confirm(mutants []*mutant.Mutant) error {
+	killed := slices.DeleteFunc(slices.Clone(mutants), func(m *mutant.Mutant) bool { return !m.IsKilled() })
+	if len(killed) == 0 {
+		return nil
+	}
+	fmt.Fprintf(s.log, "%schecking %s\n", providers.MutantProgress, providers.Plural(len(killed), "failure"))
+	s.settings.Concurrency = 1
+	again, err := s.try(linesOf(killed))
+	for _, m := range killed {
+		killsAgain := func(other *mutant.Mutant) bool { return other.IsKilled() && isSame(m, other) }
+		if !slices.ContainsFunc(again, killsAgain) {
+			m.Fate, m.Doubt = mutant.Survived, "a test failed with it once, but not again"
+		}
+	}
+	return err
+}
+
+// try runs Stryker once.
+func (s *stryker) try(files []mutant.File) ([]*mutant.Mutant, error) {
+	s.settings.Mutate = nil
+	for _, file := range files {
+		relative, err := filepath.Rel(s.dir, filepath.Join(s.Root, file.Path))
 		// Stryker would pass over such a file in silence.
 		if err != nil || !filepath.IsLocal(relative) || strings.ContainsAny(relative, "*?[]{}!") {
 			return nil, fmt.Errorf("from the folder of the tests, Stryker cannot be given the lines of %s", file.Path)
 		}
 		for _, lines := range file.Lines {
-			s.Mutate = append(s.Mutate, fmt.Sprintf("%s:%d-%d", filepath.ToSlash(relative), lines.First, lines.Last))
+			pattern := fmt.Sprintf("%s:%d-%d", filepath.ToSlash(relative), lines.First, lines.Last)
+			s.settings.Mutate = append(s.settings.Mutate, pattern)
 		}
 	}
-	given, _ := json.Marshal(struct { // It has only strings.
-		Command  string   `json:"command"`
-		Settings settings `json:"settings"`
-	}{r.Command.String(), s})
-	file := filepath.Join(r.Scratch, "stryker.config.mjs")
+	given, _ := json.Marshal(s.settings) // It has only strings and a number.
+	file := filepath.Join(s.Scratch, "stryker.config.mjs")
 	if err := os.WriteFile(file, fmt.Appendf(nil, configuration, given), 0o600); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, "run", file)
-	cmd.Env, cmd.Stdout, cmd.Stderr = runner.ParseEnv(os.Environ()).Unmet().List(), log, log
+	cmd := exec.Command(s.program, "run", file)
+	cmd.Env, cmd.Stdout, cmd.Stderr = runner.ParseEnv(os.Environ()).Unmet().List(), s.log, s.log
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("stryker: %w", err)
 	}
-	return read(s.JSONReporter.FileName, r.Root, dir)
+	return read(s.settings.JSONReporter.FileName, s.Root, s.dir)
 }
 
 // installed is the nearest Stryker within the root, or empty.
@@ -95,43 +148,4 @@ func installed(root, dir string) string {
 		}
 	}
 	return ""
-}
-
-func read(file, root, dir string) (mutants []*mutant.Mutant, _ error) {
-	var document report.StrykerReport
-	encoded, err := os.ReadFile(file)
-	if err := cmp.Or(err, json.Unmarshal(encoded, &document)); err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(document.Files)) {
-		path, _ := filepath.Rel(root, filepath.Join(dir, name)) // Both are absolute.
-		content, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return nil, err
-		}
-		source := string(content)
-		for _, m := range document.Files[name].Mutants {
-			mutants = append(mutants, &mutant.Mutant{
-				Path: filepath.ToSlash(path), Source: source, Operator: m.Mutator, Replacement: m.Replacement,
-				Start: offsetOf(source, m.Location.Start), End: offsetOf(source, m.Location.End),
-				Line: m.Location.Start.Line, Fate: mutant.Fate(m.Status),
-			})
-		}
-	}
-	return mutants, nil
-}
-
-// offsetOf finds a position's byte. Columns count UTF-16 units.
-func offsetOf(source string, at report.StrykerPosition) int {
-	line, column := 1, 1
-	for offset, r := range source {
-		if line > at.Line || line == at.Line && column >= at.Column {
-			return offset
-		}
-		column += utf16.RuneLen(r)
-		if r == '\n' {
-			line, column = line+1, 1
-		}
-	}
-	return len(source)
 }

@@ -1,10 +1,13 @@
 package trial
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"time"
+
+	"claude-foundation/internal/host/proc"
 )
 
 // Process is a program to start, with its whole environment.
@@ -12,6 +15,8 @@ type Process struct {
 	Argv []string
 	Dir  string
 	Env  []string
+	// Suite, if set, is the one whose results depend on the files that the process uses.
+	Suite *Suite `json:"-"`
 }
 
 // Usage is what a process took, or may take. As a limit, a zero field means none.
@@ -45,12 +50,12 @@ func (p Process) Run(limit Usage, output *os.File) (Ending, error) {
 	if output != nil {
 		cmd.Stdout, cmd.Stderr = output, output
 	}
-	startGroup(cmd)
-	start := time.Now()
-	if err := cmd.Start(); err != nil {
+	cmd.SysProcAttr = proc.OwnGroup()
+	if err := p.Suite.Do(cmd.Start); err != nil {
 		return Ending{}, err
 	}
-	defer killGroup(cmd.Process)
+	start := time.Now()
+	defer proc.KillGroup(cmd.Process)
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	ticker := time.NewTicker(checkEvery)
@@ -65,8 +70,16 @@ func (p Process) Run(limit Usage, output *os.File) (Ending, error) {
 			ended.Memory = max(ended.Memory, residentBytes(cmd.Process.Pid))
 			if limit.Time > 0 && time.Since(start) > limit.Time || limit.Memory > 0 && ended.Memory > limit.Memory {
 				ended.Stopped = true
-				killGroup(cmd.Process)
+				proc.KillGroup(cmd.Process)
 			}
 		}
 	}
+}
+
+// residentBytes is zero on a system with no /proc.
+func residentBytes(pid int) int64 {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	var size, pages int64
+	_, _ = fmt.Sscan(string(text), &size, &pages)
+	return pages * int64(os.Getpagesize())
 }

@@ -1,15 +1,15 @@
 // Package trial runs tests against mutants, and decides each mutant's fate.
+//
+// First the mutants run side by side, each until a test fails. Tests may be flaky, or share a file or
+// a port, so each failure is then confirmed with nothing else running.
 package trial
 
 import (
 	"cmp"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
-	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,27 +18,41 @@ import (
 	"claude-foundation/providers"
 )
 
-// Variable tells a test process the ID of the mutant to turn on.
-const Variable = "FOUNDATION_MUTANT"
-
-// Test is one or more tests that run in one process, and have passed with no mutant on.
-type Test struct {
-	Name string
-	Process
-	// Usual is what that run took.
-	Usual Usage
-	// Reaches has the IDs of the mutants whose code it ran.
-	Reaches []int
-	// Suite is held while it runs. The tests of one suite may share files and ports.
-	Suite *sync.Mutex
-
-	// flaky is true once it has failed with no mutant on.
-	flaky  atomic.Bool
-	vetted bool
+// attempt is a mutant, and the tests that reach it, quickest first.
+type attempt struct {
+	*mutant.Mutant
+	tests []*Test
+	// passed counts the first of them, which do not kill it. The next one has failed with it.
+	passed int
+	// stopped is true if that failure was by a limit.
+	stopped bool
 }
 
-// Run gives each mutant that is not invalid its fate, and writes its progress to log.
-func Run(mutants []*mutant.Mutant, tests []*Test, log io.Writer) error {
+// Run gives each mutant that is still open its fate, with that many processes at once. It writes its progress to log.
+func Run(mutants []*mutant.Mutant, tests []*Test, workers int, log io.Writer) error {
+	attempts := attemptsOf(mutants, tests)
+	if err := each(attempts, workers, newProgress(log, "mutants"), (*attempt).search); err != nil {
+		return err
+	}
+	for {
+		unsure := slices.DeleteFunc(slices.Clone(attempts), (*attempt).isSure)
+		if len(unsure) == 0 {
+			break
+		}
+		if err := each(unsure, 1, newProgress(log, "failures checked"), (*attempt).confirm); err != nil {
+			return err
+		}
+		for _, test := range tests {
+			if err := test.retryIfDisturbed(attempts); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// attemptsOf leaves out the mutants that no test reaches.
+func attemptsOf(mutants []*mutant.Mutant, tests []*Test) (attempts []*attempt) {
 	tests = slices.Clone(tests)
 	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(a.Usual.Time, b.Usual.Time) })
 	reaching := map[int][]*Test{}
@@ -47,121 +61,110 @@ func Run(mutants []*mutant.Mutant, tests []*Test, log io.Writer) error {
 			reaching[id] = append(reaching[id], test)
 		}
 	}
-	var open []*attempt
 	for _, m := range mutants {
-		if m.Fate != mutant.Invalid {
-			open = append(open, &attempt{Mutant: m, tests: reaching[m.ID]})
+		m.Fate = cmp.Or(m.Fate, mutant.Uncovered)
+		if m.IsOpen() && len(reaching[m.ID]) > 0 {
+			m.Fate = mutant.Survived
+			attempts = append(attempts, &attempt{Mutant: m, tests: reaching[m.ID]})
 		}
 	}
-	all := open
-	for len(open) > 0 {
-		if err := tryAll(open, log); err != nil {
+	return attempts
+}
+
+// search runs the remaining tests until one fails.
+func (a *attempt) search() error {
+	for ; a.passed < len(a.tests); a.passed++ {
+		test := a.tests[a.passed]
+		if test.flaky {
+			continue
+		}
+		ended, err := test.run(a.ID, test.limit(quickly))
+		if err != nil || !ended.Passed {
+			a.stopped = ended.Stopped
 			return err
-		}
-		// A test that turned out to be flaky loses the kills that it had.
-		open = slices.DeleteFunc(slices.Clone(all), func(a *attempt) bool { return a.killer == nil || !a.killer.flaky.Load() })
-	}
-	for _, test := range tests {
-		if test.flaky.Load() {
-			fmt.Fprintf(log, "%s is flaky, and kills no mutant\n", test.Name)
 		}
 	}
 	return nil
 }
 
-// attempt is a mutant, and the tests that reach it, quickest first.
-type attempt struct {
-	*mutant.Mutant
-	tests  []*Test
-	killer *Test
+// confirm checks the failure that the search found. If that is no kill, it searches on.
+func (a *attempt) confirm() (err error) {
+	for a.passed < len(a.tests) {
+		test := a.tests[a.passed]
+		if a.Fate, err = test.confirm(a.ID); err != nil {
+			return err
+		}
+		if a.Fate != mutant.Survived {
+			a.Killer = test.Name
+			return nil
+		}
+		if test.flaky {
+			a.Doubt = test.Name + " failed with it, but is flaky"
+		} else if !a.stopped {
+			test.disturbed = true
+		}
+		a.passed++
+		if err := a.search(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func tryAll(attempts []*attempt, log io.Writer) error {
+// isSure is false while a failure is unconfirmed, and for a kill by a test that has since turned out to be flaky.
+func (a *attempt) isSure() bool {
+	return a.passed == len(a.tests) || a.Fate != mutant.Survived && !a.tests[a.passed].flaky
+}
+
+// retryIfDisturbed doubts a test's passes too, once one of its failures did not repeat alone.
+// Another process may have written what the test was looking for.
+func (t *Test) retryIfDisturbed(attempts []*attempt) error {
+	if !t.disturbed || t.retried {
+		return nil
+	}
+	t.retried = true
+	for _, a := range attempts {
+		if a.passed < len(a.tests) || !slices.Contains(a.tests, t) {
+			continue
+		}
+		a.tests = append(a.tests, t)
+		if err := a.search(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func each(attempts []*attempt, workers int, done *progress, do func(*attempt) error) error {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var logging sync.Mutex
-	done := 0
+	group.SetLimit(workers)
 	for _, a := range attempts {
 		group.Go(func() error {
-			err := a.try()
-			logging.Lock()
-			defer logging.Unlock()
-			done++
-			fmt.Fprintf(log, "%s%d of %d: %s:%d %s %s\n",
-				providers.MutantProgress, done, len(attempts), a.Path, a.Line, a.Operator, a.Fate)
-			return err
+			defer done.add(len(attempts))
+			return do(a)
 		})
 	}
 	return group.Wait()
 }
 
-func (a *attempt) try() (err error) {
-	a.Fate, a.killer = mutant.Uncovered, nil
-	for _, test := range a.tests {
-		if a.Fate, err = test.against(a.ID); err != nil {
-			return err
-		}
-		if a.Fate != mutant.Survived {
-			a.killer = test
-			break
-		}
-	}
-	return nil
+// progress writes lines such as "3 of 20 mutants" to the log, a few each second at most.
+type progress struct {
+	log  io.Writer
+	what string
+
+	mu      sync.Mutex
+	done    int
+	written time.Time
 }
 
-// against runs the test on a mutant. A kill is two failures with the mutant, and then a pass without it.
-func (t *Test) against(id int) (mutant.Fate, error) {
-	t.Suite.Lock()
-	defer t.Suite.Unlock()
-	if t.flaky.Load() {
-		return mutant.Survived, nil
-	}
-	var ended Ending
-	for patience := 1; patience <= 2; patience++ {
-		var err error
-		ended, err = t.run(id, patience)
-		if err != nil || ended.Passed {
-			return mutant.Survived, err
-		}
-	}
-	if err := t.checkUnmutated(); err != nil || t.flaky.Load() {
-		return mutant.Survived, err
-	}
-	if ended.Stopped {
-		return mutant.TimedOut, nil
-	}
-	return mutant.Killed, nil
-}
+func newProgress(log io.Writer, what string) *progress { return &progress{log: log, what: what} }
 
-// A test's first kill is checked by further runs, as many as fit in the time.
-const (
-	vettingRuns = 5
-	vettingTime = 500 * time.Millisecond
-)
-
-// checkUnmutated marks the test as flaky if it fails with no mutant on.
-func (t *Test) checkUnmutated() error {
-	const patience = 10
-	start := time.Now()
-	for range vettingRuns {
-		ended, err := t.run(0, patience)
-		if err != nil || !ended.Passed {
-			t.flaky.Store(true)
-			return err
-		}
-		if t.vetted || time.Since(start) > vettingTime {
-			break
-		}
+func (p *progress) add(all int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done++
+	if p.done == all || time.Since(p.written) > 250*time.Millisecond {
+		p.written = time.Now()
+		fmt.Fprintf(p.log, "%s%d of %d %s\n", providers.MutantProgress, p.done, all, p.what)
 	}
-	t.vetted = true
-	return nil
-}
-
-// run takes its limits from the unmutated run. Patience multiplies the time.
-func (t *Test) run(id, patience int) (Ending, error) {
-	limit := Usage{
-		Time:   time.Duration(patience) * (3*t.Usual.Time + 300*time.Millisecond),
-		Memory: 2*t.Usual.Memory + 512<<20,
-	}
-	return t.With(Variable+"="+strconv.Itoa(id)).Run(limit, nil)
 }
