@@ -83,6 +83,15 @@ bench: build $(TURBO)
 bench-units: build
 	go run ./internal/dev/bench -tool $(BINARY) -project $(PROJECT) $(BENCH)
 
+# Times mutation of the Go module in the folder PROJECT beside gremlins or, with BENCH='-commits 50', over its history.
+GREMLINS := $(TOOLS)/bin/gremlins
+.PHONY: bench-mutation
+bench-mutation: build $(GREMLINS)
+	go run ./internal/dev/bench -tool $(BINARY) -project $(PROJECT) -gremlins $(GREMLINS) $(BENCH)
+
+$(GREMLINS):
+	GOBIN=$(@D) go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
+
 # Long runs of the tests in docs/reliability.md. Episodes of the model run side by side, one for each processor.
 STEPS ?= 100000
 KILLS ?= 1000

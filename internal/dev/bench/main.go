@@ -37,6 +37,8 @@ func main() {
 	project := flag.String("project", "", "time instead prove beside go test, on a copy of the Go module in this folder")
 	edits := flag.Int("edits", 20, "functions to edit in that module")
 	seed := flag.Uint64("seed", 1, "picks those functions")
+	gremlins := flag.String("gremlins", "", "time instead the mutation of that module beside this program")
+	commits := flag.Int("commits", 0, "time instead the mutation of this many of that module's commits")
 	flag.Parse()
 
 	b.tool, b.turbo = must(filepath.Abs(b.tool)), must(filepath.Abs(b.turbo))
@@ -45,6 +47,14 @@ func main() {
 		defer os.RemoveAll(b.dir)
 	}
 	b.isolate()
+	if *commits > 0 {
+		b.overCommits(*project, *commits)
+		return
+	}
+	if *gremlins != "" {
+		b.besideGremlins(*project, *gremlins)
+		return
+	}
 	if *project != "" {
 		b.units(*project, *edits, *seed)
 		return
