@@ -79,6 +79,7 @@ bench: build $(TURBO)
 	go run ./internal/dev/bench -tool $(BINARY) -turbo $(TURBO)/*/bin/turbo $(BENCH)
 
 # Times prove beside go test, after edits to the Go module in the folder PROJECT.
+# With BENCH='-history 50', it replays the commits of any repository there, beside full runs.
 .PHONY: bench-units
 bench-units: build
 	go run ./internal/dev/bench -tool $(BINARY) -project $(PROJECT) $(BENCH)

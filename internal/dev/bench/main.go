@@ -39,6 +39,10 @@ func main() {
 	seed := flag.Uint64("seed", 1, "picks those functions")
 	gremlins := flag.String("gremlins", "", "time instead the mutation of that module beside this program")
 	commits := flag.Int("commits", 0, "time instead the mutation of this many of that module's commits")
+	replayed := flag.Int("history", 0, "replay instead this many commits of the git repository in -project")
+	var tests suite
+	flag.StringVar(&tests.command, "command", "go test ./...", "that repository's test command")
+	flag.StringVar(&tests.setup, "setup", "", "what installs its dependencies")
 	flag.Parse()
 
 	b.tool, b.turbo = must(filepath.Abs(b.tool)), must(filepath.Abs(b.turbo))
@@ -47,28 +51,31 @@ func main() {
 		defer os.RemoveAll(b.dir)
 	}
 	b.isolate()
-	if *commits > 0 {
-		b.overCommits(*project, *commits)
-		return
-	}
-	if *gremlins != "" {
-		b.besideGremlins(*project, *gremlins)
-		return
-	}
 	if *project != "" {
+		b.shareDownloads()
+	}
+	switch {
+	case *commits > 0:
+		b.overCommits(*project, *commits)
+	case *gremlins != "":
+		b.besideGremlins(*project, *gremlins)
+	case *replayed > 0:
+		b.replay(must(filepath.Abs(*project)), *replayed, tests)
+	case *project != "":
 		b.units(*project, *edits, *seed)
-		return
-	}
-	if *wide {
+	case *wide:
 		b.wide(*only)
-		return
+	default:
+		b.besideTurborepo(*sizes, *only)
 	}
+}
 
+func (b *bench) besideTurborepo(sizes, only string) {
 	fmt.Println("| work | files | ms | against | ms | times faster | peak MiB | against |\n|---|--:|--:|---|--:|--:|--:|--:|")
-	for size := range strings.SplitSeq(*sizes, ",") {
+	for size := range strings.SplitSeq(sizes, ",") {
 		var origin *origin
 		for _, c := range cases {
-			if strings.Contains(c.name, *only) && (c.sizes == nil || slices.Contains(c.sizes, size)) {
+			if strings.Contains(c.name, only) && (c.sizes == nil || slices.Contains(c.sizes, size)) {
 				if origin == nil {
 					origin = b.origin(size)
 				}

@@ -97,8 +97,6 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 // mutationFolder makes one with contracts that ask for mutation alone.
 func (b *bench) mutationFolder() string {
-	modules := must(exec.Command("go", "env", "GOMODCACHE").Output())
-	b.env = append(b.env, "GOMODCACHE="+strings.TrimSpace(string(modules)), "GOPROXY="+os.Getenv("GOPROXY"), "CGO_ENABLED=0")
 	dir := must(os.MkdirTemp(b.dir, "project-"))
 	write(dir, "evidence.yaml", "version: 2\nclaims:\n  - {id: works, scenario: It works, impact: low, capabilities: [mutation]}\n")
 	write(dir, "execution.yaml", "version: 1\nproviders:\n  test: {capability: test, command: go test ./...}\n")

@@ -25,19 +25,13 @@ func (c *spent) add(more spent) { c.wall, c.cpu = c.wall+more.wall, c.cpu+more.c
 
 // units times prove beside go test ./... on a copy of a Go module, whose tests must pass.
 func (b *bench) units(project string, edits int, seed uint64) {
-	modules := must(exec.Command("go", "env", "GOMODCACHE").Output())
-	b.env = append(b.env, "GOMODCACHE="+strings.TrimSpace(string(modules)))
-	for _, name := range []string{"GOPROXY", "GOFLAGS", "CGO_ENABLED"} {
-		b.env = append(b.env, name+"="+os.Getenv(name))
-	}
 	dir := must(os.MkdirTemp(b.dir, "project-"))
 	files := b.copyModule(project, dir)
 	prove, goTest := []string{b.tool, "prove"}, []string{"go", "test", "./..."}
 	b.exec(dir, "", goTest...)
 	b.exec(dir, "", prove...)
 
-	fmt.Println("| work | prove, s | go test, s | times faster | prove, CPU s | go test, CPU s | times less CPU |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	printCostsHeading("go test")
 	var ours, theirs spent
 	for range b.slowRounds() {
 		ours.add(b.timed(dir, append(prove, "--force")))
@@ -87,8 +81,7 @@ func (b *bench) copyModule(project, dir string) (files []string) {
 			files = append(files, filepath.Join(fields[0], name))
 		}
 	}
-	write(dir, "evidence.yaml", "version: 2\nclaims:\n  - {id: works, scenario: The tests pass, impact: medium, capabilities: [test]}\n")
-	write(dir, "execution.yaml", "version: 1\nproviders:\n  test: {capability: test, command: go test ./...}\n")
+	suite{command: "go test ./..."}.writeContracts(dir)
 	write(dir, "README.md", "Start\n")
 	b.git(dir, "init", "-q")
 	b.git(dir, "add", "-A")
@@ -127,9 +120,28 @@ func (b *bench) try(dir string, argv []string) (spent, error) {
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return spent{}, fmt.Errorf("%v in %s: %w\n%s", argv, dir, err, out)
+		err = fmt.Errorf("%v in %s: %w\n%s", argv, dir, err, out)
 	}
-	return spent{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
+	if cmd.ProcessState == nil {
+		return spent{}, err
+	}
+	return spent{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, err
+}
+
+// shareDownloads lets real projects use this user's registries, and what has been fetched from them.
+func (b *bench) shareDownloads() {
+	modules := must(exec.Command("go", "env", "GOMODCACHE").Output())
+	home := must(os.UserHomeDir())
+	b.env = append(b.env, "GOMODCACHE="+strings.TrimSpace(string(modules)),
+		"npm_config_cache="+filepath.Join(home, ".npm"), "npm_config_userconfig="+filepath.Join(home, ".npmrc"))
+	for _, name := range []string{"GOPROXY", "GOFLAGS", "CGO_ENABLED"} {
+		b.env = append(b.env, name+"="+os.Getenv(name))
+	}
+}
+
+func printCostsHeading(rival string) {
+	fmt.Printf("| work | prove, s | %s, s | times faster | prove, CPU s | %[1]s, CPU s | times less CPU |\n", rival)
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 }
 
 func reportCosts(work string, ours, theirs spent, count int) {
