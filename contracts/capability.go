@@ -9,6 +9,7 @@ const (
 	Discovery         Capability = "discovery"
 	Browser           Capability = "browser"
 	Mutation          Capability = "mutation"
+	ChangedQuality    Capability = "changed-quality"
 	Performance       Capability = "performance"
 	StaticAnalysis    Capability = "static-analysis"
 	SupplyChain       Capability = "dependency-supply-chain"
@@ -66,7 +67,7 @@ var Catalog = []CatalogEntry{
 	{"observability", RuleCases, CommandAdapter, "logs, metrics and traces are emitted"},
 	{"deployment", RuleCases, CommandAdapter, "it deploys, and rolls back"},
 	{SupplyChain, RuleFindings, CommandAdapter, "dependencies have no known problem"},
-	{"changed-quality", RuleExit, CommandAdapter, "changed code meets complexity and coverage limits"},
+	{ChangedQuality, RuleExit, CommandAdapter, "tests run every changed line, or it meets limits of your own"},
 	{"concurrency", RuleCases, CommandAdapter, "ordering and isolation hold under contention"},
 	{"semantic-acceptance", RuleAttested, ExternalAdapter, "an outside oracle accepted it"},
 	{"visual", RuleCases, CommandAdapter, "screens match their reference images"},

@@ -77,6 +77,9 @@ func (p *Printer) remarks(d gate.Decision) {
 	if skips := explain.PassedOver(d); skips != "" {
 		add("skipped", skips)
 	}
+	if untested := explain.Untested(d); untested != "" {
+		add("untested", untested)
+	}
 	for _, waiver := range d.Waivers {
 		waives := func(f contracts.Finding) bool { return f.Digest != "" && f.Digest == waiver.Digest }
 		if slices.ContainsFunc(d.Findings, waives) {

@@ -80,6 +80,7 @@ func (m *metFile) line(line []byte) error {
 		}
 		m.runner.Unmet = m.runner.Unmet || e.Kind == runner.Unmet
 	case runner.Ran, runner.Reused: // The events of a reused unit follow the runner's own.
+	case runner.Lines: // They are no part of a verdict.
 	case runner.End:
 		m.ended = true
 	default:

@@ -90,6 +90,9 @@ type Event struct {
 	Why  string `json:"why,omitempty"`
 	Next string `json:"next,omitempty"`
 
+	// Marks are those of a [Lines] event.
+	Marks Marks `json:"marks,omitempty"`
+
 	// Unit is the name of the unit that the event is about.
 	Unit string `json:"unit,omitempty"`
 	// ID is that of the [Pass] which is taken over.

@@ -36,6 +36,9 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
+	if facts.Lines, err = c.changedLines(evidence, mode); err != nil {
+		return gate.Decision{}, err
+	}
 	notRun, err := c.unrunFindings(evidence)
 	if err != nil {
 		return gate.Decision{}, err
@@ -69,7 +72,7 @@ func gateView(
 			Definition: job.Provider, Obstacle: job.Obstacle, Evidence: found.Evidence, Environment: found.Environment,
 			Since: found.nearest.changes, LastTests: found.nearest.tests(), Advisory: job.Advisory,
 			NotYetCompared: found.Compared.Lacks, TestChanges: found.Compared.Tests, Own: found.Compared.Own,
-			PassedOnce: found.passedOnce,
+			PassedOnce: found.passedOnce, RunsTests: plan.RunsTests(job.Provider),
 		}
 		for _, dependency := range job.DependsOn {
 			provider.DependsOn = append(provider.DependsOn, known[dependency])

@@ -63,7 +63,7 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	tasks := Tasks(c.Plan, evidence, decision, o.Force)
 	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	p := &proof{c: c, options: o, evidence: evidence, decision: decision, tried: map[trial]bool{}}
-	if len(tasks) == 0 && (!counted || !p.wantsComparison()) || !counted && !o.Uncounted {
+	if len(tasks) == 0 && (!counted || !p.wantsComparison() && len(p.lineTasks()) == 0) || !counted && !o.Uncounted {
 		return withoutRunning(c, evidence, decision, o.Mode, len(tasks) > 0)
 	}
 	if p.config, err = configure(c, evidence, o); err != nil {
@@ -71,6 +71,11 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	}
 	started := time.Now()
 	ran, err := p.runTasks(ctx, tasks)
+	if again := p.lineTasks(); err == nil && counted && len(again) > 0 {
+		var also []*plan.Job
+		also, err = p.run(ctx, p.config, again)
+		ran = append(ran, also...)
+	}
 	if err == nil && counted {
 		err = p.compareTests(ctx)
 	}
@@ -141,6 +146,23 @@ func (p *proof) runTasks(ctx context.Context, tasks []run.Task) (all []*plan.Job
 		tasks = Tasks(p.c.Plan, p.evidence, p.decision, false)
 	}
 	return all, nil
+}
+
+// lineTasks are the tests to run again, whole, because a claim asks about lines that their runs did not watch.
+func (p *proof) lineTasks() []run.Task {
+	d := p.decision
+	if !p.c.Plan.NeedsLines || d.Lines == nil || len(d.Lines.NotWatching) == 0 {
+		return nil
+	}
+	d.Providers = slices.Clone(d.Providers)
+	for i, state := range d.Providers {
+		d.Providers[i].Due = state.Runnable && slices.Contains(d.Lines.NotWatching, state.Label())
+	}
+	tasks := Tasks(p.c.Plan, p.evidence, d, false)
+	for i := range tasks {
+		tasks[i].Whole = true
+	}
+	return tasks
 }
 
 // withoutRunning is the decision where nothing is due, or the user's runs could not change it.

@@ -11,7 +11,8 @@ import (
 
 // NeedsProvider is false for what a person records, what only a release can show, and what is built in.
 func NeedsProvider(c contracts.Capability) bool {
-	return c != contracts.Mutation && c != contracts.Review && c != contracts.Acceptance && c.Entry().Rule != contracts.RuleDeferred
+	others := []contracts.Capability{contracts.Mutation, contracts.ChangedQuality, contracts.Review, contracts.Acceptance}
+	return !slices.Contains(others, c) && c.Entry().Rule != contracts.RuleDeferred
 }
 
 func (r *Report) linkProviders(c *contracts.Contract, policy contracts.Policy) {

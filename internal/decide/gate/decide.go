@@ -50,6 +50,9 @@ func Decide(f Facts) Decision {
 		d.evidence[p] = f.sortEvidence(p)
 	}
 	decision := Decision{Scope: f.Scope, Claims: []ClaimState{}, Providers: []ProviderState{}}
+	if f.Lines != nil && f.Lines.Count() > 0 {
+		decision.Lines = f.Lines
+	}
 	for i := range f.Claims {
 		// A claim that only a release can show has nothing to judge, and is among the findings.
 		if state := d.claim(&f.Claims[i]); len(state.Evidence) > 0 {
@@ -94,6 +97,9 @@ func (d *decider) row(claim *Claim, need Need, ask question) Row {
 			fmt.Sprintf("add a provider with `capability: %s` to execution.yaml", wanted))
 		if need.Known != nil {
 			row.Result = *need.Known
+		}
+		if need.Capability == contracts.ChangedQuality {
+			row.Assessment = d.assessLines()
 		}
 		row.Assessment = d.waiveCapability(row.Assessment, claim, need.Capability)
 		return row

@@ -14,6 +14,8 @@ type Decision struct {
 	Claims    []ClaimState       `json:"claims"`
 	Providers []ProviderState    `json:"providers"`
 	Findings  contracts.Findings `json:"findings"`
+	// Lines is nil if nothing is known of any changed line of code.
+	Lines *ChangedLines `json:"changedLines,omitempty"`
 	// Waivers are those that excuse something in this decision.
 	Waivers []Waiver `json:"waivers,omitempty"`
 }

@@ -24,6 +24,8 @@ type Facts struct {
 	Providers []*Provider
 	Waivers   []Waiver
 	Findings  contracts.Findings
+	// Lines is nil if the subject has no base, or if no test has passed and no claim asks about them.
+	Lines *ChangedLines
 	// OnlyProposes is true for work that adds a proposal and touches only documents.
 	OnlyProposes bool
 
@@ -105,6 +107,8 @@ type Provider struct {
 	DependsOn  []*Provider
 	// Obstacle, if set, is why the provider can have no evidence for this subject.
 	Obstacle Obstacle
+	// RunsTests is true if its runs may run changed lines.
+	RunsTests bool
 	// Advisory is true if it was asked for only to see what it says.
 	Advisory bool
 

@@ -9,6 +9,7 @@ import (
 	"claude-foundation/internal/effects/cell"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/providers"
+	"claude-foundation/providers/runner"
 )
 
 // Run is what was seen when a provider's commands ran. It knows no claim and no
@@ -58,6 +59,9 @@ type Seen struct {
 	// Flaky names tests that had failed on these files, and now passed twice.
 	Flaky []string `json:"flaky,omitempty"`
 
+	// Lines has, by path, the changed files that its tests had to do with.
+	Lines map[string]Lines `json:"lines,omitempty"`
+
 	// Edited are files that were written during the run, so that it is of no known content.
 	Edited []string `json:"edited,omitempty"`
 	// Rewritten are tracked files under a provider's writes that came out different.
@@ -75,6 +79,12 @@ type Seen struct {
 	Capture     *cell.Capture `json:"capture,omitempty"`
 	CaptureRoot string        `json:"captureRoot,omitempty"`
 	NoCapture   string        `json:"noCapture,omitempty"`
+}
+
+// Lines is what a run's tests did with some lines of a file. Content is the file's git id.
+type Lines struct {
+	Content string       `json:"content"`
+	Marks   runner.Marks `json:"marks"`
 }
 
 // RunKey finds the runs that count for some files, in three steps. Each part is a digest.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"claude-foundation/internal/repo/footprint"
+	"claude-foundation/providers/runner"
 )
 
 // Units are the parts of a run that ran in isolation, such as Go packages or test files.
@@ -41,6 +42,8 @@ type Unit struct {
 	Note   json.RawMessage `json:"note,omitempty"`
 	// Output is the digest of what its tests printed, if the runner needs that to reuse it.
 	Output Digest `json:"output,omitempty"`
+	// Lines has, by path, what it did with the watched lines of the files that it used.
+	Lines map[string]runner.Marks `json:"lines,omitempty"`
 	// RanItself is true if it used its first program again.
 	RanItself bool `json:"ranItself,omitempty"`
 	// Clears has the short ids of the earlier runs in which it failed.

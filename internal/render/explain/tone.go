@@ -17,7 +17,7 @@ func ToneOf(word string) Tone {
 	switch word {
 	case "allowed", "done", "ok", "pass", "reused", "ready", "landed", "clean":
 		return Good
-	case "waived", "notice", "proposal", "building", "skipped", "not judged", "absent", Pending:
+	case "waived", "notice", "proposal", "building", "skipped", "untested", "not judged", "absent", Pending:
 		return Aside
 	case "stale", "missing", Waiting:
 		return Due

@@ -159,3 +159,21 @@ func PassedOver(d gate.Decision) string {
 	}
 	return gate.Few(reasons, 5)
 }
+
+// Untested lists the changed lines that no test ran, unless a claim blocks on them and says so itself.
+func Untested(d gate.Decision) string {
+	if d.Lines == nil || d.Lines.NotRun.Count == 0 || len(d.Only) > 0 {
+		return ""
+	}
+	saysSo := func(r gate.Row) bool {
+		return r.Capability == contracts.ChangedQuality && r.Provider == "" && r.Blocks()
+	}
+	if slices.ContainsFunc(d.Groups(), func(g gate.Group) bool { return slices.ContainsFunc(g.Evidence, saysSo) }) {
+		return ""
+	}
+	text := d.Lines.Describe(d.Lines.NotRun)
+	if unknown := d.Lines.NotMeasured.Count; unknown > 0 {
+		text += fmt.Sprintf("; %d not measured", unknown)
+	}
+	return text
+}

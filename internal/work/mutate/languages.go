@@ -77,7 +77,7 @@ func MayHaveMutants(file, text string, changed diff.Ranges) bool {
 		return language.hasMutants(text, changed)
 	}
 	lines := strings.Split(text, "\n")
-	if slices.ContainsFunc(lines[:min(len(lines), headerLines)], marksGenerated) {
+	if slices.ContainsFunc(lines[:min(len(lines), headerLines)], MarksGenerated) {
 		return false
 	}
 	for i, line := range lines {
@@ -93,7 +93,8 @@ func MayHaveMutants(file, text string, changed diff.Ranges) bool {
 // headerLines is how far down a file may say that it is generated.
 const headerLines = 5
 
-func marksGenerated(line string) bool {
+// MarksGenerated reports whether a line is a comment which says that its file is generated.
+func MarksGenerated(line string) bool {
 	line = strings.ToLower(strings.Trim(line, "\ufeff \t"))
 	isComment := strings.IndexAny(line, "#/*") == 0
 	forbidsEdits := strings.Contains(line, "generated") && strings.Contains(line, "do not edit")

@@ -99,6 +99,9 @@ func (p *Plan) needsOf(
 		if len(serving) == 0 && rule == contracts.RuleAttested {
 			serving = append(serving, p.person(capability))
 		}
+		if len(serving) == 0 && capability == contracts.ChangedQuality && slices.Contains(p.request.Judged, contract) {
+			p.planTestsForLines(contract)
+		}
 		if len(serving) == 0 && capability == contracts.Mutation {
 			needs = append(needs, p.mutation.unwired.needs(jobOf)...)
 		} else if len(serving) == 0 {

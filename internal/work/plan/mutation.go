@@ -10,7 +10,6 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
-	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/repo/diff"
 	"claude-foundation/internal/repo/tree"
@@ -151,34 +150,19 @@ func (p *Plan) adviseOnMutation() {
 }
 
 // mutableFiles lists the source files whose changed lines may have mutants.
-// The answer for each is remembered, since reading it may take a git process.
-func (p *Plan) mutableFiles(isChosen func(file string) bool) ([]mutant.File, error) {
-	changed, err := diff.Files(p.Base, p.Tree)
-	if err != nil {
-		return nil, err
-	}
-	var files []mutant.File
-	for _, file := range changed {
-		if !isChosen(file.Path) || !mutate.IsSource(file.Path) {
-			continue
+func (p *Plan) mutableFiles(isChosen func(file string) bool) (files []mutant.File, err error) {
+	sources, err := p.ChangedSources("mutable/"+mutant.Version, func(file, text string, changed diff.Ranges) diff.Ranges {
+		if !mutate.MayHaveMutants(file, text, changed) {
+			return nil
 		}
-		var lines diff.Ranges
-		key := cachefile.KeyOf("mutable", mutant.Version, file.Path, file.Before.String(), file.After.String())
-		if encoded, known := p.request.Memo.Get(key); !known || receipt.Decode(encoded, &lines) != nil {
-			var text []byte
-			if text, lines, err = file.Read(p.Base, p.Tree); err != nil {
-				return nil, err
-			}
-			if len(lines) > 0 && !mutate.MayHaveMutants(file.Path, string(text), lines) {
-				lines = nil
-			}
-			p.request.Memo.Put(key, receipt.Encode(lines))
-		}
-		if len(lines) > 0 {
-			files = append(files, mutant.File{Path: file.Path, Lines: lines})
+		return changed
+	})
+	for _, source := range sources {
+		if isChosen(source.Path) {
+			files = append(files, mutant.File{Path: source.Path, Lines: source.Lines})
 		}
 	}
-	return files, nil
+	return files, err
 }
 
 // testsOf is the provider of tests that fits a file best, or nil if there is none. It goes by

@@ -53,6 +53,8 @@ type Plan struct {
 	Findings contracts.Findings
 	// Notices are worth a word, and block nothing.
 	Notices contracts.Findings
+	// NeedsLines is true if a claim asks that tests run every changed line.
+	NeedsLines bool
 	// Closed are the judged contracts that need no review or acceptance, because the work
 	// that they were given for is part of the base: all of them if the subject equals the
 	// base, and the request's Landed if it changes only documents.

@@ -55,6 +55,7 @@ func (a *attempt) make(ctx context.Context) (*result, error) {
 		return nil, err
 	}
 	a.readCapture()
+	a.noteLines()
 	if !a.verdict().AllPassed() {
 		a.seen.Lacked = a.lackedFiles()
 	}

@@ -16,6 +16,7 @@ import (
 	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
+	"claude-foundation/internal/work/lines"
 	"claude-foundation/internal/work/meet"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -36,6 +37,9 @@ type command struct {
 	offer *offer
 	// mutates is true if its report is of mutants, and has those of reused units too.
 	mutates bool
+	// watched are the files whose lines its runners were asked about, and lines has their answers by unit.
+	watched []lines.File
+	lines   map[string]*reportedLines
 
 	log output
 	// kept are its reports, artifacts and capture. inTree names those that it wrote under root.
@@ -118,6 +122,9 @@ func (r *runner) executeOnce(
 	if err := units.write(meeting.Folder, dir); err != nil {
 		return nil, "", err
 	}
+	if err := r.watchLines(c, job, meeting.Folder); err != nil {
+		return nil, "", err
+	}
 	spec := proc.Spec{
 		Command: shell.ExpandCommand(step.Command, variables), Dir: folder, Env: meeting.Env, Timeout: p.Timeout(),
 		Stdout: draft + ".out", Log: c.log.path, Secrets: c.secrets,
@@ -143,6 +150,7 @@ func (r *runner) executeOnce(
 		Stdout: output{"stdout", spec.Stdout}.file(), Log: c.log.file(),
 	}
 	c.units, outcome.Met = readUnits(meeting.Reports(c.secrets...), units, newRootPaths(dir.path))
+	c.readLines(meeting.Reports())
 	if c.trace != nil {
 		outcome.Unmet = c.trace.Unmet
 	}

@@ -59,6 +59,8 @@ type Task struct {
 	Need Need
 	// Known are the job's records when it was found due. Any other has been made since.
 	Known []receipt.ID
+	// Whole is true if no unit may be reused.
+	Whole bool
 }
 
 // Need is why a job is among the tasks.

@@ -30,6 +30,8 @@ type reportedUnit struct {
 	// events are its other lines.
 	events []byte
 	failed bool
+	// lines is what it did with the watched files, if it ran.
+	lines map[string]met.Marks
 }
 
 // readUnits collects the units in the runners' files, and adds to each file the stored events of those that it reused.
@@ -38,9 +40,12 @@ func readUnits(files []providers.File, o *offer, paths rootPaths) (units []*repo
 	for _, file := range files {
 		var stored []string
 		// A file that cannot be read to its end is reported when its tests are read.
-		_ = eachUnitEvent(file, func(event met.Event, line []byte) {
+		_ = eachEvent(file, `"unit"`, func(event met.Event, line []byte) {
+			if event.Unit == "" || event.Kind == met.Lines {
+				return
+			}
 			if byName[event.Unit] == nil {
-				byName[event.Unit] = &reportedUnit{name: event.Unit}
+				byName[event.Unit] = &reportedUnit{name: event.Unit, lines: map[string]met.Marks{}}
 				units = append(units, byName[event.Unit])
 			}
 			byName[event.Unit].add(event, line)
@@ -53,7 +58,8 @@ func readUnits(files []providers.File, o *offer, paths rootPaths) (units []*repo
 	return units, spliced
 }
 
-func eachUnitEvent(file providers.File, found func(event met.Event, line []byte)) error {
+// eachEvent decodes the lines that have a word in them.
+func eachEvent(file providers.File, word string, found func(event met.Event, line []byte)) error {
 	opened, err := file.Open()
 	if err != nil {
 		return err
@@ -63,11 +69,11 @@ func eachUnitEvent(file providers.File, found func(event met.Event, line []byte)
 		var line []byte
 		line, err = lines.ReadBytes('\n')
 		var event met.Event
-		if !bytes.Contains(line, []byte(`"unit"`)) {
+		if !bytes.Contains(line, []byte(word)) {
 			continue
 		}
 		damaged := json.Unmarshal(line, &event, jsontext.AllowInvalidUTF8(true))
-		if damaged == nil && event.Unit != "" {
+		if damaged == nil {
 			found(event, line)
 		}
 	}

@@ -78,7 +78,7 @@ func (a *attempt) offerUnits() (*offer, error) {
 		outputFolder: a.outputFolder(), outputs: map[receipt.Digest]bool{},
 	}
 	failedOutsideUnits := func(v trust.Verified) bool { return !v.Run().Passed && len(v.Run().FailedUnits) == 0 }
-	if a.Force || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedOutsideUnits) {
+	if a.Force || a.task.Whole || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedOutsideUnits) {
 		return o.withoutPasses(), nil
 	}
 	holds := map[receipt.Digest]bool{}

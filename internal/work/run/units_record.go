@@ -179,6 +179,7 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 	unit.Footprints = []receipt.Digest{ownID, r.commonID}
 	unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
 	unit.Note, unit.Output = note, o.keepOutput(end.Output)
+	unit.Lines = reported.lines
 	unit.RanItself, unit.Clears = trace.RanItself, o.failuresOf(unit.Name)
 	return unit, err
 }

@@ -79,6 +79,7 @@ class Reporter {
     this.due = new Set(this.files.due);
     for (const test of tests) this.report.reached(test.path);
     borrow(RUN_ONLY, () => this.askForMarks(this.files.due));
+    this.watchLines(scheduler._globalConfig, this.files.due);
     scheduler.addReporter(this);
     return this.files.due;
   }
@@ -99,6 +100,15 @@ class Reporter {
     }
   }
 
+  // Jest's own coverage may take the same counters. Its report is then read instead.
+  watchLines({ collectCoverage, coverageProvider }, tests) {
+    if ((collectCoverage && coverageProvider === 'v8') || !this.report.watchInWorkers()) return;
+    const testRunner = path.join(__dirname, 'jest-lines.cjs');
+    for (const context of new Set(tests.map((test) => test.context))) {
+      context.config = Object.freeze({ ...context.config, testRunner, ownTestRunner: context.config.testRunner });
+    }
+  }
+
   onTestStart(test) {
     this.running.add(test.path);
   }
@@ -111,6 +121,7 @@ class Reporter {
   addResult(test, result) {
     const file = test.path;
     const name = this.report.relative(file);
+    this.report.addLines(file, test.context.config.id ?? test.context.config.name);
     this.running.delete(file);
     this.due.delete(test);
     const marks = new Set(this.marksFile ? fs.readFileSync(this.marksFile, 'utf8').split('\n') : []);

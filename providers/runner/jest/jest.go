@@ -17,6 +17,8 @@ var (
 	unitsScript string
 	//go:embed jest-runtime.cjs
 	runtimeScript string
+	//go:embed jest-lines.cjs
+	linesScript string
 )
 
 // Hook installs the scripts.
@@ -26,5 +28,6 @@ func Hook() runner.Hook {
 		node.Folder + "jest-marks.cjs":   marksScript,
 		node.Folder + "jest-units.cjs":   unitsScript,
 		node.Folder + "jest-runtime.cjs": runtimeScript,
+		node.Folder + "jest-lines.cjs":   linesScript,
 	}}
 }

@@ -62,6 +62,7 @@ function reportFiles(stream, first) {
 function reportTests(stream, first) {
   hide();
   const report = new Report('node', '', atExit);
+  report.runsTests = true;
   const isOneFile = !process.execArgv.includes('--test');
   const fileOf = (data) => (isOneFile && mainFile) || data.file;
   const nameOf = (data) => report.relative(fileOf(data) ?? 'node');

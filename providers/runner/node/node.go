@@ -29,6 +29,8 @@ var (
 	unitsScript string
 	//go:embed node-units.cjs
 	nodeUnitsScript string
+	//go:embed lines.cjs
+	linesScript string
 )
 
 // Hook preloads the first script in every Node process.
@@ -40,6 +42,7 @@ func Hook() runner.Hook {
 			Folder + "node.cjs":       nodeScript,
 			Folder + "units.cjs":      unitsScript,
 			Folder + "node-units.cjs": nodeUnitsScript,
+			Folder + "lines.cjs":      linesScript,
 		},
 		Prepare:  addPreload,
 		Programs: []string{"node"},

@@ -4,6 +4,7 @@
 'use strict';
 
 const EventEmitter = require('events');
+const { existsSync } = require('fs');
 const path = require('path');
 
 const Module = module.constructor; // require('module') would load much more
@@ -33,6 +34,9 @@ const state = {
   children: [],
   // unit has the fields of the event that ends this process's unit, if `node --test` started it for one file.
   unit: undefined,
+  // watchesLines is true if a source has changed. counter then counts the lines that run here, if tests do.
+  watchesLines: Boolean(folder) && parseInt(process.versions.node, 10) >= 18 && existsSync(path.join(folder, 'lines.json')),
+  counter: undefined,
 };
 module.exports = { UNIT_VARIABLE, state, hide };
 
@@ -61,6 +65,11 @@ function hide() {
     Object.assign(env, before);
     state.hidden = wasHidden;
   };
+}
+
+// countLines must be called before any of the project's code is loaded.
+function countLines() {
+  if (!state.counter && state.watchesLines) state.counter = require('./lines.cjs').start(folder);
 }
 
 // followChildren keeps this file preloaded in child processes. A package manager may put
@@ -134,7 +143,11 @@ function watchProgram() {
     const { executionAsyncResource } = require('async_hooks');
     const root = executionAsyncResource ? executionAsyncResource() : {};
     if (root.reporter) meet('node', '', root.reporter);
+    if (root.reporter) countLines();
     return;
+  }
+  if (/(test|spec)[^\\/]*$|[\\/]tests?[\\/]/.test(process.argv[1]) && !process.argv[1].includes('node_modules')) {
+    countLines(); // It may be a file of node:test that is run by itself.
   }
   if (!/jest|vitest|mocha/.test(process.argv[1] || '')) return;
   let main;
@@ -146,6 +159,7 @@ function watchProgram() {
   const [, packageFolder, runner] = RUNNER_PROGRAM.exec(main) || [];
   if (!runner || !/^(jest|vitest|_?mocha|cli)(\.[cm]?js)?$/.test(path.basename(main))) return;
   process.on('exit', (code) => require('./report.cjs').checkStarted(runner, packageFolder, code));
+  if (runner === 'mocha') countLines();
   if (runner !== 'vitest') return;
   const runMain = Module.runMain;
   Module.runMain = (...args) => meet('vitest', packageFolder).then(() => runMain(...args));
@@ -177,6 +191,7 @@ if (process.versions.bun || process.versions.deno) {
   require('./node.cjs').awaitTests();
   watchExit();
   if (process.env[UNIT_VARIABLE]) enterUnit();
+  countLines();
 } else {
   followChildren();
   watchModules();

@@ -8,6 +8,8 @@ const { uptime } = process;
 const path = require('path');
 const { state } = require('./preload.cjs');
 
+const lines = state.watchesLines && require('./lines.cjs');
+
 // REPORT_FLAGS makes each runner write a report of its own.
 const REPORT_FLAGS = {
   node: ['--test-reporter=tap --test-reporter-destination=', 'tests.tap'],
@@ -25,6 +27,8 @@ class Report {
     this.version = versionOf(runner, packageFolder);
     this.dir = process.cwd();
     this.lines = [];
+    // runsTests is true if the tests run in this very process.
+    this.runsTests = Boolean(state.unit) || runner === 'mocha';
     const name = `${runner}-${process.hrtime().join('-')}-${process.pid}.jsonl`;
     this.path = path.join(state.folder, name);
     this.file = openSync(this.path, 'ax');
@@ -48,6 +52,18 @@ class Report {
     this.unit = unit || outer;
     addEvents();
     this.unit = outer;
+  }
+
+  // watchInWorkers reports whether any line is watched, and tells the workers that are yet to start where.
+  watchInWorkers() {
+    this.watches = Boolean(lines && lines.readWatch(state.folder));
+    if (this.watches) process.env[lines.WORKER_VARIABLE] = state.folder;
+    return this.watches;
+  }
+
+  // addLines adds what a worker has found of them, for one test file of one project.
+  addLines(file, project, mapOf) {
+    if (this.watches) lines.tell(this, state.folder, lines.collect(state.folder, file, project), mapOf);
   }
 
   reached(file) {
@@ -83,6 +99,8 @@ class Report {
 
   end() {
     if (this.file === undefined) return;
+    if (this.watches) delete process.env[lines.WORKER_VARIABLE];
+    if (this.runsTests && lines) lines.tell(this, state.folder, state.counter && state.counter.take());
     if (state.unit) this.add(Object.assign({ event: 'ran', ms: uptime() * 1000 }, state.unit));
     this.add({ event: 'end', unit: undefined });
     this.flush();

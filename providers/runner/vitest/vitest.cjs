@@ -93,6 +93,16 @@ function followSearch({ specifications, cache }) {
   }
 }
 
+// Vitest's own coverage takes the same counters. Its report is then read instead.
+function watchLines(vitest, report) {
+  const isTaken = vitest.config.coverage.enabled && vitest.config.coverage.provider !== 'istanbul';
+  if (isTaken || !report.watchInWorkers()) return;
+  for (const { config } of vitest.projects.filter((project) => !project.config.browser?.enabled)) {
+    config.setupFiles = [path.join(__dirname, 'vitest-lines.cjs'), ...config.setupFiles];
+    config.sequence.setupFiles = 'list';
+  }
+}
+
 class Run {
   constructor(packageFolder, vitest) {
     const { config } = vitest;
@@ -113,6 +123,7 @@ class Run {
     for (const one of specifications) this.report.reached(fileOf(one));
     const isFirst = !this.files;
     if (isFirst) this.files = new Files(this.vitest, this.report, specifications);
+    if (isFirst) watchLines(this.vitest, this.report);
     const due = isFirst ? this.files.due : specifications;
     this.due.push(...due.map(fileOf));
     return due;
@@ -132,6 +143,7 @@ class Run {
     for (const file of files) {
       const unit = this.files?.units.of(file.filepath, file.projectName).unit;
       this.report.about(unit, () => this.addSuite(file, file.filepath, []));
+      this.report.about(unit, () => this.addLines(file));
     }
     for (const error of results.getUnhandledErrors()) {
       const during = error?.VITEST_TEST_PATH ? ` during ${this.report.relative(error.VITEST_TEST_PATH)}` : '';
@@ -148,6 +160,17 @@ class Run {
       this.report.incomplete(`the tests of ${this.report.relative(unfinished)} did not all run`);
     }
     this.report.end();
+  }
+
+  // A file whose tests are all skipped runs no hook. Version 5 keeps the source maps in its main process.
+  addLines({ filepath, projectName, result }) {
+    if (result?.state === 'skip' && this.report.watches) return this.report.add({ event: 'lines' });
+    this.report.addLines(filepath, projectName || '', (file, source) => {
+      const environments = this.vitest.projects.flatMap((project) => Object.values(project.vite?.environments ?? {}));
+      const modules = environments.flatMap(({ moduleGraph }) => [...(moduleGraph.getModulesByFile(file) ?? [])]);
+      const results = modules.map((module) => module.transformResult);
+      return results.find((one) => one?.code && source.includes(one.code))?.map;
+    });
   }
 
   addSuite(suite, file, titles) {

@@ -13,6 +13,8 @@ var (
 	script string
 	//go:embed vitest-units.cjs
 	unitsScript string
+	//go:embed vitest-lines.cjs
+	linesScript string
 )
 
 // Hook installs the script.
@@ -20,5 +22,6 @@ func Hook() runner.Hook {
 	return runner.Hook{Files: map[string]string{
 		node.Folder + "vitest.cjs":       script,
 		node.Folder + "vitest-units.cjs": unitsScript,
+		node.Folder + "vitest-lines.cjs": linesScript,
 	}}
 }
