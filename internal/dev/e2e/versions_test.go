@@ -19,7 +19,7 @@ func TestRunnerVersions(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct{ tools, scripts string }{
 		{"old-go/bin", "runners/met-go*.txtar"},
-		{"old-pytest/bin", "runners/pytest/met.txtar"},
+		{"old-pytest/bin", "runners/pytest/met*.txtar"},
 		{"newest-pytest/bin", "runners/pytest/*.txtar"},
 		{"turbo/node_modules/.bin", "runners/tasks/*.txtar"},
 		{"old-rust/bin", "runners/cargo/met.txtar"},

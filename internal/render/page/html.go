@@ -51,6 +51,7 @@ func HTML(r Report) string {
 		{"blocks", "What blocks", each(explain.Causes(r.Decision), cause) + each(errors, finding)},
 		{"contracts", "Contract changes", each(edits, finding)},
 		{"tests", "Tests", tests(r.tests())},
+		{"lines", "Changed lines", diffs(r)},
 		{"waivers", "Waivers", waivers(r.Waivers)},
 		{"negatives", "Blocked negatives", negatives(r.refusals())},
 		{"notes", "Notes", each(r.remarks(), remark) + each(notes, finding)},

@@ -14,7 +14,7 @@ import (
 
 const (
 	// sectionBudget keeps all the sections within the 65,536 characters of a comment on GitHub.
-	sectionBudget = 7500
+	sectionBudget = 7000
 	mostFenced    = 40
 	mostInMessage = 10
 	mostInLine    = 300
@@ -43,6 +43,7 @@ func Markdown(r Report) string {
 		part("What blocks", "", append(causes, findingBlocks(errors)...)) +
 		part("Contract changes", "", findingBlocks(edits)) +
 		testRows(r) +
+		part("Changed lines", "", diffBlocks(r)) +
 		part("Waivers", "", waivers) +
 		part("Blocked negatives", "", negatives) +
 		part("Notes", "", append(remarks, findingBlocks(notes)...)) +

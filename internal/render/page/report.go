@@ -26,6 +26,9 @@ type Report struct {
 	Audits   []audit.Report `json:"audits"`
 	Receipts []check.Shown  `json:"receipts"`
 	Written  time.Time      `json:"written"`
+
+	diffs        []fileDiff
+	diffsLeftOut int
 }
 
 // Gather reads what is known of a case. It runs nothing.
@@ -40,7 +43,8 @@ func Gather(ctx context.Context, c *check.Case) (r Report, err error) {
 	}
 	r.Audits = append(r.Audits, audit.Standing(c.Root, c.Policy))
 	r.Written = time.Now().UTC().Truncate(time.Second)
-	return r, nil
+	r.diffs, r.diffsLeftOut, err = readDiffs(c.Plan, r.Lines)
+	return r, err
 }
 
 // headline is the verdict as a title.

@@ -100,6 +100,6 @@ func codeAmong(file, text string, changed diff.Ranges) (code diff.Ranges) {
 
 // onlyJoins is true for a line that has nothing of its own to run, such as "} else {".
 func onlyJoins(line string) bool {
-	word := strings.Trim(line, "{}()[];,: \t")
+	word := strings.Trim(line, "{}()[];,:. \t")
 	return word == "" || word == "else" || word == "finally" || word == "end"
 }

@@ -55,10 +55,14 @@ func goTest(call runner.Call) int {
 		markUnit("")
 	}
 	printer := golang.NewPrinter(test, os.Stdout, os.Stderr)
-	cmd := command(append([]string{call.Path}, call.Args...), call.Env)
+	watching, lineEvents := watchWhole(call, test, digest, folder)
+	cmd := command(append([]string{call.Path}, watching.Args()...), call.Env)
 	cmd.Stdout = printer
 	stderr := keepErrors(cmd)
 	exit := runReading(cmd, results.Read)
+	for _, event := range lineEvents() {
+		events.emit(event)
+	}
 	results.End(printer.Close(exit != 0), exit, stderr())
 	return exit
 }

@@ -53,6 +53,7 @@ func (p *goPlan) run(calls []golang.Test, results *golang.Results) int {
 
 	reused := map[string]bool{}
 	for _, u := range p.units {
+		u.lines = p.lines.take(u.Unit)
 		switch output := stream.Output(u.ImportPath); {
 		case u.reuse == nil && output.Ran:
 			results.Emit(u.ranEvent(output))
@@ -64,6 +65,9 @@ func (p *goPlan) run(calls []golang.Test, results *golang.Results) int {
 			reused[u.ImportPath] = true
 			results.Emit(u.reusedEvent())
 		}
+	}
+	for _, event := range p.lineEvents() {
+		results.Emit(event)
 	}
 	isReused := func(pkg *golang.Package) bool { return reused[pkg.ImportPath] }
 	packages := slices.DeleteFunc(printer.Close(exit != 0), isReused)
@@ -100,6 +104,7 @@ func (u *goUnit) ranEvent(output *golang.Output) runner.Event {
 	event.MustRun = u.Unbounded()
 	record, _ := os.ReadFile(u.record) // With none, whole packages are bound.
 	note := u.NewNote(record)
+	note.Lines = u.lines
 	switch {
 	case !output.Passed:
 		event.MustRun = "it did not pass last time"

@@ -28,6 +28,9 @@ type goPlan struct {
 	units []*goUnit
 	// unchecked are the packages with no tests that go has to compile and vet. It has done so for checked.
 	unchecked, checked []golang.Untested
+	// lines is nil unless the watch has Go files.
+	watch runner.Watch
+	lines *goLines
 }
 
 // goUnit is a package with tests, and what is to become of it.
@@ -39,6 +42,8 @@ type goUnit struct {
 	why   string
 	// record is the file in which it records the functions entered, if it does.
 	record string
+	// lines is what it did with the changed declarations, once it has run.
+	lines map[string]runner.Marks
 }
 
 // isBuilt is false for a unit that go need not even compile.
@@ -62,6 +67,7 @@ func splitGo(
 // planGo decides which packages of a call have to run.
 func planGo(call runner.Call, test golang.Test, digest, folder string, offer runner.Offer) (*goPlan, error) {
 	p := &goPlan{call: call, test: test, digest: digest, cache: filepath.Join(offer.Cache, "go", digest)}
+	p.watch = runner.ReadWatch(folder)
 	toolchain, err := p.askToolchain()
 	if err != nil {
 		return nil, err
@@ -157,8 +163,8 @@ func (p *goPlan) writeOverlay() (string, error) {
 			replaced[filepath.Join(listed.Dir, name)] = filepath.Join(kept.folder, name)
 		}
 	}
-	if len(replaced) == 0 {
-		return "", nil
+	if err := p.watchLines(replaced); err != nil || len(replaced) == 0 {
+		return "", err
 	}
 	for i, u := range p.units {
 		if !u.isBuilt() || !u.Records() {

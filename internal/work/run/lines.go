@@ -117,28 +117,29 @@ func (c *command) marksOf(file lines.File, isBuilt bool) met.Marks {
 		isShared = isRead || sorted.Has(outside.Asked, file.Path)
 	}
 	isMeasured := slices.ContainsFunc(c.seen.Runners, func(r report.Runner) bool { return file.IsMeasuredBy(r.Name) })
-	// Go's wrapper answers for all its units at once. One that reads a source itself may build and run it.
+	// Go's wrapper answers for all its units at once, outside them.
 	isGo := file.IsMeasuredBy("go")
 	reachesUnits := isMeasured && !isGo
 	var all []met.Marks
 	if said := c.lines[""]; said != nil {
-		if marks, matters := said.marksOf(file, isShared && reachesUnits); matters {
+		if marks, matters := said.marksOf(file, isMeasured && (isShared || isGo)); matters {
 			all = append(all, marks)
 		}
 	}
 	for _, unit := range c.units {
 		if pass, isReused := c.offer.pass(unit.end); isReused {
 			uses := func(i int) bool { return sorted.Has(c.offer.footprints[pass.Footprints[i]].Paths.Files, file.Path) }
-			if uses(0) || uses(1) && reachesUnits {
+			if uses(0) || uses(1) && (reachesUnits || pass.Lines[file.Path] != "") {
 				all = append(all, pass.Lines[file.Path])
 			}
 			continue
 		}
 		isUsed := isShared && reachesUnits || c.unitUses(unit, file.Path)
-		if marks, matters := c.lines[unit.name].marksOf(file, isUsed); matters {
-			if marks.Has(met.NotLoaded) && isRead && c.usesBuiltScript(unit) {
-				marks = marks.InDoubt()
-			}
+		marks, matters := c.lines[unit.name].marksOf(file, isUsed)
+		if isRead && isMeasured && (!matters || marks.Has(met.NotLoaded)) && c.usesBuilt(unit, file) {
+			marks, matters = file.Marks.InDoubt(), true
+		}
+		if matters {
 			unit.lines[file.Path] = marks
 			all = append(all, marks)
 		}
@@ -151,7 +152,7 @@ func (c *command) marksOf(file lines.File, isBuilt bool) met.Marks {
 	}
 	marks := file.Marks.Merge(all)
 	// No test loaded the file, but one may have loaded what was built from it.
-	if marks.Has(met.NotLoaded) && (isRead || isGo) {
+	if marks.Has(met.NotLoaded) && isRead && !isGo {
 		return marks.InDoubt()
 	}
 	return marks
@@ -166,17 +167,20 @@ func (c *command) unitUses(unit *reportedUnit, file string) bool {
 	return sorted.Has(own.Read, file) || sorted.Has(own.Asked, file) || slices.ContainsFunc(unit.end.Reads, isFile)
 }
 
-// usesBuiltScript reports whether a unit loaded JavaScript that is no source, and so may be a copy with no source map.
-func (c *command) usesBuiltScript(unit *reportedUnit) bool {
+// usesBuilt reports whether a unit used something that may have been built from a
+// file, and that tells nothing of its lines: a Go program, or a script with no source map.
+func (c *command) usesBuilt(unit *reportedUnit, from lines.File) bool {
 	if c.trace == nil || c.trace.Units[unit.name] == nil {
 		return false
 	}
 	read := slices.Concat(c.trace.Units[unit.name].Read, newRootPaths(c.dir.path).relative(unit.end.Reads))
 	return slices.ContainsFunc(read, func(file string) bool {
-		if !slices.Contains([]string{".js", ".cjs", ".mjs"}, filepath.Ext(file)) || strings.Contains(file, "node_modules/") {
+		isScript := slices.Contains([]string{".js", ".cjs", ".mjs"}, filepath.Ext(file))
+		fits := from.IsMeasuredBy("go") && filepath.Ext(file) == "" || from.IsMeasuredBy("node") && isScript
+		if !fits || strings.Contains(file, "node_modules/") {
 			return false
 		}
 		_, isSource, _ := c.dir.tree.Lookup(file)
-		return !isSource
+		return !isSource && isRegular(filepath.Join(c.dir.path, file))
 	})
 }

@@ -65,6 +65,8 @@ type Note struct {
 	Sources string `json:"sources"`
 	// Checked covers the files with which go last compiled and vetted the unit.
 	Checked string `json:"checked"`
+	// Lines is as [Watched.Lines] gives it.
+	Lines map[string]runner.Marks `json:"lines,omitempty"`
 	// Output is the lines of go test -json to show again, if no test printed any of them.
 	Output []jsontext.Value `json:"output,omitempty"`
 }

@@ -65,6 +65,18 @@ def pytest_addhooks(pluginmanager):
     pluginmanager.register(recorder, "foundation-recorder")
 
 
+def count_lines(folder):
+    """Gives the counter of the watched lines, or None. This folder is not on the module path."""
+    if not os.path.exists(os.path.join(folder, "lines.json")):
+        return None
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    spec = spec_from_file_location("foundation_lines", os.path.join(os.path.dirname(__file__), "foundation_lines.py"))
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.start(folder)
+
+
 def bind_names(ask):
     """Wraps pytest's own question whether to pass over a path. It stats every file, but only to learn its kind."""
     mark = os.access
@@ -165,6 +177,7 @@ class Recorder:
         self.file = open(self.path, "w", encoding="utf-8", errors="replace", buffering=1)
         self.encode = json.JSONEncoder(ensure_ascii=False).encode
         self.command = own_command()
+        self.counter = count_lines(folder)
         self.session = None
         self.running = {}
         self.ended = 0
@@ -237,6 +250,10 @@ class Recorder:
         source = self.source_of(nodeid)
         self.emit("test", file=scope, source=source, path=path, name="::".join(path), outcome=outcome, **fields)
 
+    def emit_lines(self):
+        for fields in self.counter.events() if self.counter else ():
+            self.emit("lines", **fields)
+
     def finish(self, exit_code):
         for nodeid in list(self.running):
             self.end_test(nodeid)
@@ -252,4 +269,5 @@ class Recorder:
                 why="pytest stopped after %d of %d tests" % (self.ended, collected),
                 next="take -x or --maxfail off pytest" if stops_early else "",
             )
+        self.emit_lines()
         self.emit("end")

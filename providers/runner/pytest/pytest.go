@@ -21,6 +21,8 @@ var (
 	siteCustomize string
 	//go:embed foundation_pytest.py
 	plugin string
+	//go:embed foundation_lines.py
+	linesModule string
 	//go:embed wrapper.py
 	wrapper string
 )
@@ -29,7 +31,11 @@ var (
 func Hook() runner.Hook {
 	prepare := func(env runner.Env, home string) { env.Prepend("PYTHONPATH", filepath.Join(home, folder)) }
 	return runner.Hook{
-		Files:    map[string]string{folder + "/sitecustomize.py": siteCustomize, folder + "/foundation_pytest.py": plugin},
+		Files: map[string]string{
+			folder + "/sitecustomize.py":     siteCustomize,
+			folder + "/foundation_pytest.py": plugin,
+			folder + "/foundation_lines.py":  linesModule,
+		},
 		Prepare:  prepare,
 		Script:   wrapperScript,
 		Programs: []string{"pytest", "python", "python3", "coverage", "uv", "poetry"},
