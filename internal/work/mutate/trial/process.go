@@ -1,10 +1,12 @@
 package trial
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"time"
 
 	"claude-foundation/internal/host/proc"
@@ -21,9 +23,15 @@ type Process struct {
 
 // Usage is what a process took, or may take. As a limit, a zero field means none.
 type Usage struct {
-	Time time.Duration
+	// Time is by the clock, and CPU is the processor's.
+	Time, CPU time.Duration
 	// Memory is resident bytes.
 	Memory int64
+}
+
+func (u Usage) exceeds(limit Usage) bool {
+	over := func(used, most int64) bool { return most > 0 && used > most }
+	return over(int64(u.Time), int64(limit.Time)) || over(int64(u.CPU), int64(limit.CPU)) || over(u.Memory, limit.Memory)
 }
 
 // Ending is how a process ended.
@@ -65,10 +73,13 @@ func (p Process) Run(limit Usage, output *os.File) (Ending, error) {
 		select {
 		case err := <-exited:
 			ended.Passed, ended.Time = err == nil, time.Since(start)
+			ended.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			return ended, nil
 		case <-ticker.C:
-			ended.Memory = max(ended.Memory, residentBytes(cmd.Process.Pid))
-			if limit.Time > 0 && time.Since(start) > limit.Time || limit.Memory > 0 && ended.Memory > limit.Memory {
+			used := usageOf(cmd.Process.Pid)
+			used.Time = time.Since(start)
+			ended.Memory = max(ended.Memory, used.Memory)
+			if used.exceeds(limit) {
 				ended.Stopped = true
 				proc.KillGroup(cmd.Process)
 			}
@@ -76,10 +87,22 @@ func (p Process) Run(limit Usage, output *os.File) (Ending, error) {
 	}
 }
 
-// residentBytes is zero on a system with no /proc.
-func residentBytes(pid int) int64 {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	var size, pages int64
-	_, _ = fmt.Sscan(string(text), &size, &pages)
-	return pages * int64(os.Getpagesize())
+// usageOf is zero on a system with no /proc.
+func usageOf(pid int) Usage {
+	// The line is "pid (name) state ...", and the name may hold anything. The fields are numbered as in proc(5).
+	const state, userTicks, systemTicks, residentPages = 3, 14, 15, 24
+	const tick = 10 * time.Millisecond
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= residentPages-state {
+		return Usage{}
+	}
+	field := func(number int) int64 {
+		value, _ := strconv.ParseInt(string(fields[number-state]), 10, 64)
+		return value
+	}
+	return Usage{
+		CPU:    time.Duration(field(userTicks)+field(systemTicks)) * tick,
+		Memory: field(residentPages) * int64(os.Getpagesize()),
+	}
 }

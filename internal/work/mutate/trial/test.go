@@ -59,6 +59,7 @@ func (t *Test) checkUnmutated() error {
 		}
 		t.flaky = !ended.Passed
 		t.Usual.Time = max(t.Usual.Time, ended.Time)
+		t.Usual.CPU = max(t.Usual.CPU, ended.CPU)
 		if t.vetted || run == vettingRuns || time.Since(start) > vettingTime {
 			break
 		}
@@ -68,6 +69,7 @@ func (t *Test) checkUnmutated() error {
 }
 
 // patience is how many times its usual time, and a little more, a test may take.
+// The limit on processor time is the tighter one, since a busy machine does not add to that.
 type patience time.Duration
 
 const (
@@ -79,6 +81,7 @@ const (
 func (t *Test) limit(p patience) Usage {
 	return Usage{
 		Time:   time.Duration(p) * (t.Usual.Time + 100*time.Millisecond),
+		CPU:    time.Duration(p) * (t.Usual.CPU + 30*time.Millisecond),
 		Memory: 2*t.Usual.Memory + 512<<20,
 	}
 }

@@ -95,7 +95,7 @@ func (a *attempt) confirm() (err error) {
 			return err
 		}
 		if a.Fate != mutant.Survived {
-			a.Killer = test.Name
+			a.Killer, a.Doubt = test.Name, ""
 			return nil
 		}
 		if test.flaky {

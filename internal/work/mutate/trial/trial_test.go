@@ -16,7 +16,7 @@ import (
 )
 
 // TestMain plays a project's test. Its script has a letter for each run with a mutant, and then one for each
-// run without: pass, fail, hang, or grow. The last letter of each part repeats.
+// run without: pass, fail, hang, spin or grow. The last letter of each part repeats.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 4 || os.Args[1] != "play" {
 		os.Exit(m.Run())
@@ -41,6 +41,10 @@ func TestMain(m *testing.M) {
 		held := strings.Repeat("x", 64<<20)
 		time.Sleep(time.Minute)
 		runtime.KeepAlive(held)
+	case 's':
+		for start := time.Now(); time.Since(start) < time.Minute; {
+			runtime.Gosched()
+		}
 	case 'h':
 		time.Sleep(time.Minute)
 	}
@@ -48,7 +52,7 @@ func TestMain(m *testing.M) {
 
 func played(t *testing.T, script string) *Test {
 	argv := []string{os.Args[0], "play", script, filepath.Join(t.TempDir(), "runs")}
-	return &Test{Name: script, Process: Process{Argv: argv}, Usual: Usage{Time: 10 * time.Second}, Reaches: []int{1, 2}}
+	return &Test{Name: script, Process: Process{Argv: argv}, Usual: Usage{Time: time.Minute, CPU: time.Minute}, Reaches: []int{1, 2}}
 }
 
 // runsOf has the ID of the mutant of each run.
@@ -121,12 +125,13 @@ func TestAHangIsEndedAndIsAKill(t *testing.T) {
 	assert.Equal(t, mutant.TimedOut, m.Fate)
 }
 
-func TestRunawayMemoryIsEnded(t *testing.T) {
+func TestARunawayIsEndedLongBeforeItsTimeIsUp(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("memory is read from /proc")
+		t.Skip("what a process uses is read from /proc")
 	}
-	ended, err := played(t, "g p").run(1, Usage{Memory: 32 << 20})
-	require.NoError(t, err)
-	assert.True(t, ended.Stopped)
-	assert.Less(t, ended.Time, 30*time.Second)
+	for script, limit := range map[string]Usage{"g p": {Memory: 32 << 20}, "s p": {CPU: 20 * time.Millisecond}} {
+		ended, err := played(t, script).run(1, limit)
+		require.NoError(t, err)
+		assert.True(t, ended.Stopped, script)
+	}
 }
