@@ -64,11 +64,14 @@ func (p *Progress) Report(e run.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.frame(func() {
-		if e.Kind == run.Warned {
+		switch e.Kind {
+		case run.Warned:
 			p.printer.Text(e.Detail)
-			return
+		case run.StillFailing:
+			p.printer.line("%s: failed last time, and no edit has touched it: %s", e.Name, e.Detail)
+		default:
+			p.note(p.activity(strings.TrimSpace(e.Name+" "+e.Purpose)), e)
 		}
-		p.note(p.activity(strings.TrimSpace(e.Name+" "+e.Purpose)), e)
 	})
 	if p.timer == nil && (p.live() || p.verbose || e.Mutates) {
 		p.timer = time.AfterFunc(frameTime, p.tick)

@@ -30,8 +30,10 @@ type Unit struct {
 	// RanAt is when it really ran, which may be long before the run that holds it.
 	RanAt time.Time `json:"ranAt"`
 	Ms    float64   `json:"ms,omitempty"`
-	// MustRun says why this result cannot be taken over. The fields below are then empty.
+	// MustRun says why this result cannot be taken over. The fields below are then empty, but
+	// that a unit which failed may have Failure, which names a test, and Footprints.
 	MustRun string `json:"mustRun,omitempty"`
+	Failure string `json:"failure,omitempty"`
 
 	// Footprints together are all that it depended on.
 	Footprints []Digest `json:"footprints,omitempty"`

@@ -107,7 +107,8 @@ func (u *goUnit) ranEvent(output *golang.Output) runner.Event {
 	note.Lines = u.lines
 	switch {
 	case !output.Passed:
-		event.MustRun = "it did not pass last time"
+		event.Reads = u.Sources()
+		return event // With no note, it cannot be reused.
 	case output.TooLong:
 		event.MustRun = "it prints too much to keep"
 	case output.Printed:

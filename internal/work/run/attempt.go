@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/decide/judge"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/host/service"
@@ -79,6 +80,9 @@ func (a *attempt) inSlot(ctx context.Context, run *receipt.Run) error {
 	units, err := a.offerUnits()
 	if err != nil {
 		return err
+	}
+	if failing := units.untouchedFailures(); len(failing) > 0 && a.Purpose == "" {
+		a.report(Event{Kind: StillFailing, Name: a.job.Label(), Detail: gate.Few(failing, 3)})
 	}
 	err = a.round(ctx, units)
 	// A test that has failed on these files must pass twice.

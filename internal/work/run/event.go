@@ -15,7 +15,7 @@ type Event struct {
 	Name string
 	// Purpose is as in [Config]. The result of such a run is no verdict on the subject.
 	Purpose string
-	// Detail says what is waited for, or why the provider is skipped.
+	// Detail says what is waited for, why the provider is skipped, or what still fails.
 	Detail string
 
 	// Log is the file that a started command writes to. It is gone when the proof ends.
@@ -48,6 +48,8 @@ const (
 	// Reused means that another process has just run the same thing, and it passed.
 	Reused
 	Skipped
+	// StillFailing names, before a run, the tests that failed last time and that no edit has touched.
+	StillFailing
 	// Warned is for the user to read before any provider runs.
 	Warned
 )

@@ -32,6 +32,8 @@ type reportedUnit struct {
 	failed bool
 	// lines is what it did with the watched files, if it ran.
 	lines map[string]met.Marks
+	// failure names its first test that failed, if one did.
+	failure string
 }
 
 // readUnits collects the units in the runners' files, and adds to each file the stored events of those that it reused.
@@ -87,7 +89,10 @@ func (u *reportedUnit) add(event met.Event, line []byte) {
 		u.ends++
 		return
 	case met.Test, met.Unnamed:
-		u.failed = u.failed || event.Outcome != met.Passed && event.Outcome != met.Skipped
+		if event.Outcome != met.Passed && event.Outcome != met.Skipped {
+			u.failed = true
+			u.failure = cmp.Or(u.failure, event.Name, strings.Join(event.Path, " > "))
+		}
 	case met.Reached:
 	default:
 		u.failed = true

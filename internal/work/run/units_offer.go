@@ -46,6 +46,8 @@ type knownUnit struct {
 	// passes has the ids of its results that hold on these files. If there are none, whyNot says why.
 	passes []string
 	whyNot string
+	// untouchedFailure names what failed last time, if nothing that the unit uses has changed since.
+	untouchedFailure string
 }
 
 // withoutPasses is the offer for a run in which every unit must run.
@@ -140,14 +142,19 @@ func (a *attempt) inThisEnvironment(run *receipt.Run) bool {
 	return len(environment.Diff(run.Environment, a.earlier.environment)) == 0
 }
 
-// runsToReuse picks the runs that are most likely to hold useful units, newest first.
+// runsToReuse picks the runs that are most likely to hold useful units, newest first. The last one on a
+// subject leads, since a later one on the base would give reasons that are no edit of the user's.
 func (a *attempt) runsToReuse(all []trust.Verified) []*receipt.Run {
 	var near []receipt.ID
-	for _, pointer := range a.Store.History(a.job.Label()).All() {
+	history := a.Store.History(a.job.Label())
+	for _, pointer := range history.All() {
 		near = append(near, pointer.ID)
 	}
 	near = slices.Concat(near, a.runsOn(a.Head), a.runsOn(a.Base))
 	slices.SortFunc(all, func(x, y trust.Verified) int { return y.Run().StartedAt.Compare(x.Run().StartedAt) })
+	if last := slices.IndexFunc(all, func(v trust.Verified) bool { return v.ID() == history.ID }); last > 0 {
+		all = slices.Concat(all[last:last+1], all[:last], all[last+1:])
+	}
 	var runs []*receipt.Run
 	passing := 0
 	for _, v := range all {
@@ -182,19 +189,18 @@ func (a *attempt) runsOn(commit string) []receipt.ID {
 }
 
 // changesSince returns a function that lists how the subject differs from a run's files, if they are still known.
-func (a *attempt) changesSince(run *receipt.Run) func() []tree.Change {
-	return sync.OnceValue(func() []tree.Change {
+func (a *attempt) changesSince(run *receipt.Run) func() ([]tree.Change, error) {
+	return sync.OnceValues(func() ([]tree.Change, error) {
 		before, err := a.Trees.Recall(run.Tree)
 		if err != nil {
-			return nil
+			return nil, err
 		}
-		changes, _ := tree.Diff(before, a.Plan.Tree) // They only word a reason.
-		return changes
+		return tree.Diff(before, a.Plan.Tree)
 	})
 }
 
 // add takes in the units of one run, which is older than those before it.
-func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes func() []tree.Change) {
+func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes func() ([]tree.Change, error)) {
 	for _, unit := range units {
 		o.outputs[unit.Output] = true
 		known := o.known[unit.Name]
@@ -205,15 +211,22 @@ func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes
 		}
 		isUncleared := func(failure string) bool { return !slices.Contains(unit.Clears, failure) }
 		isSame := func(id string) bool { return o.passes[id].RanAt.Equal(unit.RanAt) }
+		isOutdated := slices.ContainsFunc(unit.Footprints, func(id receipt.Digest) bool { return !holds[id] })
+		if isNewest && unit.MustRun == failedLast {
+			known.failed = true
+			if len(unit.Footprints) > 0 && !isOutdated && onlyEdits(changes()) {
+				known.untouchedFailure = strings.TrimPrefix(unit.Failure+" in "+unit.Label, " in ")
+			}
+		}
 		switch {
 		case unit.MustRun != "":
-			known.failed = known.failed || isNewest && unit.MustRun == failedLast
 			known.whyNot = cmp.Or(known.whyNot, unit.MustRun)
 		case slices.ContainsFunc(o.failuresOf(unit.Name), isUncleared):
 			known.whyNot = cmp.Or(known.whyNot, "it may have failed since it last passed")
-		case slices.ContainsFunc(unit.Footprints, func(id receipt.Digest) bool { return !holds[id] }):
+		case isOutdated:
 			if known.whyNot == "" {
-				known.whyNot = o.whatChanged(unit, changes())
+				changed, _ := changes() // They only word a reason.
+				known.whyNot = o.whatChanged(unit, changed)
 			}
 		case slices.ContainsFunc(known.passes, isSame):
 		case unit.Output != "" && o.readOutput(unit) == nil:
@@ -224,6 +237,26 @@ func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes
 			known.passes = append(known.passes, id)
 		}
 	}
+}
+
+// onlyEdits is true if no file has come or gone. A new one may be compiled into any unit.
+func onlyEdits(changes []tree.Change, unknown error) bool {
+	comesOrGoes := func(change tree.Change) bool { return change.Kind == tree.Added || change.Kind == tree.Deleted }
+	return unknown == nil && !slices.ContainsFunc(changes, comesOrGoes)
+}
+
+// untouchedFailures are those that the edits since the last run cannot have mended.
+func (o *offer) untouchedFailures() (names []string) {
+	if o == nil {
+		return nil
+	}
+	for _, known := range o.known {
+		if known.untouchedFailure != "" {
+			names = append(names, known.untouchedFailure)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (o *offer) whatChanged(unit receipt.Unit, changes []tree.Change) string {

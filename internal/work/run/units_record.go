@@ -156,39 +156,46 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 		return pass, nil
 	}
 	unit := receipt.Unit{Name: reported.name, Label: reported.label(), RanAt: r.ranAt, Ms: end.Ms}
-	unit.MustRun = r.whyUnfit(reported)
-	if unit.MustRun != "" {
-		return unit, nil
+	footprints, whyUnfit, err := r.footprintsOf(reported)
+	unit.Footprints, unit.MustRun = footprints, whyUnfit
+	switch {
+	case reported.failed:
+		unit.MustRun, unit.Failure = failedLast, reported.failure
+	case whyUnfit == "":
+		unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
+		unit.Note, unit.Output = note, o.keepOutput(end.Output)
+		unit.Lines = reported.lines
+		unit.RanItself, unit.Clears = r.command.trace.Units[unit.Name].RanItself, o.failuresOf(unit.Name)
 	}
-	trace := *r.command.trace.Units[unit.Name]
-	trace.Read = slices.Concat(trace.Read, r.paths.relative(end.Reads))
+	return unit, err
+}
+
+// footprintsOf keeps all that a unit which ran depended on, or says why that is not known.
+func (r *unitRecorder) footprintsOf(reported *reportedUnit) (ids []receipt.Digest, whyUnfit string, err error) {
+	if whyUnfit = r.whyUnfit(reported); whyUnfit != "" {
+		return nil, whyUnfit, nil
+	}
+	trace := *r.command.trace.Units[reported.name]
+	trace.Read = slices.Concat(trace.Read, r.paths.relative(reported.end.Reads))
 	own, err := r.footprintOf(trace)
 	if file := firstUsed(own, r.written); file != "" {
-		unit.MustRun = "it uses " + file + ", which another test writes"
+		whyUnfit = "it uses " + file + ", which another test writes"
 	}
-	unit.MustRun = cmp.Or(own.Whole, unit.MustRun)
-	if unit.MustRun != "" || err != nil {
-		return unit, err
+	if whyUnfit = cmp.Or(own.Whole, whyUnfit); whyUnfit != "" || err != nil {
+		return nil, whyUnfit, err
 	}
 	if r.commonID == "" {
 		if r.commonID, err = r.keep(r.common); err != nil {
-			return unit, err
+			return nil, "", err
 		}
 	}
 	ownID, err := r.keep(own)
-	unit.Footprints = []receipt.Digest{ownID, r.commonID}
-	unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
-	unit.Note, unit.Output = note, o.keepOutput(end.Output)
-	unit.Lines = reported.lines
-	unit.RanItself, unit.Clears = trace.RanItself, o.failuresOf(unit.Name)
-	return unit, err
+	return []receipt.Digest{ownID, r.commonID}, "", err
 }
 
 // whyUnfit says why a unit that ran cannot be reused, whatever its footprint, or is empty.
 func (r *unitRecorder) whyUnfit(unit *reportedUnit) string {
 	switch {
-	case unit.failed:
-		return failedLast
 	case unit.end.MustRun != "":
 		return unit.end.MustRun
 	case unit.ends == 0 || unit.isReused():

@@ -97,6 +97,16 @@ func (u *Unit) Records() bool {
 	return u.isLocal() && u.RecordSize() > 1 && !u.MustBeExact() && !readsLines && !nameIsTaken && !u.isEmbedded
 }
 
+// Sources lists the files that its test binary is built from.
+func (u *Unit) Sources() (paths []string) {
+	for _, p := range u.local {
+		for _, name := range p.sourceFiles() {
+			paths = append(paths, Within(p.Dir, name))
+		}
+	}
+	return append(paths, u.Files()...)
+}
+
 // Unbounded says why no note can cover all that the unit is built from, or is empty.
 func (u *Unit) Unbounded() (why string) {
 	for _, p := range u.local {
@@ -108,7 +118,7 @@ func (u *Unit) Unbounded() (why string) {
 // NewNote is the note of a pass. If the record is not whole, it binds every package whole.
 func (u *Unit) NewNote(record []byte) Note {
 	note := Note{
-		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sources(), Checked: u.checked(),
+		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sourcesDigest(), Checked: u.checked(),
 		Packages: map[string]Use{},
 	}
 	entered := u.entered(record)
@@ -165,7 +175,7 @@ func (u *Unit) use(p *Listed, entered []byte) Use {
 	return Use{o.Shape, entered, digest(bodies...)}
 }
 
-func (u *Unit) sources() string {
+func (u *Unit) sourcesDigest() string {
 	var all []string
 	for _, p := range u.local {
 		all = append(all, u.outlines[p].Source)
@@ -180,7 +190,7 @@ func (u *Unit) checked() string {
 	if u.vetIsKnown {
 		return digest(own.Source, own.Ignored)
 	}
-	return digest(u.sources(), own.Ignored)
+	return digest(u.sourcesDigest(), own.Ignored)
 }
 
 // Reuse is a pass that holds for a unit.
@@ -236,7 +246,7 @@ func (u *Unit) whatChanged(note Note, ranItself bool) string {
 	switch {
 	case note.Build != u.build:
 		return "its imports or the toolchain changed"
-	case ranItself && note.Sources != u.sources():
+	case ranItself && note.Sources != u.sourcesDigest():
 		return "it runs its own test binary, which changed"
 	}
 	return ""
