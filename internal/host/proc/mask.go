@@ -9,7 +9,7 @@ import (
 const maskText = "***"
 
 // Mask returns a writer that replaces each secret with ***, however the text is
-// split across writes. It also knows a secret as JSON, XML and URLs spell it, and
+// split across writes. It also knows a secret as JSON, XML, URLs and Base64 spell it, and
 // by its single lines. Close writes what was held back, and leaves w open.
 func Mask(w io.Writer, secrets []string) io.WriteCloser {
 	var all []string

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"encoding/base64"
 	"io"
 	"strings"
 	"testing"
@@ -39,5 +40,15 @@ func TestMaskDoesNotDependOnHowTextIsSplit(t *testing.T) {
 		for _, secret := range secrets {
 			assert.NotContains(t, got, secret)
 		}
+	})
+}
+
+func TestMaskFindsASecretInBase64(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`[!-~]{8,40}`).Draw(t, "secret")
+		header := rapid.StringMatching(`[a-z]{0,9}:`).Draw(t, "user") + secret + rapid.StringMatching(`\n?`).Draw(t, "end")
+		encoded := base64.StdEncoding.EncodeToString([]byte(header))
+		left := strings.ReplaceAll(masked(t, []string{secret}, encoded), maskText, "")
+		assert.Less(t, len(left), len(encoded)-len(secret))
 	})
 }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -40,6 +41,21 @@ func spellings(secret string) []string {
 	for line := range strings.Lines(secret) {
 		if line = strings.TrimSpace(line); len(line) >= minSecretLine {
 			all = append(all, line)
+		}
+	}
+	return append(all, inBase64(secret)...)
+}
+
+// inBase64 gives the characters that a secret alone decides, wherever it starts in the encoded bytes.
+func inBase64(secret string) (all []string) {
+	if len(secret) < minSecretLine {
+		return nil // So few characters would match other text.
+	}
+	for before := range 3 {
+		bytes := append(make([]byte, before), secret...)
+		first, end := (8*before+5)/6, 8*len(bytes)/6
+		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
+			all = append(all, encoding.EncodeToString(bytes)[first:end])
 		}
 	}
 	return all
