@@ -164,6 +164,11 @@ func (k keyInfo) brief() string {
 	return text
 }
 
+// rareKeys are only named in the reference. Few need them but the packets that Change Loop wrote.
+var rareKeys = strings.Fields(`requirementKey invariants environment inputMode foregroundRequired foregroundAvailable
+	classification resultProtocol requiredMutants mutantKillers service discoveryProvider previewOnly segments
+	identityHeader type`)
+
 func reference() string {
 	var page strings.Builder
 	page.WriteString(`# Keys
@@ -179,12 +184,20 @@ descriptions. A lone value is a list of one, and null counts as absent.
 			level = "##"
 		}
 		fmt.Fprintf(&page, "\n%s %s\n\n", level, s.title())
+		var rare []string
 		for _, key := range s.keys {
 			name := "`" + key.name + "`"
 			if key.required {
 				name = "**" + name + "**"
 			}
+			if slices.Contains(rareKeys, key.name) {
+				rare = append(rare, name)
+				continue
+			}
 			fmt.Fprintf(&page, "- %s: %s\n", name, key.brief())
+		}
+		if rare != nil {
+			fmt.Fprintf(&page, "\nFrom Change Loop: %s.\n", strings.Join(rare, ", "))
 		}
 	}
 	return page.String()
