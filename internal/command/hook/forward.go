@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -87,7 +88,7 @@ func hooksIn(dir string) (hooks []string) {
 }
 
 func writeIfMissing(file, script string) error {
-	if exists(file) {
+	if disk.Has(file) {
 		return nil
 	}
 	return atomicfile.Update(file, 0o755, func([]byte) ([]byte, error) { return []byte(script), nil })
@@ -115,7 +116,7 @@ func removeForwarding(repo *git.Repo) (done []string, err error) {
 	_ = os.Remove(filepath.Join(dir, keptFolder))
 	_ = os.Remove(dir)
 	done = []string{removed}
-	if exists(dir) {
+	if disk.Has(dir) {
 		done = append(done, fmt.Sprintf("What others wrote in %s is still there, and git no longer runs it.", dir))
 	}
 	return done, err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/files/disk"
 )
 
 // keptSuffix is added to the name of a hook that was there first.
@@ -69,10 +70,10 @@ func (f hookFile) gateFile() string { return filepath.Join(filepath.Dir(f.path),
 
 // makeRoom moves another's hook to where the gate runs it first.
 func (f hookFile) makeRoom() (note string, err error) {
-	if exists(f.path) && !mentions(f.path, marker) {
+	if disk.Has(f.path) && !mentions(f.path, marker) {
 		note = "\nThe hook that was there runs first, as " + f.kept
 		// A tool has overwritten the gate, and would have overwritten the hook before it too.
-		if exists(f.kept) && textOf(f.kept) != textOf(f.path) {
+		if disk.Has(f.kept) && textOf(f.kept) != textOf(f.path) {
 			copied := freeName(f.kept)
 			note += "\nThe one that it replaced no longer runs, and is kept as " + copied
 			err = os.Rename(f.kept, copied)
@@ -84,7 +85,7 @@ func (f hookFile) makeRoom() (note string, err error) {
 			return "", err
 		}
 	}
-	if setAside := f.path + lefthookSuffix; !exists(f.path) && mentions(setAside, marker) {
+	if setAside := f.path + lefthookSuffix; !disk.Has(f.path) && mentions(setAside, marker) {
 		err = os.Rename(setAside, f.path)
 	}
 	return note, err
@@ -103,13 +104,13 @@ func (f hookFile) remove() (string, error) {
 		return fmt.Sprintf("Removed %s\nIt was edited, so it is kept as %s", f.path, copied), err
 	case script == shebang+gateLine:
 		done := "Removed " + f.path
-		if exists(f.kept) {
+		if disk.Has(f.kept) {
 			done = "Put back the earlier " + f.path
 		}
 		return done, cmp.Or(os.Remove(f.path), f.putBack())
 	}
 	var runKept string
-	if exists(f.kept) {
+	if disk.Has(f.kept) {
 		relative, _ := filepath.Rel(filepath.Dir(f.path), f.kept)
 		runKept = `"${0%/*}/` + filepath.ToSlash(relative) + `" "$@" || exit` + "\n"
 	}
@@ -138,11 +139,6 @@ func textOf(file string) string {
 
 func mentions(file, text string) bool { return strings.Contains(textOf(file), text) }
 
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 // runnable reports whether git would run a hook file.
 func runnable(file string) bool {
 	info, err := os.Stat(file)
@@ -151,7 +147,7 @@ func runnable(file string) bool {
 
 func freeName(file string) string {
 	for n := 1; ; n++ {
-		if name := fmt.Sprintf("%s.%d", file, n); !exists(name) {
+		if name := fmt.Sprintf("%s.%d", file, n); !disk.Has(name) {
 			return name
 		}
 	}

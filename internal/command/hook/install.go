@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/gofrs/flock"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
@@ -94,7 +95,7 @@ func installFile(repo *git.Repo, c call) (string, error) {
 	case isOurs(dir):
 		return installForwarding(repo, c)
 	case runsConfigured(repo):
-		if fitsInPlace && (!exists(file.path) || isOwnFile(file.path)) {
+		if fitsInPlace && (!disk.Has(file.path) || isOwnFile(file.path)) {
 			return file.write(c)
 		}
 		return "", nil

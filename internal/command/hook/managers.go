@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -121,7 +122,7 @@ func present(repo *git.Repo, names []string) (files []string) {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(repo.WorkTree, file)
 		}
-		if repo.WorkTree != "" && exists(file) {
+		if repo.WorkTree != "" && disk.Has(file) {
 			files = append(files, file)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 )
@@ -65,7 +66,7 @@ func pointGit(repo *git.Repo) error {
 		// Without a home to write in, the other two still serve.
 		if relay, relayErr := writeRelay(hooksIn(ownFolder(repo))); relayErr == nil {
 			file := relay + "/" + includedFile
-			if !exists(file) {
+			if !disk.Has(file) {
 				err = cmp.Or(err, set(file, hooksPathSetting, relay))
 			}
 			err = cmp.Or(err, set(included, "include.path", file))
@@ -97,7 +98,7 @@ func unpointGit(repo *git.Repo) error {
 // configFiles are the repository's configuration and, since it outranks that, the work tree's own if it has one.
 func configFiles(repo *git.Repo) []string {
 	files := []string{filepath.Join(repo.CommonDir, "config")}
-	if own := filepath.Join(repo.GitDir, "config.worktree"); exists(own) {
+	if own := filepath.Join(repo.GitDir, "config.worktree"); disk.Has(own) {
 		files = append(files, own)
 	}
 	return files

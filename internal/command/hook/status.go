@@ -7,6 +7,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 )
 
@@ -33,7 +34,7 @@ func callers(repo *git.Repo) []string {
 func callsGate(file string, name Name) bool {
 	for line := range strings.Lines(textOf(file)) {
 		if strings.TrimSpace(line) == strings.TrimSpace(gateLine) {
-			return exists(filepath.Join(filepath.Dir(file), gateFile))
+			return disk.Has(filepath.Join(filepath.Dir(file), gateFile))
 		}
 		code, _, _ := strings.Cut(line, "#")
 		if strings.Contains(code, "hook run "+string(name)) {

@@ -13,6 +13,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 )
@@ -71,7 +72,7 @@ func (a Agent) Project(dir string) string {
 // repositoriesAround lists the work trees that hold a folder, innermost first.
 func repositoriesAround(dir string) (repos []*git.Repo) {
 	for dir, _ = filepath.Abs(dir); ; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
+		if disk.Has(filepath.Join(dir, ".git")) {
 			if repo, err := git.OpenOther(dir); err == nil {
 				_ = repo.Close()
 				repos = append(repos, repo)

@@ -2,11 +2,11 @@ package land
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/target"
 )
@@ -90,23 +90,18 @@ func unpublished(repo *git.Repo, dir string, link gitlink) error {
 // submoduleFolder is where a submodule's repository is on this machine, or empty.
 // One that is not checked out may still have its git folder.
 func submoduleFolder(parent *git.Repo, commit, path string) string {
-	if dir := filepath.Join(parent.WorkTree, path); parent.WorkTree != "" && exists(filepath.Join(dir, ".git")) {
+	if dir := filepath.Join(parent.WorkTree, path); parent.WorkTree != "" && disk.Resolves(filepath.Join(dir, ".git")) {
 		return dir
 	}
 	key, _ := parent.Run("config", "--blob", commit+":.gitmodules",
 		"--name-only", "--fixed-value", "--get-regexp", `\.path$`, path)
 	name := strings.TrimSuffix(strings.TrimPrefix(key, "submodule."), ".path")
 	for _, gitDir := range []string{parent.GitDir, parent.CommonDir} {
-		if dir := filepath.Join(gitDir, "modules", name); filepath.IsLocal(name) && exists(filepath.Join(dir, "HEAD")) {
+		if dir := filepath.Join(gitDir, "modules", name); filepath.IsLocal(name) && disk.Resolves(filepath.Join(dir, "HEAD")) {
 			return dir
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // isOnRemote goes by the remote-tracking branches, and asks the remotes only if those lack the commit.

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/proc"
 )
 
@@ -85,7 +86,7 @@ func (h *Host) Describe(ctx context.Context, r Request) (Environment, error) {
 	defer h.mu.Unlock()
 	all, err := h.describe(ctx, r)
 	for _, path := range r.Submodules {
-		if h.workTree != "" && !exists(onDisk(h.workTree, path+"/.git")) {
+		if h.workTree != "" && !disk.Resolves(onDisk(h.workTree, path+"/.git")) {
 			all.Uncloned = union(all.Uncloned, map[string]string{path: "empty"})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/proc"
 )
 
@@ -54,7 +55,7 @@ func (s *survey) findOuterPins() []string {
 	}
 	for _, folder := range folders {
 		for name := range strings.FieldsSeq(toolchainPins) {
-			if file := filepath.Join(folder, name); exists(file) {
+			if file := filepath.Join(folder, name); disk.Resolves(file) {
 				files = append(files, file)
 			}
 		}
@@ -83,7 +84,7 @@ func (s *survey) selection(n need, settings []string) question {
 func (s *survey) askPinned(ctx context.Context, n need, argv ...string) (string, proc.Result, error) {
 	probe, dir, names := contracts.Command{Argv: argv}, onDisk(s.root, n.dir), pinNames(n.dir)
 	differs := func(name string) bool { return s.pin(name) != headOnDisk(onDisk(s.root, name), maxScript) }
-	if exists(dir) && !slices.ContainsFunc(names, differs) {
+	if disk.Resolves(dir) && !slices.ContainsFunc(names, differs) {
 		return s.ask(ctx, n, dir, probe)
 	}
 	outer, err := os.MkdirTemp("", "foundation-pins-")

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/shell"
 )
 
@@ -49,7 +50,7 @@ func confinePython(vars variables, top, dir, stateDir string) {
 	vars["PYTHONPATH"] = joinList(filepath.Join(stateDir, redirectorFolder), vars["PYTHONPATH"])
 	own := filepath.Join(stateDir, ownEnvironment)
 	for _, venv := range []string{filepath.Join(dir, ".venv"), filepath.Join(top, ".venv"), own} {
-		if exists(filepath.Join(venv, "pyvenv.cfg")) {
+		if disk.Resolves(filepath.Join(venv, "pyvenv.cfg")) {
 			vars["PATH"] = joinList(filepath.Join(venv, programsFolder()), vars["PATH"])
 			if venv == own {
 				vars["VIRTUAL_ENV"] = venv // for uv pip

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/files/disk"
 )
 
 // manager is a version manager, whose shims stand for programs that it selects.
@@ -39,7 +41,7 @@ func managerOf(file string) (manager, bool) {
 	for _, name := range []string{"asdf", "mise", "pyenv", "rbenv", "nodenv", "goenv", "jenv"} {
 		if strings.Contains(script, name) {
 			m.name, m.program = name, name
-			if own := filepath.Join(m.root, "bin", name); exists(own) {
+			if own := filepath.Join(m.root, "bin", name); disk.Resolves(own) {
 				m.program = own
 			}
 			return m, true
@@ -101,7 +103,7 @@ func (s *survey) identifyShim(ctx context.Context, n need, shim string, m manage
 			}
 			return answer, nil
 		})
-		if err == nil && exists(chosen) {
+		if err == nil && disk.Resolves(chosen) {
 			return s.identifyFile(ctx, n, chosen)
 		}
 		if err != nil && !errors.Is(err, errNoChoice) {

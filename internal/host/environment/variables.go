@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
 )
@@ -129,7 +130,7 @@ func (h *Host) granted(v contracts.Variables, clean bool, extra map[string]strin
 func withPackagePrograms(path, root, dir string) string {
 	var entries []string
 	for root = filepath.Clean(root); within(root, dir); dir = filepath.Dir(dir) {
-		if bin := filepath.Join(dir, "node_modules", ".bin"); exists(bin) {
+		if bin := filepath.Join(dir, "node_modules", ".bin"); disk.Resolves(bin) {
 			entries = append(entries, bin)
 		}
 		if dir == root {
@@ -137,11 +138,6 @@ func withPackagePrograms(path, root, dir string) string {
 		}
 	}
 	return strings.Join(append(entries, filepath.SplitList(path)...), listSeparator)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // boundVariables digests what the provider and its services inherit and may

@@ -4,13 +4,13 @@ package plain
 
 import (
 	"encoding/json"
-	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+
+	"claude-foundation/internal/files/disk"
 )
 
 // Line spells out control characters, and those that reorder text.
@@ -54,15 +54,8 @@ func Output(text string) []string {
 // Tail is the last lines of a log that are not blank, or none if it cannot be read.
 func Tail(path string, most int) []string {
 	const window = 16 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	_, _ = file.Seek(-window, io.SeekEnd) // A shorter log is read from its start.
-	data, _ := io.ReadAll(io.LimitReader(file, window))
 	var lines []string
-	for _, line := range Output(string(data)) {
+	for _, line := range Output(disk.End(path, window)) {
 		if line != "" {
 			lines = append(lines, line)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
 )
@@ -46,7 +47,7 @@ func (r *repository) uncommittedFiles() (paths []string) {
 func (r *repository) storeBlob(id, content []byte) error {
 	name := hex.EncodeToString(id)
 	file := filepath.Join(r.checkout.statePath(objectsFolder), name[:2], name[2:])
-	if exists(file) {
+	if disk.Has(file) {
 		return nil
 	}
 	var object bytes.Buffer
@@ -94,7 +95,7 @@ func (r *repository) hashObjects(files []entry, flags ...string) (left []entry, 
 	}
 	var paths strings.Builder
 	for _, e := range files {
-		if onDisk, _ := r.want.DiskPath(e.path); !exists(onDisk) {
+		if onDisk, _ := r.want.DiskPath(e.path); !disk.Has(onDisk) {
 			return nil, fmt.Errorf("%s: %w", e.path, tree.ErrChanged)
 		}
 		paths.WriteString(quoted(e.path) + "\n")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/sorted"
 )
@@ -47,7 +48,7 @@ func (c *Checkout) isBuildCache(name string) bool {
 	if info, err := os.Lstat(c.path(name)); err != nil || !info.IsDir() {
 		return false
 	}
-	return exists(c.path(name+"/"+cmakeMarker)) || c.IsCargoCache(name)
+	return disk.Has(c.path(name+"/"+cmakeMarker)) || c.IsCargoCache(name)
 }
 
 func (c *Checkout) noteCache(name string, found Cache) {
@@ -60,7 +61,7 @@ func (c *Checkout) noteCache(name string, found Cache) {
 func (c *Checkout) Caches() map[string]Cache { return maps.Clone(c.kept.Caches) }
 
 // IsCargoCache reports whether a folder is Cargo's target folder.
-func (c *Checkout) IsCargoCache(name string) bool { return exists(c.path(name + "/" + cargoMarker)) }
+func (c *Checkout) IsCargoCache(name string) bool { return disk.Has(c.path(name + "/" + cargoMarker)) }
 
 // CachesAt lists the build caches that some paths lie in now. It is safe for concurrent use.
 func (c *Checkout) CachesAt(paths []string) (caches []string) {
@@ -107,7 +108,7 @@ func (c *Checkout) KeepCaches(patterns []string) error {
 // checkCaches forgets the caches that are gone, or are caches no longer.
 func (c *Checkout) checkCaches() error {
 	for name := range c.kept.Caches {
-		if exists(c.path(name)) && c.isBuildCache(name) {
+		if disk.Has(c.path(name)) && c.isBuildCache(name) {
 			continue
 		}
 		if err := c.dropCache(name); err != nil {
@@ -154,7 +155,7 @@ func (c *Checkout) dropOutdatedCaches(differing []string) error {
 		return nil
 	}
 	for name := range c.kept.Caches {
-		if !exists(c.path(name + "/" + cmakeMarker)) {
+		if !disk.Has(c.path(name + "/" + cmakeMarker)) {
 			continue
 		}
 		if err := c.dropCache(name); err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"claude-foundation/internal/files/cachefile"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
@@ -56,7 +57,7 @@ func makePrivate(dir string) bool {
 
 func isAwayFromProjects(base string) bool {
 	return !anyAbove(base, func(dir string) bool {
-		return slices.ContainsFunc(soughtUpwards, func(name string) bool { return exists(filepath.Join(dir, name)) })
+		return slices.ContainsFunc(soughtUpwards, func(name string) bool { return disk.Has(filepath.Join(dir, name)) })
 	})
 }
 
@@ -80,11 +81,6 @@ func anyAbove(dir string, test func(dir string) bool) bool {
 			return false
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isOneFile(a, b string) bool {

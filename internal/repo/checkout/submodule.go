@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
@@ -96,7 +97,7 @@ func (r *repository) findSubmodule(ctx context.Context, name string) (submodule,
 		}
 	}
 	if declared.isOptedOut || declared.url == "" {
-		if r.source.WorkTree != "" && exists(filepath.Join(r.source.WorkTree, name, ".git")) {
+		if r.source.WorkTree != "" && disk.Has(filepath.Join(r.source.WorkTree, name, ".git")) {
 			return submodule{}, problem.Errorf("its clone lacks %s", commit).WithNext("git -C %s fetch", name)
 		}
 		return submodule{}, nil
@@ -130,7 +131,7 @@ func submoduleIn(source *git.Repo, id tree.ID) (submodule, bool) {
 
 // openGitFolder returns nil if dir is no git folder. It does not look for the folder's work tree, which may be gone.
 func openGitFolder(dir string) *git.Repo {
-	if !exists(filepath.Join(dir, "HEAD")) {
+	if !disk.Has(filepath.Join(dir, "HEAD")) {
 		return nil
 	}
 	repo, _ := git.OpenGitFolder(dir) // One that git refuses is as good as none.

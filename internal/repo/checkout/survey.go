@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/files/stamp"
 	"claude-foundation/internal/sorted"
 )
@@ -139,7 +140,7 @@ func (s *survey) check(parent stamp.Folder, name string, i int) {
 func (s *survey) lose(folder string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if exists(s.onDisk(folder)) {
+	if disk.Has(s.onDisk(folder)) {
 		s.strays = append(s.strays, folder)
 	}
 	for i, end := s.index.within(folder); i < end; i++ {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"claude-foundation/internal/files/disk"
 )
 
 // ErrNotRepository means that a folder belongs to no git repository.
@@ -120,10 +122,10 @@ func guessGitDir(dir, named string) string {
 		return followGitFile(resolve(dir, named))
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		if dotGit := filepath.Join(dir, ".git"); exists(dotGit) {
+		if dotGit := filepath.Join(dir, ".git"); disk.Has(dotGit) {
 			return followGitFile(dotGit)
 		}
-		if exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) {
+		if disk.Has(filepath.Join(dir, "HEAD")) && disk.Has(filepath.Join(dir, "objects")) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {
@@ -163,11 +165,6 @@ func resolve(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func sameFile(a, b string) bool {

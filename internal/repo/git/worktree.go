@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/files/disk"
 )
 
 // Worktree is one of a repository's work trees.
@@ -28,12 +30,12 @@ func (r *Repo) Worktrees() ([]Worktree, error) {
 				w.Branch = value
 			}
 		}
-		if w.Dir == "" || !exists(w.Dir) {
+		if w.Dir == "" || !disk.Has(w.Dir) {
 			continue
 		}
 		// Git lists a submodule's first work tree, and a bare repository, by the git folder.
 		w.GitDir = w.Dir
-		if dotGit := filepath.Join(w.Dir, ".git"); exists(dotGit) {
+		if dotGit := filepath.Join(w.Dir, ".git"); disk.Has(dotGit) {
 			w.GitDir = followGitFile(dotGit)
 		}
 		all = append(all, w)
@@ -61,7 +63,7 @@ const Bisect Operation = "bisect"
 
 // Unfinished is the operation that has stopped half way in a work tree, or empty.
 func (r *Repo) Unfinished(w Worktree) Operation {
-	hasFile := func(name string) bool { return exists(filepath.Join(w.GitDir, name)) }
+	hasFile := func(name string) bool { return disk.Has(filepath.Join(w.GitDir, name)) }
 	hasRef := func(name string) bool {
 		if !hasFile("reftable") {
 			return hasFile(name)

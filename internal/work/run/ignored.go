@@ -2,16 +2,20 @@ package run
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/files/disk"
 )
 
 // mostLacked bounds the list of ignored files that a run is said to lack.
 const mostLacked = 5
+
+// logRead is how much of the end of a log is searched for their names.
+const logRead = 64 << 10
 
 // byProducts are what tools leave in a work tree. No run fails for want of one.
 var byProducts = []string{
@@ -26,14 +30,14 @@ func (a *attempt) lackedFiles() []string {
 		return nil
 	}
 	listing, _ := a.Repo.Run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") // It only words advice.
-	log := endOf(a.outputs[0].path)
+	log := disk.End(a.outputs[0].path, logRead)
 	var named, sought []string
 	for name := range strings.SplitSeq(listing, "\x00") {
 		name = strings.TrimSuffix(name, "/")
 		if name == "" || slices.Contains(byProducts, path.Base(name)) || a.Plan.IsOutput(name) {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(a.dir.path, name)); err == nil {
+		if disk.Has(filepath.Join(a.dir.path, name)) {
 			continue
 		}
 		switch mentioned, lookedFor := mentions(log, name), a.lookedFor(name); {
@@ -47,13 +51,6 @@ func (a *attempt) lackedFiles() []string {
 		named = sought
 	}
 	return named[:min(len(named), mostLacked)]
-}
-
-// endOf reads the last part of a log, or nothing.
-func endOf(log string) string {
-	const size = 64 << 10
-	content, _ := os.ReadFile(log)
-	return string(content[max(len(content)-size, 0):])
 }
 
 // mentions reports whether a text has a file's name as a word, with or without its extension.
