@@ -57,14 +57,18 @@ func MetByOpening(file string) bool {
 }
 
 // IsCommonFile reports whether a file outside the checkout is one that units use in common without
-// depending on each other: a device, a runner's own file, or an entry of a cache that is keyed by content.
+// depending on each other: a device, a runner's own file, a test's own temporary folder, or an entry of
+// a cache that is keyed by content.
 func IsCommonFile(file string) bool {
 	for _, folder := range []string{"/dev/", "/proc/", "/sys/"} {
 		if strings.HasPrefix(file, folder) {
 			return !strings.HasPrefix(file, "/dev/shm/")
 		}
 	}
-	for _, part := range []string{Marker, "/go-build/", "/go/telemetry/", "/pkg/mod/", "/node-compile-cache/"} {
+	parts := []string{
+		Marker, "/go-build/", "/go/telemetry/", "/pkg/mod/", "/node-compile-cache/", "/__pycache__", "/pytest-of-",
+	}
+	for _, part := range parts {
 		if strings.Contains(file, part) {
 			return true
 		}

@@ -31,7 +31,8 @@ const (
 //  1. It gives each a name that is the same in every clone, and differs for another folder, other arguments or
 //     relevant variables. Every event about a unit, failures above all, has that name in Unit, offer or no offer.
 //  2. It reads the [Offer], and skips each unit that has a [Pass] whose note it agrees with. It skips none if
-//     its own output must show every test (a report file, coverage, a threshold), or if units share a process.
+//     its own output must show every test (a report file, coverage, a threshold), or if it cannot tell
+//     what units that share a process pass to each other.
 //  3. Each process of a unit that runs marks itself, before it loads anything of the project: it stats
 //     /.claude-foundation/unit/ followed by the percent-encoded name. Its future children are in the unit too.
 //  4. It ends each unit with Ran or Reused.
@@ -45,6 +46,7 @@ const (
 	// the runner turned down a pass.
 	Ran Kind = "ran"
 	// Reused stands for all the events of a unit that did not run: Unit, Name, ID, and optionally a new Note.
+	// With MustRun it says that skipping the unit proved wrong, and the command is repeated whole.
 	Reused Kind = "reused"
 )
 
@@ -103,6 +105,8 @@ type Event struct {
 	Note json.RawMessage `json:"note,omitempty"`
 	// Output is like Note, for what tests printed. It is never shared, so only this clone can reuse the unit.
 	Output json.RawMessage `json:"output,omitempty"`
+	// ChecksBuilt says that the runner compares a pass's [Built] files, which then bind the unit in no other way.
+	ChecksBuilt bool `json:"checksBuilt,omitempty"`
 	// MustRun says why the runner knows that this result cannot be reused.
 	MustRun string `json:"mustRun,omitempty"`
 }

@@ -47,7 +47,13 @@ func (c *command) writtenInUnits() (files []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.trace.Units)) {
 		files = append(files, c.trace.Units[name].Written...)
 	}
-	return files
+	return withoutBytecode(files)
+}
+
+// withoutBytecode leaves out Python's cache of compiled modules, which passes nothing from one unit to another.
+func withoutBytecode(files []string) []string {
+	isBytecode := func(file string) bool { return slices.Contains(strings.Split(file, "/"), "__pycache__") }
+	return slices.DeleteFunc(slices.Clone(files), isBytecode)
 }
 
 // whyTied says how one unit is tied to the rest of its command, or is empty.
@@ -56,12 +62,15 @@ func (c *command) whyTied(name string) string {
 	if own == nil {
 		return "its processes were not told from others"
 	}
-	if len(own.Written) > 0 {
-		return "it writes " + own.Written[0]
+	if written := withoutBytecode(own.Written); len(written) > 0 {
+		return "it writes " + written[0]
 	}
 	for _, other := range c.units {
 		if sorted.Has(own.Writers, other.name) {
 			return "it uses a file that " + other.label() + " writes"
+		}
+		if other.name == name && other.end.ChecksBuilt && len(own.Writers) > 0 {
+			return "it uses a file outside the checkout that " + own.Writers[0] + " writes"
 		}
 	}
 	isReader := func(part *observe.Trace) bool { return sorted.Has(part.Writers, name) }
@@ -104,6 +113,9 @@ func (a *attempt) whyReuseFails(c *command, o *offer) (string, error) {
 		pass, offered := o.pass(unit.end)
 		if !unit.isReused() || !offered {
 			continue
+		}
+		if unit.end.MustRun != "" {
+			return unit.end.MustRun, err
 		}
 		if unit.ends > 1 {
 			return unit.label() + " runs more than once", err

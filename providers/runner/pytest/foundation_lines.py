@@ -42,6 +42,7 @@ class Counter:
         self.code, self.ran = {}, {}
         # The file of each code object that is followed, by its id. Keeping the object keeps the id its own.
         self.followed = {}
+        self.first_units = {}
         self.is_tracing = False
         self.doubt = None
         self.monitoring = getattr(sys, "monitoring", None)
@@ -119,15 +120,24 @@ class Counter:
                 sys.settrace(None)
         return self.on_step
 
-    def events(self):
-        """Gives the fields of each event of the kind "lines"."""
+    def credit(self, unit):
+        """Puts down to a unit the lines that have run for the first time since the last call."""
+        for path, lines in self.ran.items():
+            for line in lines:
+                self.first_units.setdefault((path, line), unit)
+
+    def events(self, unit=None):
+        """Gives the fields of each event of the kind "lines", for a unit or for the whole run."""
         if self.is_tracing and sys.gettrace() != self.on_call:
             self.doubt = "another tracer took over"
         if "multiprocessing.popen_spawn_posix" in sys.modules or "multiprocessing.popen_forkserver" in sys.modules:
             self.doubt = "a test starts a process"
         for path, code in self.code.items():
             def mark_of(line):
-                return "r" if line in self.ran[path] else "x" if line in code else "-"
+                if line not in self.ran[path]:
+                    return "x" if line in code else "-"
+                # A line is followed only until it has run once.
+                return "r" if unit is None or self.first_units.get((path, line)) in (unit, None) else "?"
 
             marks = [mark.strip() and mark_of(line) or mark for line, mark in enumerate(self.watched[path], 1)]
             yield {"file": path, "marks": "".join(marks)}

@@ -13,7 +13,7 @@ CHECKOUT_STATE = ".claude-foundation"
 NODE_PRELOAD = re.compile(r'--require="[^"]*%s[^"]*" ?' % re.escape(MARKER))
 # See observe.UnitMark.
 NAMES_ONLY, AS_BEFORE = "/.claude-foundation/unit/?thread&names", "/.claude-foundation/unit/?return"
-OLDEST = 6
+OLDEST, OLDEST_WITH_UNITS = 6, 7
 TESTS_FAILED, NO_TESTS = 1, 5
 MAX_MESSAGE = 8000
 
@@ -63,18 +63,23 @@ def pytest_addhooks(pluginmanager):
         return
     pytest.hookimpl(hookwrapper=True)(Recorder.pytest_cmdline_main)
     pluginmanager.register(recorder, "foundation-recorder")
+    if int(pytest.__version__.split(".")[0]) >= OLDEST_WITH_UNITS and sys.version_info >= (3, 8):
+        recorder.units = load("foundation_units").Units(folder, recorder)
+        pluginmanager.register(recorder.units, "foundation-units")
+
+
+def load(name):
+    """Imports a module from this folder, which is not on sys.path."""
+    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+    try:
+        return __import__(name)
+    finally:
+        del sys.path[0]
 
 
 def count_lines(folder):
-    """Gives the counter of the watched lines, or None. This folder is not on the module path."""
-    if not os.path.exists(os.path.join(folder, "lines.json")):
-        return None
-    from importlib.util import module_from_spec, spec_from_file_location
-
-    spec = spec_from_file_location("foundation_lines", os.path.join(os.path.dirname(__file__), "foundation_lines.py"))
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.start(folder)
+    """Gives the counter of the watched lines, or None."""
+    return load("foundation_lines").start(folder) if os.path.exists(os.path.join(folder, "lines.json")) else None
 
 
 def bind_names(ask):
@@ -178,13 +183,18 @@ class Recorder:
         self.encode = json.JSONEncoder(ensure_ascii=False).encode
         self.command = own_command()
         self.counter = count_lines(folder)
-        self.session = None
+        self.session = self.units = None
         self.running = {}
         self.ended = 0
         self.failures = 0
 
     def emit(self, event, **fields):
         self.file.write(self.encode(dict(fields, event=event)) + "\n")
+
+    def emit_about(self, nodeid, event, **fields):
+        if self.units:
+            fields.update(self.units.fields_of(nodeid))
+        self.emit(event, **fields)
 
     def source_of(self, nodeid):
         return self.root + os.sep + nodeid.partition("::")[0]
@@ -217,11 +227,12 @@ class Recorder:
         if report.failed:
             self.failures += 1
             name = (report.nodeid or "the tests") + " cannot be collected"
-            self.emit("problem", name=name, message=failure_of(report), rerun=self.rerun_of(report.nodeid))
+            rerun = self.rerun_of(report.nodeid)
+            self.emit_about(report.nodeid, "problem", name=name, message=failure_of(report), rerun=rerun)
         elif report.skipped:
             self.emit_test(report.nodeid, "skipped", message=reason_of(report))
         elif report.nodeid.endswith(".py"):
-            self.emit("reached", file=self.source_of(report.nodeid))
+            self.emit_about(report.nodeid, "reached", file=self.source_of(report.nodeid))
 
     def pytest_runtest_logreport(self, report):
         self.failures += report.failed
@@ -248,7 +259,8 @@ class Recorder:
     def emit_test(self, nodeid, outcome, **fields):
         scope, path = names_of(nodeid)
         source = self.source_of(nodeid)
-        self.emit("test", file=scope, source=source, path=path, name="::".join(path), outcome=outcome, **fields)
+        fields.update(file=scope, source=source, path=path, name="::".join(path), outcome=outcome)
+        self.emit_about(nodeid, "test", **fields)
 
     def emit_lines(self):
         for fields in self.counter.events() if self.counter else ():
@@ -270,4 +282,6 @@ class Recorder:
                 next="take -x or --maxfail off pytest" if stops_early else "",
             )
         self.emit_lines()
+        if self.units:
+            self.units.end(is_in_doubt=self.ended < collected or exit_code not in (0, NO_TESTS) and unexplained)
         self.emit("end")

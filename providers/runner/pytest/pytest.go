@@ -6,7 +6,7 @@
 package pytest
 
 import (
-	_ "embed" // for the Python files
+	"embed"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,25 +17,23 @@ import (
 const folder = "python"
 
 var (
-	//go:embed sitecustomize.py
-	siteCustomize string
-	//go:embed foundation_pytest.py
-	plugin string
-	//go:embed foundation_lines.py
-	linesModule string
+	//go:embed sitecustomize.py foundation_*.py
+	modules embed.FS
 	//go:embed wrapper.py
 	wrapper string
 )
 
 // Hook puts the plug-in on PYTHONPATH. Its wrappers put it back there, if a script has set that variable.
 func Hook() runner.Hook {
+	files := map[string]string{}
+	entries, _ := modules.ReadDir(".") // Embedded files cannot fail to be read.
+	for _, entry := range entries {
+		text, _ := modules.ReadFile(entry.Name())
+		files[folder+"/"+entry.Name()] = string(text)
+	}
 	prepare := func(env runner.Env, home string) { env.Prepend("PYTHONPATH", filepath.Join(home, folder)) }
 	return runner.Hook{
-		Files: map[string]string{
-			folder + "/sitecustomize.py":     siteCustomize,
-			folder + "/foundation_pytest.py": plugin,
-			folder + "/foundation_lines.py":  linesModule,
-		},
+		Files:    files,
 		Prepare:  prepare,
 		Script:   wrapperScript,
 		Programs: []string{"pytest", "python", "python3", "coverage", "uv", "poetry"},
