@@ -32,6 +32,7 @@ type Pass struct {
 	ID     string          `json:"id"`
 	Note   json.RawMessage `json:"note,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
+	Built  Built           `json:"built,omitempty"`
 	// RanItself is true if the first program that the unit started was later run, read or linked to again.
 	RanItself bool `json:"ranItself,omitempty"`
 }

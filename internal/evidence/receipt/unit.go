@@ -46,6 +46,8 @@ type Unit struct {
 	Output Digest `json:"output,omitempty"`
 	// Lines has, by path, what it did with the watched lines of the files that it used.
 	Lines map[string]runner.Marks `json:"lines,omitempty"`
+	// Built has the states of the built files that it used, if its runner compares them.
+	Built map[string]string `json:"built,omitempty"`
 	// RanItself is true if it used its first program again.
 	RanItself bool `json:"ranItself,omitempty"`
 	// Clears has the short ids of the earlier runs in which it failed.

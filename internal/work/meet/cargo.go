@@ -2,11 +2,13 @@ package meet
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -32,6 +34,7 @@ type cargoContext struct {
 	Runners map[string][]string
 	// Replaced has the earlier value of each variable that was set for them.
 	Replaced map[string]string
+	Units    cargoUnits
 }
 
 // wrapCargo stands in for the cargo command.
@@ -56,6 +59,7 @@ func wrapCargo(call runner.Call) int {
 	}
 	cmd := command(append([]string{call.Path}, call.Args...), cargoEnv(call, parsed))
 	stderr := keepErrors(cmd)
+	markUnit(cargoBuildUnit)
 	exit := runChild(cmd)
 	events.end(parsed.Ending(exit, stderr()))
 	return exit
@@ -74,6 +78,9 @@ func cargoEnv(call runner.Call, parsed cargo.Call) runner.Env {
 	context := cargoContext{
 		Folder: call.Env[runner.FolderVariable], Dir: call.Dir, Rerun: parsed.Rerun(),
 		Rustdoc: cmp.Or(config.Rustdoc, "rustdoc"), Runners: map[string][]string{}, Replaced: map[string]string{},
+	}
+	if parsed.IsTest() {
+		context.Units = newCargoUnits(call, env)
 	}
 	set := func(name, value string) {
 		context.Replaced[name] = env[name]
@@ -127,7 +134,7 @@ func testBinary(args []string) int {
 		// What cargo run starts may call cargo test, as an xtask does.
 		return runChild(command(argv, runner.ParseEnv(os.Environ())))
 	}
-	return context.record(target, argv, env)
+	return context.record(target, args[1], argv, env)
 }
 
 // rustdoc meets doctests, which rustdoc runs and reports itself.
@@ -137,21 +144,46 @@ func rustdoc(args []string) int {
 		return runChild(command(append([]string{cmp.Or(context.Rustdoc, "rustdoc")}, args...), env))
 	}
 	args = cargo.WithOwnRuntool(args, context.Runners)
-	return context.record("", append([]string{cmp.Or(context.Rustdoc, "rustdoc")}, args...), env)
+	return context.record("", "doctests", append([]string{cmp.Or(context.Rustdoc, "rustdoc")}, args...), env)
 }
 
 // record runs a test binary, or rustdoc, and writes its results.
-func (c cargoContext) record(target string, argv []string, env runner.Env) int {
-	cmd := command(argv, env)
+func (c cargoContext) record(target, program string, argv []string, env runner.Env) int {
 	if c.Folder == "" || slices.Contains(argv, "--list") || slices.Contains(argv, "--help") {
-		return runChild(cmd)
+		return runChild(command(argv, env))
 	}
 	events, err := startEvents(c.Folder, "cargo", c.Dir)
 	if err != nil {
 		return cannotRecord(err)
 	}
 	binary := cargo.Binary{Package: env["CARGO_PKG_NAME"], Target: target, Dir: env["CARGO_MANIFEST_DIR"], Rerun: c.Rerun}
-	exit := runReading(cmd, binary.Read)
+	if c.Units.Call == "" {
+		exit := runBinary(&binary, argv, env)
+		events.end(binary.Events(exit))
+		return exit
+	}
+	end := c.Units.end(c.Folder, &binary, program, argv, env)
+	if end.Kind == runner.Reused {
+		fmt.Printf("\nnot run: nothing that it depends on has changed since it passed\n\n")
+		events.end([]runner.Event{end})
+		return 0
+	}
+	markUnit(end.Unit)
+	start := time.Now()
+	exit := runBinary(&binary, argv, env)
+	end.Ms = float64(time.Since(start).Milliseconds())
+	markUnit(cargoBuildUnit)
+	results := binary.Events(exit)
+	for i := range results {
+		results[i].Unit = end.Unit
+	}
+	events.end(append(results, end))
+	return exit
+}
+
+// runBinary has the binary read its own results, and gives its exit code.
+func runBinary(binary *cargo.Binary, argv []string, env runner.Env) int {
+	exit := runReading(command(argv, env), binary.Read)
 	if binary.LacksNames() {
 		list := func(options ...string) string {
 			lister := command(slices.Concat(argv, binary.Options(options...)), env)
@@ -161,7 +193,6 @@ func (c cargoContext) record(target string, argv []string, env runner.Env) int {
 		}
 		binary.Name(list("--list"), list("--list", "--ignored"))
 	}
-	events.end(binary.Events(exit))
 	return exit
 }
 

@@ -30,6 +30,7 @@ type reportedUnit struct {
 	// events are its other lines.
 	events []byte
 	failed bool
+	built  met.Built
 	// lines is what it did with the watched files, if it ran.
 	lines map[string]met.Marks
 	// failure names its first test that failed, if one did.

@@ -283,7 +283,7 @@ func (o *offer) write(folder string, dir *workdir) error {
 			pass := o.passes[id]
 			note := []byte(paths.restore(string(pass.Note)))
 			unit.Passes = append(unit.Passes, met.Pass{
-				ID: id, Note: note, Output: o.readOutput(pass), RanItself: pass.RanItself,
+				ID: id, Note: note, Output: o.readOutput(pass), RanItself: pass.RanItself, Built: pass.Built,
 			})
 		}
 		told.Units = append(told.Units, unit)

@@ -61,6 +61,7 @@ type unitRecorder struct {
 	whyNone string
 	common  footprint.Footprint
 	written []string
+	built   map[string]string
 
 	units receipt.Units
 	// commonID is set once common is among the units' footprints.
@@ -164,7 +165,7 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 	case whyUnfit == "":
 		unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
 		unit.Note, unit.Output = note, o.keepOutput(end.Output)
-		unit.Lines = reported.lines
+		unit.Lines, unit.Built = reported.lines, reported.built
 		unit.RanItself, unit.Clears = r.command.trace.Units[unit.Name].RanItself, o.failuresOf(unit.Name)
 	}
 	return unit, err
@@ -177,6 +178,9 @@ func (r *unitRecorder) footprintsOf(reported *reportedUnit) (ids []receipt.Diges
 	}
 	trace := *r.command.trace.Units[reported.name]
 	trace.Read = slices.Concat(trace.Read, r.paths.relative(reported.end.Reads))
+	if reported.end.ChecksBuilt {
+		reported.built = r.takeBuilt(&trace)
+	}
 	own, err := r.footprintOf(trace)
 	if file := firstUsed(own, r.written); file != "" {
 		whyUnfit = "it uses " + file + ", which another test writes"
@@ -198,6 +202,8 @@ func (r *unitRecorder) whyUnfit(unit *reportedUnit) string {
 	switch {
 	case unit.end.MustRun != "":
 		return unit.end.MustRun
+	case unit.failed && unit.end.ChecksBuilt:
+		return failedLast // Whether an edit has reached it is not known before the build.
 	case unit.ends == 0 || unit.isReused():
 		return "it did not run to its end last time"
 	case unit.ends > 1:

@@ -130,6 +130,14 @@ func (b *Binary) whole(exit int, source string, selector []string) runner.Event 
 	return event
 }
 
+// Label names the binary for people.
+func (b *Binary) Label() string {
+	if b.Target == "" {
+		return "the doctests of " + b.Package
+	}
+	return b.scope()
+}
+
 func (b *Binary) scope() string { return strings.TrimSuffix(b.Package+"/"+b.Target, "/") }
 
 // source gives the file of an integration test in its usual place, and the options that select the binary.
