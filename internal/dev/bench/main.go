@@ -43,6 +43,8 @@ func main() {
 	var tests suite
 	flag.StringVar(&tests.command, "command", "go test ./...", "that repository's test command")
 	flag.StringVar(&tests.setup, "setup", "", "what installs its dependencies")
+	sources := flag.String("sources", "", "time instead edits of the scripts in -project that this pathspec names")
+	changed := flag.String("changed", "", "the runner's own command for the tests that an edit affects, if it has one")
 	flag.Parse()
 
 	b.tool, b.turbo = must(filepath.Abs(b.tool)), must(filepath.Abs(b.turbo))
@@ -61,6 +63,8 @@ func main() {
 		b.besideGremlins(*project, *gremlins)
 	case *replayed > 0:
 		b.replay(must(filepath.Abs(*project)), *replayed, tests)
+	case *sources != "":
+		b.scripts(must(filepath.Abs(*project)), tests, scriptEdits{*sources, *changed, *edits, *seed})
 	case *project != "":
 		b.units(*project, *edits, *seed)
 	case *wide:

@@ -146,7 +146,7 @@ class File:
         self.unit, self.node = unit, Node(name)
         # reused is the pass that stands for it, if it does not run.
         self.reused = None
-        self.seconds, self.has_tests = 0, False
+        self.seconds, self.has_tests, self.has_failed = 0, False, False
 
 
 class Units:
@@ -306,6 +306,8 @@ class Units:
         fixturedef.addfinalizer(lambda: (interrupted.append(self.running), self.enter(None)))
 
     def pytest_exception_interact(self, node, call):
+        if self.running:
+            self.running.has_failed = True
         if MISSING_MODULE.match(call.excinfo.exconly()):
             self.why_repeat = node.nodeid + " may rely on what another file imports"
 
@@ -365,7 +367,8 @@ class Units:
             note["readers"] = [digest(other.unit) for other in readers]
             reads = sorted(set().union(*(node.sources for node in file.node.closure() | common)))
             ms = round(file.seconds * 1000, 3)
-            self.emit(file, ms=ms, reads=reads, note=note, mustRun=doubt, why=self.why_run.get(file.unit, ""))
+            must_run = "it may have failed for what another file does" if own and file.has_failed else doubt
+            self.emit(file, ms=ms, reads=reads, note=note, mustRun=must_run, why=self.why_run.get(file.unit, ""))
 
     def version_of(self, file, writers):
         note = self.holding.get(file.unit, {}).get("note")
