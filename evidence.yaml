@@ -64,6 +64,10 @@ claims:
     scenario: The manual's examples run as written
     impact: medium
     capabilities: [test]
+  - id: decisions-are-checked
+    scenario: The table tests notice a fault in the changed lines of a pure decision
+    impact: medium
+    capabilities: [mutation]
   - id: vet-finds-nothing
     scenario: The code passes go vet
     impact: low

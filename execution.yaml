@@ -24,3 +24,6 @@ providers:
   vet:
     capability: static-analysis
     command: go vet ./...
+  mutation:
+    mutate: [internal/decide]
+    command: go test ./internal/decide/...
