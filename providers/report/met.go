@@ -31,7 +31,10 @@ type Runner struct {
 // ReadMet adds the file of one met runner to the report, and says which runner
 // wrote it. Root is the absolute folder that paths are made relative to, in each of its spellings.
 func (r *Report) ReadMet(open Opener, root ...string) (Runner, error) {
-	m := metFile{report: r, root: root, runner: Runner{Name: "a test runner", Dir: "."}, reached: map[string]bool{}}
+	m := metFile{
+		report: r, root: root, runner: Runner{Name: "a test runner", Dir: "."},
+		reached: map[string]bool{}, relatives: map[string]string{},
+	}
 	err := withText(open, func(text io.Reader) error { return eachLine(text, m.line) })
 	if !m.ended && !m.runner.Unmet {
 		r.incomplete("%s stopped before its end, so some tests may not have run", m.title())
@@ -45,12 +48,13 @@ func (r *Report) ReadMet(open Opener, root ...string) (Runner, error) {
 
 // metFile follows the events of one runner.
 type metFile struct {
-	report  *Report
-	root    []string
-	runner  Runner
-	reached map[string]bool
-	tests   int
-	ended   bool
+	report    *Report
+	root      []string
+	runner    Runner
+	reached   map[string]bool
+	relatives map[string]string
+	tests     int
+	ended     bool
 }
 
 func (m *metFile) line(line []byte) error {
@@ -168,9 +172,20 @@ func (m *metFile) rerun(e runner.Event) string {
 	return runner.Command("cd", m.runner.Dir) + " && " + m.local(e.Rerun)
 }
 
+// relative remembers its answers, since thousands of tests may have one file.
 func (m *metFile) relative(path string) string {
-	for _, root := range m.root {
-		if inside, err := filepath.Rel(root, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
+	if !filepath.IsAbs(path) {
+		return path
+	}
+	if m.relatives[path] == "" {
+		m.relatives[path] = relativeTo(m.root, path)
+	}
+	return m.relatives[path]
+}
+
+func relativeTo(roots []string, path string) string {
+	for _, root := range roots {
+		if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
 			return filepath.ToSlash(inside)
 		}
 	}

@@ -86,6 +86,7 @@ func (b *bench) copyModule(project, dir string) (files []string) {
 	b.git(dir, "init", "-q")
 	b.git(dir, "add", "-A")
 	b.git(dir, "commit", "-qm", "Start")
+	b.git(dir, "switch", "-qc", "work")
 	return files
 }
 

@@ -170,6 +170,13 @@ func (p *goPlan) writeOverlay() (string, error) {
 		if !u.isBuilt() || !u.Records() {
 			continue
 		}
+		if u.reuse != nil && u.CanCheckWithoutTests() {
+			// Go then compiles and vets the package, and links nothing.
+			for _, name := range slices.Concat(u.TestGoFiles, u.XTestGoFiles) {
+				replaced[filepath.Join(u.Dir, name)] = ""
+			}
+			continue
+		}
 		path, content := u.Mapper()
 		replaced[path] = filepath.Join(p.scratch, fmt.Sprintf("%d_test.go", i))
 		if err := os.WriteFile(replaced[path], content, 0o600); err != nil {

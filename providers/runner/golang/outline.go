@@ -28,6 +28,8 @@ type Outline struct {
 	Functions []Function
 	// VariableLines covers the lines on which its variables are declared.
 	VariableLines string
+	// StandsWithoutTests is true if its sources mean the same with its tests as without.
+	StandsWithoutTests bool
 }
 
 // Function is one whose body binds only the tests that enter it.
@@ -103,7 +105,12 @@ func NewOutline(p *Listed, content map[string][]byte, record bool) (o Outline, r
 		declaresOne := func(fn function) bool { return fn.printfInterface }
 		return f.outside.printfInterface || slices.ContainsFunc(f.functions, declaresOne)
 	}
-	if !record || !ok || !testsOK || slices.ContainsFunc(sources, hasPrintfInterface) {
+	// With these directives, any body can keep a binary from linking.
+	directsLinker := func(f *sourceFile) bool {
+		return bytes.Contains(f.text, []byte("//go:linkname")) || bytes.Contains(f.text, []byte("//go:nosplit"))
+	}
+	isBoundWhole := slices.ContainsFunc(sources, hasPrintfInterface) || slices.ContainsFunc(sources, directsLinker)
+	if !record || !ok || !testsOK || isBoundWhole {
 		return o, nil
 	}
 	return o, o.split(p, sources, tests, read)
@@ -144,6 +151,7 @@ func (o *Outline) split(p *Listed, sources, tests []*sourceFile, read func(strin
 	if len(o.Functions) == 0 {
 		return nil
 	}
+	o.StandsWithoutTests = !altersMeaning(inPackage)
 	o.VariableLines = digest(fmt.Sprint(variableLines))
 	// A body decides whether another is recorded, so the shape holds the bodies of those that are not.
 	o.Shape = digestFiles(p.sourceFiles(), func(name string) []byte {

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"slices"
 )
 
@@ -33,6 +34,8 @@ type sourceFile struct {
 	// variables are the declarations of its variables, and inVariables is what those mention.
 	variables   []*ast.GenDecl
 	inVariables uses
+	// declared has the names that it gives the package, and receivers the types that it gives methods.
+	declared, receivers []string
 }
 
 // function is one that is declared with a body.
@@ -60,6 +63,7 @@ func parseFile(name string, text []byte) (*sourceFile, error) {
 	}
 	f := &sourceFile{name: name, text: text, lines: files.File(syntax.Pos()), outside: newUses(), inVariables: newUses()}
 	for _, declaration := range syntax.Decls {
+		f.noteNames(declaration)
 		if declared, is := declaration.(*ast.FuncDecl); is && declared.Body != nil {
 			used := newUses()
 			ast.Inspect(declared, used.note)
@@ -76,6 +80,48 @@ func parseFile(name string, text []byte) (*sourceFile, error) {
 		}
 	}
 	return f, nil
+}
+
+func (f *sourceFile) noteNames(declaration ast.Decl) {
+	switch d := declaration.(type) {
+	case *ast.FuncDecl:
+		if d.Recv == nil {
+			f.declared = append(f.declared, d.Name.Name)
+			return
+		}
+		mentioned := newUses()
+		for _, receiver := range d.Recv.List {
+			ast.Inspect(receiver.Type, mentioned.note)
+		}
+		f.receivers = slices.AppendSeq(f.receivers, maps.Keys(mentioned.names))
+	case *ast.GenDecl:
+		for _, spec := range d.Specs {
+			switch s := spec.(type) {
+			case *ast.TypeSpec:
+				f.declared = append(f.declared, s.Name.Name)
+			case *ast.ValueSpec:
+				for _, name := range s.Names {
+					f.declared = append(f.declared, name.Name)
+				}
+			}
+		}
+	}
+}
+
+const predeclared = plainTypes + " any comparable complex64 complex128 true false iota nil " +
+	"append cap clear close complex copy delete imag len make max min new panic print println real recover"
+
+// altersMeaning reports whether a package's own tests can change what its sources
+// mean: by taking a name such as max, or by giving one of its types a method.
+func altersMeaning(tests []*sourceFile) bool {
+	var declared, receivers []string
+	for _, f := range tests {
+		declared = append(declared, f.declared...)
+		receivers = append(receivers, f.receivers...)
+	}
+	isPredeclared := func(name string) bool { return isAmong(name, predeclared) }
+	isOfSources := func(name string) bool { return !slices.Contains(declared, name) }
+	return slices.ContainsFunc(declared, isPredeclared) || slices.ContainsFunc(receivers, isOfSources)
 }
 
 func newUses() uses { return uses{names: map[string]bool{}} }

@@ -193,6 +193,11 @@ func (u *Unit) checked() string {
 	return digest(u.sourcesDigest(), own.Ignored)
 }
 
+// CanCheckWithoutTests is true if an edit to the package's bodies cannot keep its tests from compiling, or passing vet.
+func (u *Unit) CanCheckWithoutTests() bool {
+	return u.vetIsKnown && u.outlines[u.Listed].StandsWithoutTests
+}
+
 // Reuse is a pass that holds for a unit.
 type Reuse struct {
 	runner.Pass

@@ -110,6 +110,7 @@ func TestWhichEditsBindAUnit(t *testing.T) {
 		"a body, beside an idle line reader":     {with("return 6", "runtime.Caller(0); return 6"), "return 3", "return 30", false, false},
 		"any body, beside code that counts them": {with("return 6", "testing.AllocsPerRun(); return 6"), "return 3", "return 30", false, true},
 		"a body, beside an idle wrapper of that": {with("Named() int {", "AllocsPerRun() int {"), "return 3", "return 30", false, false},
+		"any body, beside a linker's directive":  {with("const", "//go:linkname a b\nconst"), "return 3", "return 30", false, true},
 		"any body, beside a Printf interface":    {with("const", "type L interface{ Logf(string, ...any) }\nconst"), "return 3", "return 30", false, true},
 	} {
 		pass := c.before.pass(t)
