@@ -84,7 +84,7 @@ func (r *run) underFloor() (Result, bool) {
 		return Blocked(Fail, fmt.Sprintf("%s ran, and the minimum is %d", Plural(executed, "test"), minimum), "make the missing tests run, or lower minimum"), true
 	case minimum > 0:
 		return Result{}, false
-	case executed < listed/2:
+	case r.tests.counts.MostlySkipped():
 		return Blocked(Fail, fmt.Sprintf("only %d of %d tests ran", executed, listed), accept), true
 	}
 	return Result{}, false

@@ -17,6 +17,7 @@ func IsTestFile(p *contracts.Provider, file string) bool {
 	}
 	folders := []string{"test", "tests", "testdata", "test-data", "spec", "e2e", "fixtures", "testFixtures", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
 	names := []string{"*_test.*", "*.test.*", "*.spec.*", "*_spec.rb", "test_*.py", "conftest.py", "tests.py", "tests.rs", "*_tests.rs", "*Test.{java,kt,cs,php}", "*Tests.{java,kt,cs}", "*.bats"}
+	names = append(names, "{test,tests,test-*,*-test}.{js,cjs,mjs,ts,cts,mts}", "{test,tests,test_*}.{c,cc,cpp,rb}")
 	folder, name := path.Split(file)
 	return slices.ContainsFunc(strings.Split(folder, "/"), func(part string) bool { return slices.Contains(folders, part) }) ||
 		slices.ContainsFunc(names, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })

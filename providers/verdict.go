@@ -52,6 +52,9 @@ type Counts struct {
 	Skipped int `json:"skipped"`
 }
 
+// MostlySkipped reports whether fewer than half of the listed tests ran. Without a minimum, that fails.
+func (c Counts) MostlySkipped() bool { return c.Passed+c.Failed < (c.Passed+c.Failed+c.Skipped)/2 }
+
 // Failure is one thing that went wrong in a run.
 type Failure struct {
 	Name    string `json:"name"`

@@ -44,6 +44,7 @@ type Case struct {
 	// landedWaivers have served for an earlier edit to the contracts.
 	landedWaivers []contracts.Waiver
 	onlyProposes  bool
+	firstMinimums []*contracts.Provider
 	// newWork has the packets whose claims need tests of their own, by change.
 	newWork map[string]*packet.Packet
 }
@@ -152,6 +153,7 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	// Like a proposal, work that has landed has nothing but documents to answer for.
 	hasClaims := func(closed *contracts.Contract) bool { return len(closed.Claims) > 0 }
 	c.onlyProposes = len(packets.judged) == 0 && len(packets.notJudged) > 0 || slices.ContainsFunc(c.Plan.Closed, hasClaims)
+	c.firstMinimums = edits.firstMinimums
 	c.newWork = newWork(s, r.root, packets.judged, c.Plan)
 	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan), c.Plan.Notices)
 	return c, invalid(c.Plan.Findings)

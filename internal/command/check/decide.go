@@ -32,7 +32,7 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Policy:       c.Policy,
 		OnlyProposes: c.onlyProposes,
 		Waivers:      evidence.Waivers,
-		Findings:     slices.Concat(c.Findings, testFindings(c.Plan, evidence)),
+		Findings:     slices.Concat(c.Findings, c.testFindings(evidence)),
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}

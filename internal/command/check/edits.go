@@ -18,6 +18,8 @@ type edits struct {
 	findings contracts.Findings
 	// baseWaivers are those of the base's standing contract.
 	baseWaivers []contracts.Waiver
+	// firstMinimums are the providers that state a minimum, where the base's stated none.
+	firstMinimums []*contracts.Provider
 }
 
 func editsSinceBase(s Subject, root *contracts.Contract) edits {
@@ -25,7 +27,13 @@ func editsSinceBase(s Subject, root *contracts.Contract) edits {
 	if was == nil || was == root {
 		return edits{}
 	}
-	return edits{findings: ratchet.Compare(was, root), baseWaivers: was.Waivers}
+	e := edits{findings: ratchet.Compare(was, root), baseWaivers: was.Waivers}
+	for _, p := range root.Providers {
+		if before := was.Provider(p.Name); before != nil && before.Minimum == 0 && p.Minimum > 0 {
+			e.firstMinimums = append(e.firstMinimums, p)
+		}
+	}
+	return e
 }
 
 // landedWaivers lists waivers that the base has, or once had. The search of its history is

@@ -7,6 +7,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/decide/ratchet"
 	"claude-foundation/internal/evidence/lookup"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/files/cachefile"
@@ -60,9 +61,12 @@ func compareTests(
 }
 
 // testFindings is what the comparisons with the base's tests have found. Providers that run the same tests say it once.
-func testFindings(p *plan.Plan, evidence Evidence) (findings contracts.Findings) {
+func (c *Case) testFindings(evidence Evidence) (findings contracts.Findings) {
 	said := map[[2]string]bool{}
-	for _, job := range p.Jobs {
+	for _, job := range c.Plan.Jobs {
+		if slices.Contains(c.firstMinimums, job.Provider) {
+			findings = append(findings, ratchet.FirstMinimum(job.Provider, evidence.Of[job].passingCounts())...)
+		}
 		for _, f := range evidence.Of[job].Compared.Findings {
 			if key := [2]string{f.Digest, f.Message}; !said[key] {
 				said[key] = true
@@ -73,7 +77,17 @@ func testFindings(p *plan.Plan, evidence Evidence) (findings contracts.Findings)
 	return findings
 }
 
-// testsAreCompared reports whether [testFindings] is all that further runs could find.
+// passingCounts are the tests of each run that passes.
+func (f *Found) passingCounts() (all []providers.Counts) {
+	for _, v := range f.Verified {
+		if tests := v.Receipt().Verdict.Tests; tests != nil && passes(v) {
+			all = append(all, *tests)
+		}
+	}
+	return all
+}
+
+// testsAreCompared reports whether [Case.testFindings] is all that further runs could find.
 func testsAreCompared(p *plan.Plan, evidence Evidence) bool {
 	return !slices.ContainsFunc(p.Jobs, func(job *plan.Job) bool {
 		found := evidence.Of[job]

@@ -96,7 +96,7 @@ func (c *Case) WithRunFindings(ctx context.Context) (_ *Case, known bool, err er
 		}
 	}
 	whole := *c
-	whole.Findings = slices.Concat(c.Findings, findings, testFindings(c.Plan, evidence))
+	whole.Findings = slices.Concat(c.Findings, findings, c.testFindings(evidence))
 	return &whole, c.testRuns(evidence) != nil && testsAreCompared(c.Plan, evidence), err
 }
 

@@ -4,10 +4,14 @@
 // holds each of them against what it does on the new code, and against what has become of it.
 package basetests
 
-import "claude-foundation/contracts"
+import (
+	"slices"
+
+	"claude-foundation/contracts"
+)
 
 // Version rises whenever [Compare] would answer differently, so that no remembered answer is used.
-const Version = 1
+const Version = 2
 
 // Suites are the results that a comparison rests on.
 type Suites struct {
@@ -45,8 +49,8 @@ type Comparison struct {
 	// Added pass now, and are not on the base.
 	Added []Test
 
-	// Promised counts the tests that passed on the base.
-	Promised int
+	// Promised counts the tests that passed on the base, and Lost how many fewer there are, on balance.
+	Promised, Lost int
 	// NeedsNewOnOld is true if some tests cannot be sorted without that suite.
 	NeedsNewOnOld bool
 }
@@ -63,6 +67,8 @@ type comparer struct {
 	nowIsPartial                  bool
 	// arrived has the tests that the base lacks, by name. One of them may be a test that has moved.
 	arrived map[string][]*result
+	// unclaimed has those of them that no test of the base has been taken for.
+	unclaimed []*result
 }
 
 // Compare sorts the base's tests.
@@ -81,6 +87,7 @@ func Compare(s Suites) Comparison {
 		c.arrived[test.name] = append(c.arrived[test.name], test)
 		if test.leaf && test.passed > 0 {
 			c.Added = append(c.Added, testOf(test, ""))
+			c.unclaimed = append(c.unclaimed, test)
 		}
 	}
 	for _, test := range c.base.order {
@@ -88,8 +95,12 @@ func Compare(s Suites) Comparison {
 			c.sort(test)
 		}
 	}
-	lost := len(c.Removed) - len(c.Added)
-	c.Shrunk = lost > shrunkCount && lost*shrunkPart > c.Promised
+	c.Lost = len(c.Removed) - len(c.Added)
+	if s.Base.unnamed > 0 && !s.NowIsPartial {
+		c.Promised += s.Base.unnamed
+		c.Lost += s.Base.unnamed - s.Now.unnamed
+	}
+	c.Shrunk = c.Lost > shrunkCount && c.Lost*shrunkPart > c.Promised
 	return c.Comparison
 }
 
@@ -110,7 +121,9 @@ func (c *comparer) sort(was *result) {
 	case is != nil && is.skipped > was.skipped && is.passed < was.passed:
 		c.Skipped = append(c.Skipped, skippedTest(was, is, onNewCode))
 	case is == nil && c.nowIsPartial:
-	case fails && (is == nil || is.passed+is.failed == 0):
+	case fails && is == nil:
+		c.sortGone(was, testOf(was, onNewCode.message))
+	case fails && is.passed+is.failed == 0:
 		c.Dropped = append(c.Dropped, testOf(was, onNewCode.message))
 	case fails:
 		c.sortEdited(testOf(was, onNewCode.message), is)
@@ -145,6 +158,26 @@ func (c *comparer) lacksResult(onNewCode, is *result) bool {
 		return onNewCode.unbuilt > 0
 	}
 	return c.oldOnNew.unbuilt || is != nil
+}
+
+// sortGone is for a test that fails on the new code, and whose name is gone. A title often holds its test's
+// data, and so changes with it. So a new test beside it, with much the same title, may be its new version.
+func (c *comparer) sortGone(was *result, test Test) {
+	for i, is := range c.unclaimed {
+		if !was.mayHaveBecome(is) {
+			continue
+		}
+		if c.newOnOld == nil {
+			c.NeedsNewOnOld = true
+			return
+		}
+		if onOldCode := c.newOnOld.find(is); onOldCode != nil && onOldCode.failed > 0 {
+			c.unclaimed = slices.Delete(c.unclaimed, i, i+1)
+			c.Changed = append(c.Changed, test)
+			return
+		}
+	}
+	c.Dropped = append(c.Dropped, test)
 }
 
 // sortEdited is for a test whose old version fails on the new code, and whose new version is still there.

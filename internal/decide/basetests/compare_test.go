@@ -99,6 +99,10 @@ func TestCompare(t *testing.T) {
 		"its module is skipped":           {"tests.shop:A", "", "tests:shop=skip", "", "skipped A"},
 		"a parent's own check is gone":    {"A/x", "A=fail A/x", "A/x", "A/x", "weakened A"},
 		"has become a parent":             {"A", "A=fail", "A/x A/y", "A/x=fail A/y", "changed A"},
+		"its title changed with its data": {"A/a_b_c_d", "A/a_b_c_d=fail", "A/a_b_c_e", "A/a_b_c_e=fail", "changed A/a_b_c_d"},
+		"its look-alike passes on both":   {"a_b", "a_b=fail", "a_b_c", "a_b_c", "dropped a_b"},
+		"two have one look-alike":         {"a_b b_a", "a_b=fail b_a=fail", "a_b_c", "a_b_c=fail", "dropped b_a; changed a_b"},
+		"another test is new":             {"test_a", "test_a=fail", "test_b", "test_b=fail", "dropped test_a"},
 		"a row is gone":                   {"A/x A/y", "A/x=fail A/y", "A/y", "", "dropped A/x"},
 	} {
 		got := basetests.Compare(basetests.Suites{
@@ -123,6 +127,15 @@ func TestShrunk(t *testing.T) {
 		})
 		findings := got.Findings(func(basetests.Test) basetests.Edit { return basetests.Edit{} })
 		assert.Equal(t, c.want, findings.Has(contracts.Error), "%+v", c)
+	}
+}
+
+func TestCountAloneIsHeldAgainstTheBase(t *testing.T) {
+	counted := func(passed int) *basetests.Suite {
+		return basetests.NewSuite(providers.Observation{Report: report.Report{Unnamed: report.Totals{Passed: passed}}})
+	}
+	for now, want := range map[int]bool{100: false, 90: false, 89: true} {
+		assert.Equal(t, want, basetests.Compare(basetests.Suites{Base: counted(100), Now: counted(now)}).Shrunk, now)
 	}
 }
 

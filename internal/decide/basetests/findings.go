@@ -45,8 +45,7 @@ func (c Comparison) Findings(editOf func(Test) Edit) (findings contracts.Finding
 	blockByFile(gate.CodeTestWeakened,
 		"weakened: the base's version fails on the new code, and the new one passes on both", c.Weakened)
 	if c.Shrunk {
-		what := fmt.Sprintf("removed, so that the suite loses %d of its %d tests", len(c.Removed)-len(c.Added), c.Promised)
-		findings = append(findings, block(gate.CodeTestLost, what, c.Removed, editOf(c.Removed[0])))
+		findings = append(findings, c.shrinkage(editOf))
 	}
 	notice := func(code, what string, tests []Test) {
 		if len(tests) > 0 {
@@ -59,6 +58,17 @@ func (c Comparison) Findings(editOf func(Test) Edit) (findings contracts.Finding
 	}
 	notice(CodeNotCompared, "not compared, since the base's version does not build or run on the new code", c.NotCompared)
 	return findings
+}
+
+func (c Comparison) shrinkage(editOf func(Test) Edit) contracts.Finding {
+	loss := fmt.Sprintf("the suite loses %d of its %d tests", c.Lost, c.Promised)
+	if len(c.Removed) > 0 {
+		return block(gate.CodeTestLost, "removed, so that "+loss, c.Removed, editOf(c.Removed[0]))
+	}
+	// With no names, the waiver is for a loss of this size.
+	f := block(gate.CodeTestLost, "", []Test{{Name: loss}}, editOf(Test{}))
+	f.Message = loss + " that passed on the base"
+	return f
 }
 
 func block(code, what string, tests []Test, edit Edit) contracts.Finding {

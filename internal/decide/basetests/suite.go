@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"claude-foundation/contracts"
 	"claude-foundation/providers"
@@ -20,6 +21,8 @@ type Suite struct {
 	order []*result
 	// unbuilt is true if some tests have no result because they did not build or load.
 	unbuilt bool
+	// unnamed counts the passes of a report that gives only numbers.
+	unnamed int
 }
 
 type testID struct{ scope, name string }
@@ -49,6 +52,7 @@ func NewSuite(runs ...providers.Observation) *Suite {
 }
 
 func (s *Suite) add(run providers.Observation) {
+	s.unnamed = max(s.unnamed, run.Report.Unnamed.Passed)
 	own := map[testID]*result{}
 	missesName := false
 	for c := range run.Tests() {
@@ -104,7 +108,7 @@ func (r *result) count(c report.Case, missesName bool) {
 	}
 }
 
-// missingName matches what Python and JavaScript say, as they run, where a compiler would have refused the test.
+// missingName matches what Python, JavaScript, Ruby and PHP say, as they run, where a compiler would have refused the test.
 var missingName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`\b(ImportError|ModuleNotFoundError|NameError): `,
@@ -116,6 +120,8 @@ var missingName = sync.OnceValue(func() *regexp.Regexp {
 		`Cannot find (module|package) `,
 		`Failed to (load url|resolve import) `,
 		`does not provide an export named|Named export '.*' not found`,
+		`undefined method .* for (an instance|class|module|main|#<|[A-Z])|uninitialized constant `,
+		`Call to undefined (function|method) |Class ".*" not found`,
 	}, "|"))
 })
 
@@ -165,4 +171,27 @@ func (s *Suite) skippedAround(test *result) *result {
 		}
 	}
 	return nil
+}
+
+// mayHaveBecome is true for a test of the same parent whose title has three quarters of this one's words.
+func (r *result) mayHaveBecome(other *result) bool {
+	if r.scope != other.scope || !slices.Equal(r.parents, other.parents) {
+		return false
+	}
+	words, otherWords := r.titleWords(), other.titleWords()
+	kept := 0
+	for _, word := range words {
+		if slices.Contains(otherWords, word) {
+			kept++
+		}
+	}
+	return kept > 0 && kept*4 >= len(words)*3
+}
+
+func (r *result) titleWords() []string {
+	title := r.name
+	if len(r.parents) > 0 {
+		title = strings.TrimPrefix(title, r.parents[0])
+	}
+	return strings.FieldsFunc(title, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 }

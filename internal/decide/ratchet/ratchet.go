@@ -13,6 +13,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/providers"
 )
 
 // Compare lists the edits from base to now that could let less evidence through.
@@ -56,6 +57,21 @@ func Compare(base, now *contracts.Contract) contracts.Findings {
 			key == "repositories" && subset(entries(base.Repositories), entries(now.Repositories))
 	})
 	return c.findings
+}
+
+// FirstMinimum is for a provider that had no minimum on the base. One may be added freely, unless
+// it is all that lets the provider's runs pass: without it, half of the listed tests must run.
+func FirstMinimum(p *contracts.Provider, runs []providers.Counts) contracts.Findings {
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(c providers.Counts) bool { return !c.MostlySkipped() }) {
+		return nil
+	}
+	digest := receipt.Sum("ratchet/minimum", p.Name, p.Minimum)[:32]
+	return contracts.Findings{{
+		Level: contracts.Error, Code: gate.CodeTestLost, Place: p.Place, Digest: string(digest),
+		Message: fmt.Sprintf("the first minimum of provider %q lets it pass with %d tests run and %d skipped",
+			p.Name, runs[0].Passed, runs[0].Skipped),
+		Next: "make the rest run or, if this is meant, " + gate.WaiveFinding(digest),
+	}}
 }
 
 // replacedPeople reports a CI system that is wired to what a person had to give a claim.

@@ -23,7 +23,7 @@ import (
 )
 
 // version is part of the key of all that is remembered. Raise its first part when this package would answer differently.
-var version = fmt.Sprint("compare/1/", basetests.Version)
+var version = fmt.Sprint("compare/2/", basetests.Version)
 
 // Comparer compares the jobs of one plan. It is safe for concurrent use.
 type Comparer struct {
@@ -113,7 +113,7 @@ func (c *comparison) make() error {
 	if err := c.findChanges(); err != nil {
 		return err
 	}
-	if c.changes.onlyAdds || !c.passed || !about.Named {
+	if c.changes.onlyAdds || !c.passed || !about.Named && !about.Counted {
 		return c.compareIfStored(base)
 	}
 	if why := whyOnlyOnSubject(c.job); why != "" {
@@ -131,7 +131,7 @@ func (c *comparison) make() error {
 		return err
 	case c.isNow(oldOnNew): // The tests that were edited are another provider's.
 		return c.compareIfStored(base)
-	case !about.Swappable && !base.swappable || base.unusable != "":
+	case !about.Named || base.unusable != "":
 		c.result.Wanted = c.result.Wanted[:wanted]
 		return c.compareAll(base)
 	}
@@ -177,10 +177,10 @@ func whyOnlyOnSubject(job *plan.Job) string {
 	return ""
 }
 
-// compareIfStored compares names and skips where that takes no run.
+// compareIfStored compares names, skips and counts where that takes no run.
 func (c *comparison) compareIfStored(base side) error {
 	c.result.Wanted = nil
-	if !base.named {
+	if !base.hasTests {
 		return nil
 	}
 	return c.decide(base)

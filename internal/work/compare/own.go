@@ -41,12 +41,12 @@ func (c *comparison) findOwn(need Need) error {
 		return err
 	}
 	// Some runners keep tests inside the sources, where only their names show that any is new.
-	base, err := c.sideIf(len(files) == 0 && !about.Swappable, c.Plan.Base, OnBase)
+	base, err := c.sideIf(len(files) == 0 && !about.InOwnFiles, c.Plan.Base, OnBase)
 	if err != nil || c.isNow(base) {
 		return err
 	}
 	var newOnOld side
-	if len(files) > 0 && about.Swappable {
+	if len(files) > 0 && about.InOwnFiles {
 		newTests, err := c.changes.combine(c.Plan.Base, c.Plan.Tree)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/mutate"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 	"claude-foundation/providers/report"
@@ -41,17 +42,18 @@ type Wanted struct {
 
 // summary is what has to be known of a run before its tests are compared.
 type summary struct {
-	// Named is true if it names any test, and Swappable if a runner ran them whose tests can be tried on other code.
-	Named     bool `json:"named,omitempty"`
-	Swappable bool `json:"swappable,omitempty"`
+	// Named is true if it names any test, and Counted if it counts some that it does not name.
+	Named   bool `json:"named,omitempty"`
+	Counted bool `json:"counted,omitempty"`
+	// InOwnFiles is true if its runner keeps every test apart from the code.
+	InOwnFiles bool `json:"inOwnFiles,omitempty"`
 	// Unusable says why its tests show nothing.
 	Unusable string `json:"unusable,omitempty"`
 	// Rejections keep some Go tests from running.
 	Rejections []golang.Rejection `json:"rejections,omitempty"`
+	// Imports keep some files of JavaScript or Python tests from loading.
+	Imports []missingImport `json:"imports,omitempty"`
 }
-
-// swappable are the runners that keep their tests apart from the code, and whose errors are understood.
-var swappable = []string{"go", "node", "vitest", "jest", "pytest"}
 
 func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 	return remembered(c.Finder.Memo, []string{"summary", string(v.ID())}, func() (summary, error) {
@@ -65,12 +67,12 @@ func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 			return summary{Unusable: cmp.Or(seen.WorkTreeUse, "files changed during the run")}, nil
 		}
 		step := seen.Steps[0]
-		isSwappable := func(r report.Runner) bool { return slices.Contains(swappable, r.Name) }
-		return summary{
-			Named:      len(step.Groups) > 0,
-			Swappable:  slices.ContainsFunc(step.Runners, isSwappable),
-			Rejections: rejectionsIn(step),
-		}, nil
+		about := summary{Named: len(step.Groups) > 0, Counted: step.Report.Unnamed.Passed > 0, Rejections: rejectionsIn(step)}
+		about.InOwnFiles = slices.ContainsFunc(step.Runners, func(r report.Runner) bool { return r.Name != "cargo" })
+		for _, problem := range step.Report.Problems {
+			about.Imports = append(about.Imports, missingImportsIn(problem.Message)...)
+		}
+		return about, nil
 	})
 }
 
@@ -111,11 +113,11 @@ type side struct {
 	// lacking is true if a run has yet to be made. Unusable says why none will show anything.
 	lacking  bool
 	unusable string
-	// named and swappable are as in the summary of any of the runs.
-	named, swappable bool
+	// hasTests is true if any of the runs names or counts one.
+	hasTests bool
 }
 
-// maxBuilds bounds how often a Go package is tried again without what the compiler rejects.
+// maxBuilds bounds how often the tests are tried again without what keeps them from building.
 const maxBuilds = 6
 
 // sideOn finds the runs on a tree, and on what is left of it once the tests that do not build are taken out.
@@ -142,12 +144,11 @@ func (c *comparison) sideOn(t *tree.Tree, purpose Purpose) (s side, err error) {
 			return s, err
 		}
 		s.runs = append(s.runs, *run)
-		s.named = s.named || about.Named
-		s.swappable = s.swappable || about.Swappable
+		s.hasTests = s.hasTests || about.Named || about.Counted
 		if purpose == OnBase {
 			break
 		}
-		trimmed, err := trim(t, about.Rejections)
+		trimmed, err := c.trim(t, about)
 		if err != nil || trimmed.ID() == t.ID() {
 			return s, err
 		}
@@ -196,10 +197,10 @@ func (c *comparison) failedDependency(on *plan.Plan, job *plan.Job) (string, err
 	return "", nil
 }
 
-// trim takes the rejected declarations out of a tree's Go tests.
-func trim(t *tree.Tree, rejections []golang.Rejection) (*tree.Tree, error) {
+// trim takes the rejected declarations out of a tree's Go tests, and the missing imports out of its others.
+func (c *comparison) trim(t *tree.Tree, about summary) (*tree.Tree, error) {
 	byFolder := map[string][]golang.Rejection{}
-	for _, rejection := range rejections {
+	for _, rejection := range about.Rejections {
 		folder := path.Dir(rejection.File)
 		byFolder[folder] = append(byFolder[folder], rejection)
 	}
@@ -217,6 +218,20 @@ func trim(t *tree.Tree, rejections []golang.Rejection) (*tree.Tree, error) {
 			}
 		}
 		maps.Copy(trimmed, golang.Trim(files, rejected))
+	}
+	for _, change := range c.changes.files {
+		language := mutate.LanguageOf(change.Path)
+		if len(about.Imports) == 0 || language == nil || path.Ext(change.Path) == ".go" {
+			continue
+		}
+		before, _ := t.ReadFile(change.Path) // Only the other tree may have it.
+		after := string(before)
+		for _, missing := range about.Imports {
+			after = missing.without(change.Path, after)
+		}
+		if after != string(before) {
+			trimmed[change.Path] = []byte(after)
+		}
 	}
 	return t.WithContent(trimmed)
 }

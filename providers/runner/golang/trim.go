@@ -33,8 +33,8 @@ func Rejections(output, dir string) (all []Rejection) {
 }
 
 // Trim takes the rejected declarations out of a package's test files, with those that use them,
-// and returns the files that differ. What is left keeps its line numbers. It returns
-// nothing if TestMain or an init would have to go, since the other tests may need them.
+// and returns the files that differ. What is left keeps its line numbers. Of TestMain and of
+// an init it takes out only statements, since the other tests may need the rest.
 func Trim(files map[string][]byte, rejections []Rejection) map[string][]byte {
 	t := trimmer{positions: token.NewFileSet(), dropped: map[ast.Node]bool{}, gone: map[string]bool{}}
 	for name, text := range files {
@@ -53,9 +53,6 @@ func Trim(files map[string][]byte, rejections []Rejection) map[string][]byte {
 	for before := -1; before < len(t.dropped); {
 		before = len(t.dropped)
 		t.dropUsers()
-	}
-	if t.lacksSetup {
-		return nil
 	}
 	trimmed := map[string][]byte{}
 	for _, file := range t.files {
@@ -78,8 +75,7 @@ type trimmer struct {
 	files     []*testFile
 	dropped   map[ast.Node]bool
 	// gone are the names that nothing declares, as "name" or "package.Name".
-	gone       map[string]bool
-	lacksSetup bool
+	gone map[string]bool
 }
 
 func (t *trimmer) reject(file *testFile, r Rejection) {
@@ -103,27 +99,37 @@ func (t *trimmer) reject(file *testFile, r Rejection) {
 		t.gone[name] = true
 	}
 	for _, declaration := range file.declarations() {
-		if holds(declaration) {
+		if _, areParameters := declaration.(*ast.FieldList); holds(declaration) && !areParameters {
 			t.drop(declaration)
 		}
 	}
 }
 
-// declarations lists all but the imports.
-func (f *testFile) declarations() []ast.Decl {
-	return slices.DeleteFunc(slices.Clone(f.parsed.Decls), func(d ast.Decl) bool {
-		general, is := d.(*ast.GenDecl)
-		return is && general.Tok == token.IMPORT
-	})
+// declarations lists what can be dropped: all but the imports, with statements in place of TestMain and an init.
+func (f *testFile) declarations() (all []ast.Node) {
+	for _, declaration := range f.parsed.Decls {
+		if general, is := declaration.(*ast.GenDecl); is && general.Tok == token.IMPORT {
+			continue
+		}
+		setup, is := declaration.(*ast.FuncDecl)
+		if !is || setup.Recv != nil || setup.Body == nil || setup.Name.Name != "TestMain" && setup.Name.Name != "init" {
+			all = append(all, declaration)
+			continue
+		}
+		all = append(all, setup.Type.Params) // They use an import.
+		for _, statement := range setup.Body.List {
+			all = append(all, statement)
+		}
+	}
+	return all
 }
 
-func (t *trimmer) drop(declaration ast.Decl) {
+func (t *trimmer) drop(declaration ast.Node) {
 	t.dropped[declaration] = true
 	switch d := declaration.(type) {
 	case *ast.FuncDecl:
 		if d.Recv == nil {
 			t.gone[d.Name.Name] = true
-			t.lacksSetup = t.lacksSetup || d.Name.Name == "TestMain" || d.Name.Name == "init"
 		}
 	case *ast.GenDecl:
 		for _, spec := range d.Specs {
@@ -151,7 +157,7 @@ func (t *trimmer) dropUsers() {
 }
 
 // uses lists the names that a declaration takes from its package and its imports.
-func (f *testFile) uses(declaration ast.Decl) (names []string) {
+func (f *testFile) uses(declaration ast.Node) (names []string) {
 	ownNames := map[*ast.Ident]bool{}
 	ast.Inspect(declaration, func(n ast.Node) bool {
 		switch n := n.(type) {

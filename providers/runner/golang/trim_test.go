@@ -18,14 +18,14 @@ func TestDirect() { Old() }
 func TestLocal() { Old := 1; _ = T{Old: Old}.Old }
 func TestLegacy() { legacy.Run() }
 func TestYAML() { yaml.Marshal(1) }
-func TestMain() {}
+func TestMain(m *M) { start() }
 `
 	for output, wantChanged := range map[string]map[int]string{
 		"./a_test.go:5:43: undefined: Old":                                  {2: `import _ "strconv"`, 5: "", 6: "", 7: ""},
 		"a_test.go:4:8: package shop/legacy is not in std":                  {4: `import _ "testing"`, 9: ""},
 		"./a_test.go:10:9: too many arguments":                              {10: ""},
 		`./a_test.go:3:8: "gopkg.in/yaml.v3" imported as yaml and not used`: {3: `import _ "gopkg.in/yaml.v3"`},
-		"./a_test.go:11:9: too many arguments":                              nil,
+		"./a_test.go:11:9: too many arguments":                              {11: "func TestMain(m *M) {  }"},
 		"./shop.go:5:1: syntax error":                                       nil,
 	} {
 		got := Trim(map[string][]byte{"lib/a_test.go": []byte(source)}, Rejections(output, "lib"))
