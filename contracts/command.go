@@ -34,3 +34,6 @@ func (c Command) String() string {
 	}
 	return strings.Join(words, " ")
 }
+
+// Quote gives a program and its arguments as a person would type them at a shell.
+func Quote(words ...string) string { return Command{Argv: words}.String() }

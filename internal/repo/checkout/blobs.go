@@ -32,11 +32,12 @@ func (r *repository) uncommittedFiles() (paths []string) {
 	if err == nil {
 		changes, err = tree.Diff(head, r.want)
 	}
-	if err != nil { // With no commit, or one that cannot be read, every file on disk serves.
+	if err != nil { // With no commit, or one that cannot be read, every file counts as uncommitted.
 		changes, _ = tree.Diff(trees.Empty(), r.want)
 	}
 	for _, change := range changes {
-		if _, onDisk := r.want.DiskPath(change.Path); onDisk && change.Kind != tree.ModeChanged || r.want.InMemory(change.Path) {
+		_, onDisk := r.want.DiskPath(change.Path)
+		if onDisk && change.Kind != tree.ModeChanged || r.want.InMemory(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
@@ -88,7 +89,7 @@ func (r *repository) storeThroughFilters(files []entry) error {
 	return err
 }
 
-// hashObjects stores files, and returns those that did not come out as their entries say.
+// hashObjects stores files, and returns those that git gave another id than their entries have.
 func (r *repository) hashObjects(files []entry, flags ...string) (left []entry, err error) {
 	if len(files) == 0 {
 		return nil, nil

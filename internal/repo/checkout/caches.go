@@ -40,7 +40,7 @@ func isPython(name string) bool {
 	return strings.HasSuffix(name, ".py") || strings.HasSuffix(name, ".pyi")
 }
 
-// isBuildCache is for a path that the tree lacks.
+// isBuildCache reports whether a path that the tree lacks is a build cache.
 func (c *Checkout) isBuildCache(name string) bool {
 	if c.kept.patterns.Match(name) {
 		return true

@@ -26,9 +26,9 @@ type Changes struct {
 	Added   []string // new files that git would not ignore, other than caches and what setup installed
 }
 
-// Changes walks the folder, unless Vouch was called. It is safe for concurrent use.
+// Changes walks the folder, unless ReportWrites was called. It is safe for concurrent use.
 func (c *Checkout) Changes() (Changes, error) {
-	if c.vouched {
+	if c.writesKnown {
 		return c.changes(c.written, false)
 	}
 	return c.changes([]string{"."}, false)
@@ -41,7 +41,7 @@ func (c *Checkout) ChangesAt(paths []string) (Changes, error) { return c.changes
 func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
 	var all Changes
 	for _, r := range c.repositories {
-		s := r.survey()
+		s := r.comparison()
 		s.isShallow = isShallow && r.prefix == ""
 		inside := paths
 		switch {
@@ -55,7 +55,7 @@ func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
 			inside = below(r.prefix, paths)
 		}
 		found := s.compare(inside)
-		same, edited := r.sortOut(found.altered)
+		same, edited := r.splitByContent(found.altered)
 		for _, e := range same {
 			all.Touched = append(all.Touched, r.prefix+e.path)
 		}
@@ -74,8 +74,8 @@ func (c *Checkout) changes(paths []string, isShallow bool) (Changes, error) {
 	return Changes{sorted.Set(all.Edited), sorted.Set(all.Touched), sorted.Set(all.Added)}, nil
 }
 
-// sortOut tells the written files that are the same from those that are not.
-func (r *repository) sortOut(altered []string) (same, edited []entry) {
+// splitByContent splits written files into those that still have the tree's content, and the edited ones.
+func (r *repository) splitByContent(altered []string) (same, edited []entry) {
 	var doubtful []entry
 	var paths strings.Builder
 	for _, name := range altered {
@@ -102,6 +102,7 @@ func (r *repository) sortOut(altered []string) (same, edited []entry) {
 	differing := withOtherIDs(doubtful, ids)
 	edited = append(edited, differing...)
 	for _, e := range doubtful {
+		// differing is a part of doubtful, in the same order.
 		if len(differing) > 0 && differing[0].path == e.path {
 			differing = differing[1:]
 		} else {
@@ -111,18 +112,18 @@ func (r *repository) sortOut(altered []string) (same, edited []entry) {
 	return same, edited
 }
 
-func hasMode(disk fs.FileMode, mode filemode.FileMode) bool {
-	if runtime.GOOS == "windows" && disk.IsRegular() {
+func hasMode(onDisk fs.FileMode, mode filemode.FileMode) bool {
+	if runtime.GOOS == "windows" && onDisk.IsRegular() {
 		return mode.IsFile()
 	}
-	return modeOf(disk) == mode && (disk.IsRegular() || mode == filemode.Symlink)
+	return modeOf(onDisk) == mode && (onDisk.IsRegular() || mode == filemode.Symlink)
 }
 
-func modeOf(disk fs.FileMode) filemode.FileMode {
+func modeOf(onDisk fs.FileMode) filemode.FileMode {
 	switch {
-	case disk.Type() == fs.ModeSymlink:
+	case onDisk.Type() == fs.ModeSymlink:
 		return filemode.Symlink
-	case disk&0o100 != 0:
+	case onDisk&0o100 != 0:
 		return filemode.Executable
 	}
 	return filemode.Regular

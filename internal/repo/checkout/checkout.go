@@ -37,8 +37,9 @@ type Checkout struct {
 
 	refreshed time.Time // when the folder was last brought to the tree
 	walked    time.Time // when it was last walked for that
-	vouched   bool
-	written   []string
+	// written has the paths that commands wrote since then. It is complete only if writesKnown.
+	written     []string
+	writesKnown bool
 }
 
 // Acquire returns a folder that holds exactly t, with commit (which may be "",
@@ -53,19 +54,19 @@ func Acquire(
 	}
 	dir := filepath.Join(place.dir, projectName(repo))
 	c := &Checkout{Dir: dir, place: place, source: repo, tree: t, commit: commit}
-	if err := c.refreshOrRemake(ctx, c.takeVouch()); err != nil {
+	if err := c.refreshOrRemake(ctx, c.takeWriteLog()); err != nil {
 		return nil, errors.Join(err, c.Release())
 	}
 	return c, nil
 }
 
 // Reset undoes what commands have done here, as Release and Acquire would.
-func (c *Checkout) Reset(ctx context.Context) error { return c.refreshOrRemake(ctx, c.vouch()) }
+func (c *Checkout) Reset(ctx context.Context) error { return c.refreshOrRemake(ctx, c.writeLog()) }
 
 // Release frees the folder, which stays for the next run.
 func (c *Checkout) Release() error {
-	if c.vouched {
-		writeRecord(c.statePath(vouchFile), c.vouch())
+	if c.writesKnown {
+		c.saveWriteLog()
 	}
 	c.closeSubmodules()
 	noteUser(c.place.dir, c.source.GitDir)
@@ -82,12 +83,12 @@ func (c *Checkout) statePath(name string) string { return filepath.Join(c.StateD
 
 func (c *Checkout) path(name string) string { return filepath.Join(c.Dir, filepath.FromSlash(name)) }
 
-func (c *Checkout) refreshOrRemake(ctx context.Context, known vouch) error {
+func (c *Checkout) refreshOrRemake(ctx context.Context, known writeLog) error {
 	err := c.refresh(ctx, known)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
 		err = discard(c.place.dir)
 		if err == nil {
-			err = c.refresh(ctx, vouch{})
+			err = c.refresh(ctx, writeLog{})
 		}
 	}
 	if err != nil {
@@ -97,8 +98,9 @@ func (c *Checkout) refreshOrRemake(ctx context.Context, known vouch) error {
 }
 
 // refresh brings the folder to the tree. It looks only where known says that something was written.
-func (c *Checkout) refresh(ctx context.Context, known vouch) error {
-	c.vouched, c.written = false, nil
+func (c *Checkout) refresh(ctx context.Context, known writeLog) error {
+	c.writesKnown = false
+	c.written = nil
 	c.closeSubmodules()
 	if err := c.preparePlace(); err != nil {
 		return err

@@ -14,7 +14,8 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// mayAlterGitFolder leaves out the index, which git status writes, and which is put back each time.
+// mayAlterGitFolder reports whether a write to a path may have changed .git. The index
+// does not count: git status writes it, and it is put back each time.
 func mayAlterGitFolder(written string) bool {
 	if written == ".git/index" || written == ".git/index.lock" {
 		return false
@@ -38,11 +39,14 @@ func (r *repository) updateGitFolder(present string) error {
 	}
 	// Git replaces an index and never edits one, so a link leaves ours as it is.
 	link := filepath.Join(gitDir, "index")
-	if isOneFile(r.indexPath(), link) {
+	if isSameFile(r.indexPath(), link) {
 		return nil
 	}
-	if err := os.RemoveAll(link); err != nil || os.Link(r.indexPath(), link) == nil {
+	if err := os.RemoveAll(link); err != nil {
 		return err
+	}
+	if os.Link(r.indexPath(), link) == nil {
+		return nil
 	}
 	return os.WriteFile(link, slices.Concat(r.index.data, r.index.checksum()), 0o644)
 }
@@ -97,7 +101,7 @@ func (r *repository) settings() (git.Settings, error) {
 	for _, s := range users {
 		if isFilterCommand(s) {
 			// A filter may keep its key in the user's git folder, as git-crypt does.
-			gitDir := strings.NewReplacer("'", `'\''`).Replace(filepath.ToSlash(r.source.GitDir))
+			gitDir := strings.ReplaceAll(filepath.ToSlash(r.source.GitDir), "'", `'\''`)
 			if !strings.HasSuffix(s.Key, ".process") {
 				gitDir = strings.ReplaceAll(gitDir, "%", "%%")
 			}

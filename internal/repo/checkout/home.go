@@ -63,7 +63,7 @@ func isAwayFromProjects(base string) bool {
 
 // isInside goes by what the folders are, since a link or another letter case gives one many names.
 func isInside(workTree, dir string) bool {
-	return anyAbove(dir, func(above string) bool { return isOneFile(workTree, above) })
+	return anyAbove(dir, func(above string) bool { return isSameFile(workTree, above) })
 }
 
 // anyAbove reports whether a folder, which need not exist, or one that really lies above it, passes a test.
@@ -83,7 +83,7 @@ func anyAbove(dir string, test func(dir string) bool) bool {
 	}
 }
 
-func isOneFile(a, b string) bool {
+func isSameFile(a, b string) bool {
 	infoA, errA := os.Lstat(a)
 	infoB, errB := os.Lstat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

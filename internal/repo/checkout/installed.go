@@ -48,8 +48,8 @@ func (c *Checkout) MarkInstalled() error {
 	made := &installed{}
 	var files []entry
 	for _, r := range c.repositories {
-		found := r.survey().compare([]string{"."})
-		same, _ := r.sortOut(found.altered)
+		found := r.comparison().compare([]string{"."})
+		same, _ := r.splitByContent(found.altered)
 		slices.SortFunc(same, byPath)
 		if err := cmp.Or(r.stampFiles(same), r.index.apply(same)); err != nil {
 			return err
@@ -133,7 +133,7 @@ func (c *Checkout) PinInstalled() { c.kept.isPinned = true }
 
 // checkInstalled removes what runs have added to the installed folders, and
 // all of them if a run has changed a file there.
-func (c *Checkout) checkInstalled(known vouch) error {
+func (c *Checkout) checkInstalled(known writeLog) error {
 	made := c.kept.Installed
 	if made == nil {
 		return nil
@@ -152,19 +152,19 @@ func (c *Checkout) checkInstalled(known vouch) error {
 	if listing.count() != made.Files || !listing.isSorted() {
 		return c.Uninstall(nil)
 	}
-	found := (&survey{dir: c.Dir, index: listing, isIntact: isAsInstalled}).compare(suspects)
+	found := (&comparison{dir: c.Dir, index: listing, isIntact: isAsInstalled}).compare(suspects)
 	if len(found.altered) > 0 {
 		return c.Uninstall(nil)
 	}
 	for _, stray := range found.strays {
-		if err := c.sweep(stray); err != nil {
+		if err := c.removeStray(stray); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// isAsInstalled passes over the change time. pnpm and uv link files from a
+// isAsInstalled ignores the change time. pnpm and uv link files from a
 // store, and each link that another project makes changes it.
 func isAsInstalled(e entry, now stamp.Info) bool {
 	stat := statDataOf(now.Stamp)

@@ -56,8 +56,8 @@ func (c *Checkout) isKept(name string) bool {
 	return c.kept.Installed.hasRoot(name) || isBytecode(name) || c.isBuildCache(name)
 }
 
-// sweep removes a path that the tree lacks, except for what is kept.
-func (c *Checkout) sweep(name string) error {
+// removeStray removes a path that the tree lacks, except for what is kept.
+func (c *Checkout) removeStray(name string) error {
 	if name == "." {
 		return fmt.Errorf("%s cannot be read", c.Dir)
 	}
@@ -95,8 +95,8 @@ func (c *Checkout) removeExceptCaches(name string, depth int) (isLeft bool, err 
 	return false, removeAll(c.path(name))
 }
 
-// displace gives up what is kept at, above or below a path that the tree takes or removes.
-func (c *Checkout) displace(name string) error {
+// dropKeptAt removes what is kept at, above or below a path that the tree adds or removes.
+func (c *Checkout) dropKeptAt(name string) error {
 	isInstalled := c.kept.Installed.isAbove(name)
 	for part := name; part != "."; part = path.Dir(part) {
 		isInstalled = isInstalled || c.kept.Installed.hasRoot(part)

@@ -20,13 +20,13 @@ func foldsNames(dir string) bool {
 	if other == dir {
 		return dir != filepath.Dir(dir) && foldsNames(filepath.Dir(dir))
 	}
-	return isOneFile(dir, other)
+	return isSameFile(dir, other)
 }
 
 func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 // requireDistinct fails if a disk that folds names would take one of these files
-// for another path. A run there would see one's content, and answer for both.
+// for another path. A run there would see the content of one, and count for both.
 func requireDistinct(files []string) error {
 	spellings := make(map[string]string, len(files))
 	for _, name := range files {

@@ -31,7 +31,7 @@ func TestTwoSpellingsOfOneNameAreRefused(t *testing.T) {
 func TestALinkDoesNotHideThatTheCacheIsInTheWorkTree(t *testing.T) {
 	r := project(t)
 	link := filepath.Join(t.TempDir(), "link")
-	if err := os.Symlink(r.Path("src"), link); err != nil || !isOneFile(r.Path("src/main.txt"), filepath.Join(link, "main.txt")) {
+	if err := os.Symlink(r.Path("src"), link); err != nil || !isSameFile(r.Path("src/main.txt"), filepath.Join(link, "main.txt")) {
 		t.Skip("this system makes no symbolic links")
 	}
 	require.True(t, isInside(r.Dir, filepath.Join(link, "not", "yet", "made")))

@@ -41,7 +41,7 @@ func SkipsSubmodules(repo *git.Repo) bool {
 	})
 }
 
-func (r *repository) updateSubmodules(ctx context.Context, known vouch) error {
+func (r *repository) updateSubmodules(ctx context.Context, known writeLog) error {
 	for i := range r.index.count() {
 		if r.index.modeAt(i) != filemode.Submodule {
 			continue
@@ -54,7 +54,7 @@ func (r *repository) updateSubmodules(ctx context.Context, known vouch) error {
 	return nil
 }
 
-func (r *repository) updateSubmodule(ctx context.Context, name string, known vouch) error {
+func (r *repository) updateSubmodule(ctx context.Context, name string, known writeLog) error {
 	found, err := r.findSubmodule(ctx, name)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)

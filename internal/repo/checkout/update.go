@@ -53,7 +53,7 @@ func (c *Checkout) stateDirFor(prefix string) string {
 }
 
 func (r *repository) close() {
-	_ = r.want.Loader().Close() // Both only save what spares time.
+	_ = r.want.Loader().Close() // Both write only caches.
 	_ = r.source.Close()
 }
 
@@ -68,24 +68,25 @@ func (r *repository) indexStamp() stamp.Stamp {
 }
 
 // update brings the folder to the wanted tree.
-func (r *repository) update(ctx context.Context, known vouch) error {
+func (r *repository) update(ctx context.Context, known writeLog) error {
 	if err := r.openIndex(); err != nil {
 		return err
 	}
 	before := known.Repositories[r.prefix]
 	suspects := below(r.prefix, known.suspects(r.index.count()))
 	if r.index.count() == 0 || before.Index != r.indexStamp() {
-		before, suspects = held{}, []string{"."}
+		before = repositoryState{}
+		suspects = []string{"."}
 		if !r.index.isSorted() {
 			r.index.data, r.index.offsets = nil, nil
 		}
 	}
-	found := r.survey().compare(suspects)
+	found := r.comparison().compare(suspects)
 	for _, stray := range found.strays {
 		if stray == ".git" {
 			continue
 		}
-		if err := r.checkout.sweep(path.Clean(r.prefix + stray)); err != nil {
+		if err := r.checkout.removeStray(path.Clean(r.prefix + stray)); err != nil {
 			return err
 		}
 	}
@@ -210,12 +211,12 @@ func (r *repository) replace(ctx context.Context, paths, altered []string) error
 	return r.index.apply(edits)
 }
 
-// clear removes what stands where an edit goes. A folder goes whole with its last
+// clear removes what is at the path of an edit. A folder is removed with its last
 // file: an empty one, or one with only bytecode in it, is a package to Python.
 func (r *repository) clear(edit entry, isAltered bool) error {
 	i, isHeld := r.index.search(edit.path)
 	if !isHeld {
-		return r.checkout.displace(r.prefix + edit.path)
+		return r.checkout.dropKeptAt(r.prefix + edit.path)
 	}
 	if r.index.modeAt(i) == filemode.Submodule {
 		if edit.mode == filemode.Submodule && !isAltered {
@@ -232,7 +233,7 @@ func (r *repository) clear(edit entry, isAltered bool) error {
 	for edit.mode == filemode.Empty && !r.wantsFolder(path.Dir(name)) {
 		name = path.Dir(name)
 	}
-	return cmp.Or(r.checkout.displace(r.prefix+name), removeAll(r.path(name)))
+	return cmp.Or(r.checkout.dropKeptAt(r.prefix+name), removeAll(r.path(name)))
 }
 
 func (r *repository) wantsFolder(name string) bool {

@@ -17,9 +17,9 @@ import (
 	"claude-foundation/internal/dev/gittest"
 )
 
-// releaseVouched releases a folder so that the next Acquire trusts the vouch, however few files there are.
-func releaseVouched(t testing.TB, c *Checkout, written ...string) {
-	c.Vouch(written)
+// releaseWithWrites releases a folder so that the next Acquire trusts its log, however few files there are.
+func releaseWithWrites(t testing.TB, c *Checkout, written ...string) {
+	c.ReportWrites(written)
 	c.refreshed = time.Now().Add(time.Hour)
 	require.NoError(t, c.Release())
 }
@@ -90,7 +90,7 @@ func TestEqualsWhatGitChecksOutAfterRandomEditsAndRuns(t *testing.T) {
 		if random.IntN(4) == 0 {
 			require.NoError(t, c.Release())
 		} else {
-			releaseVouched(t, c, written...)
+			releaseWithWrites(t, c, written...)
 		}
 	}
 }
@@ -118,17 +118,17 @@ func TestOneEditStartsNoProcessAndWalksNothing(t *testing.T) {
 			require.FileExists(t, folder.Path("unseen"))
 			require.Contains(t, folder.Git("diff", "HEAD"), "-one\n+two")
 		}
-		releaseVouched(t, c)
+		releaseWithWrites(t, c)
 	}
 }
 
-func TestAVouchIsTrustedOnlyWhereAWalkCosts(t *testing.T) {
-	v := vouch{Repositories: map[string]held{}, Written: [][]byte{[]byte("out")}, RunsTook: 20 * time.Millisecond}
+func TestAWriteLogIsTrustedOnlyWhereAWalkCosts(t *testing.T) {
+	v := writeLog{Repositories: map[string]repositoryState{}, Written: [][]byte{[]byte("out")}, RunsTook: 20 * time.Millisecond}
 	require.Equal(t, []string{"out"}, v.suspects(20_000))
 	require.Equal(t, []string{"."}, v.suspects(200))
 	v.RunsTook = time.Minute
 	require.Equal(t, []string{"."}, v.suspects(20_000))
-	require.Equal(t, []string{"."}, vouch{}.suspects(20_000))
+	require.Equal(t, []string{"."}, writeLog{}.suspects(20_000))
 }
 
 func TestChanges(t *testing.T) {
@@ -174,7 +174,7 @@ func TestEachWriteGetsALaterTime(t *testing.T) {
 			require.True(t, now.After(last[i]), name)
 			last[i] = now
 		}
-		releaseVouched(t, c)
+		releaseWithWrites(t, c)
 	}
 }
 
@@ -196,7 +196,7 @@ func TestOnlyCachesThatCannotLieStay(t *testing.T) {
 		folder.Write(name, "")
 	}
 	require.Equal(t, []string{".next/cache", "out/debug", "target"}, c.CachesAt(written))
-	releaseVouched(t, c, written...)
+	releaseWithWrites(t, c, written...)
 
 	c = acquire(t, r)
 	for _, name := range stay {
@@ -206,7 +206,7 @@ func TestOnlyCachesThatCannotLieStay(t *testing.T) {
 		require.NoFileExists(t, folder.Path(name))
 	}
 	require.NoError(t, c.KeepCaches(nil))
-	releaseVouched(t, c)
+	releaseWithWrites(t, c)
 
 	r.Write("CMakeLists.txt", "option(FAST ON)")
 	r.Remove("package")
@@ -238,7 +238,7 @@ func BenchmarkOneEdit(b *testing.B) {
 				start := time.Now()
 				c, err := Acquire(b.Context(), repo, "subject", snapshot.Tree, commit, nil)
 				require.NoError(b, err)
-				releaseVouched(b, c)
+				releaseWithWrites(b, c)
 				return time.Since(start)
 			}
 			start := time.Now()

@@ -123,7 +123,8 @@ func (r *repository) git(ctx context.Context, indexFile, input string, args ...s
 	cmd.Env = append(cmd.Env,
 		"GIT_DIR="+r.source.GitDir, "GIT_WORK_TREE="+r.dir, "GIT_INDEX_FILE="+indexFile,
 		alternatesVariable+"="+strings.Join(alternates, string(os.PathListSeparator)), "GIT_LFS_SKIP_SMUDGE=0")
-	cmd.Dir, cmd.Stdin = r.dir, strings.NewReader(input)
+	cmd.Dir = r.dir
+	cmd.Stdin = strings.NewReader(input)
 	out, err := outputUntil(ctx, cmd)
 	if failure, ok := errors.AsType[*git.Error](err); ok {
 		failure.Args = args

@@ -93,11 +93,13 @@ func isRegular(entry tree.Entry) bool {
 func (f File) Read(base, subject *tree.Tree) (content []byte, changed Ranges, err error) {
 	var before []byte
 	if f.From != "" {
-		if before, err = base.ReadFile(f.From); err != nil {
+		before, err = base.ReadFile(f.From)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if content, err = subject.ReadFile(f.Path); err != nil {
+	content, err = subject.ReadFile(f.Path)
+	if err != nil {
 		return nil, nil, err
 	}
 	return content, Lines(before, content), nil

@@ -97,7 +97,7 @@ func dotnetTests(p project) *Candidate {
 	if solutions := p.matching("*.sln", "*.slnx"); len(solutions) > 0 && len(p.matching("*.sln", "*.slnx", "*proj")) > 1 {
 		argv = append(argv, solutions[0]) // dotnet does not choose among several
 	}
-	c := p.tests("dotnet-test", contracts.Command{Argv: argv}.String())
+	c := p.tests("dotnet-test", contracts.Quote(argv...))
 	c.reportingTo("--logger trx --results-directory ", "trx")
 	c.Report += "/*.trx"
 	return c

@@ -11,6 +11,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/repo/suite"
+	"claude-foundation/internal/sorted"
 )
 
 // Source is what detection may look at.
@@ -86,8 +87,10 @@ func Detect(source Source) ([]*Candidate, error) {
 				continue // The outer build finds it.
 			}
 			if c := e.testsOf(p); c != nil {
-				c.Optional, c.Spare = nested, nested && e.kind != suite.Go // ./... stops at another module
-				tests, tested = append(tests, c), append(tested, dir)
+				c.Optional = nested
+				c.Spare = nested && e.kind != suite.Go // ./... stops at another module
+				tests = append(tests, c)
+				tested = append(tested, dir)
 			}
 			if e.checks != nil && !slices.ContainsFunc(dirs[:i], holds) {
 				checks = append(checks, e.checks(p)...)
@@ -123,8 +126,7 @@ func (e ecosystem) folders(paths []string) (dirs []string) {
 	if e.kind == suite.Python && len(dirs) == 0 {
 		return []string{"."} // pytest needs no manifest
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+	return sorted.Set(dirs)
 }
 
 // rootFirst makes the projects in folders optional, if the root has tests of its own.
@@ -134,7 +136,8 @@ func rootFirst(tests []*Candidate) []*Candidate {
 	}
 	for _, c := range tests {
 		if c.Dir != "" && !c.Optional {
-			c.Optional, c.Spare = true, c.Kind != ""
+			c.Optional = true
+			c.Spare = c.Kind != ""
 		}
 	}
 	return tests

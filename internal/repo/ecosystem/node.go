@@ -32,9 +32,8 @@ func openPackage(p project) nodePackage {
 		n.manager, n.install = root.manager, root.install
 		return n
 	}
-	var install string
-	n.manager, install = n.packageManager()
-	isLocked := n.has("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
+	manager, install, isLocked := n.packageManager()
+	n.manager = manager
 	if isLocked || len(n.Dependencies)+len(n.DevDependencies)+len(n.memberPatterns()) > 0 {
 		n.install = []string{p.inFolder(install)}
 	}
@@ -83,26 +82,26 @@ func (n nodePackage) members() (members []nodePackage) {
 	return members
 }
 
-// packageManager returns its name, and the command that installs what the lockfile says, or fails.
-func (n nodePackage) packageManager() (name, install string) {
+// packageManager returns its name and its install command. With a lockfile, that installs what it says or fails.
+func (n nodePackage) packageManager() (name, install string, isLocked bool) {
 	declared, _, _ := strings.Cut(n.PackageManager, "@")
 	switch {
 	case n.has("pnpm-lock.yaml"):
-		return "pnpm", "pnpm install --frozen-lockfile"
+		return "pnpm", "pnpm install --frozen-lockfile", true
 	case declared == "pnpm" || n.has("pnpm-workspace.yaml"):
-		return "pnpm", "pnpm install --no-lockfile"
+		return "pnpm", "pnpm install --no-lockfile", false
 	case n.has("yarn.lock") && n.has(".yarnrc.yml"):
-		return "yarn", "yarn install --immutable"
+		return "yarn", "yarn install --immutable", true
 	case n.has("yarn.lock") && declared != "npm":
-		return "yarn", "yarn install --frozen-lockfile"
+		return "yarn", "yarn install --frozen-lockfile", true
 	case n.has("package-lock.json", "npm-shrinkwrap.json"):
-		return "npm", "npm ci --no-audit --no-fund"
+		return "npm", "npm ci --no-audit --no-fund", true
 	case n.has("bun.lock", "bun.lockb"):
-		return "bun", "bun install --frozen-lockfile"
+		return "bun", "bun install --frozen-lockfile", true
 	case declared == "bun" || n.has("bunfig.toml"):
-		return "bun", "bun install --no-save"
+		return "bun", "bun install --no-save", false
 	}
-	return "npm", "npm install --no-package-lock --no-audit --no-fund"
+	return "npm", "npm install --no-package-lock --no-audit --no-fund", false
 }
 
 // testScript is the name of the script that runs the tests, or empty.
@@ -134,7 +133,7 @@ func nodeTests(p project) *Candidate {
 	c := p.tests("test", command)
 	c.Setup = n.install
 
-	// A runner that is not met needs a flag. It gets one that is added to the script, if it comes last there.
+	// A runner that is not met needs a flag to report. Flags after the script's name reach only its last command.
 	separator := ""
 	if script != "" && n.manager == "npm" {
 		separator = "-- "
@@ -146,7 +145,8 @@ func nodeTests(p project) *Candidate {
 	case strings.Contains(last, " deno test "):
 		c.reportingTo(separator+"--junit-path=", "deno.xml")
 	case strings.Contains(last, " ava ") && !strings.Contains(last, "|"):
-		c.Command.Shell, c.ReportFormat = command+" "+separator+"--tap", contracts.FormatTAP
+		c.Command.Shell += " " + separator + "--tap"
+		c.ReportFormat = contracts.FormatTAP
 	}
 	return c
 }
@@ -203,7 +203,8 @@ func nodeChecks(p project) (checks []*Candidate) {
 	case n.Needs("eslint") && n.has("eslint.config.*", ".eslintrc*"):
 		add(contracts.StaticAnalysis, "eslint", "eslint .")
 	}
-	config, scripts := n.text("tsconfig.json"), []string{"typecheck", "type-check", "check-types"}
+	config := n.text("tsconfig.json")
+	scripts := []string{"typecheck", "type-check", "check-types"}
 	script := slices.IndexFunc(scripts, func(name string) bool { return n.Scripts[name] != "" })
 	switch {
 	case script >= 0:

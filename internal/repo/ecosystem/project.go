@@ -42,9 +42,12 @@ func (p project) text(name string) string { return suite.Text(p.Files, path.Join
 // provider is named after its tool and the folder.
 func (p project) provider(capability contracts.Capability, tool, command string, setup ...string) *Candidate {
 	c := &Candidate{Optional: capability != contracts.Test}
-	c.Name, c.Capability, c.Command.Shell = tool, capability, command
+	c.Name = tool
+	c.Capability = capability
+	c.Command.Shell = command
 	if p.dir != "." {
-		c.Name, c.Dir = tool+"-"+path.Base(p.dir), p.dir
+		c.Name += "-" + path.Base(p.dir)
+		c.Dir = p.dir
 	}
 	for _, line := range setup {
 		c.Setup = append(c.Setup, p.inFolder(line))
@@ -74,7 +77,7 @@ func (p project) inFolder(command string) string {
 	if p.dir == "." {
 		return command
 	}
-	return "(" + contracts.Command{Argv: []string{"cd", "./" + p.dir}}.String() + " && " + command + ")"
+	return "(" + contracts.Quote("cd", "./"+p.dir) + " && " + command + ")"
 }
 
 // listFiles lists the files under a folder, less examples, fixtures and vendored code.

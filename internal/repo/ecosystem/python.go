@@ -71,7 +71,7 @@ func (p project) venvSetup(requirements []string) (python string, setup []string
 	if len(requirements) == 0 && p.has("pyproject.toml", "setup.py") {
 		install = append(install, "--editable", ".")
 	}
-	return python, []string{maker + " -m venv .venv", contracts.Command{Argv: install}.String()}
+	return python, []string{maker + " -m venv .venv", contracts.Quote(install...)}
 }
 
 // pytestRequirement finds the extra, or else the dependency group, that asks for pytest.
@@ -104,5 +104,5 @@ func option(flag, value string) string {
 	if value == "" {
 		return ""
 	}
-	return " " + contracts.Command{Argv: []string{flag, value}}.String()
+	return " " + contracts.Quote(flag, value)
 }

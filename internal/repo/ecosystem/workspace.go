@@ -33,7 +33,8 @@ func ReadWorkspace(files fs.FS, kind suite.Kind) Workspace {
 		case suite.Node:
 			if _, listed := workspaceOf(p); listed {
 				n := openPackage(p)
-				folders[n.Name], needs[p.dir] = p.dir, n.Needs
+				folders[n.Name] = p.dir
+				needs[p.dir] = n.Needs
 			}
 		}
 	}

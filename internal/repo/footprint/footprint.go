@@ -68,7 +68,7 @@ func (f Footprint) In(t *tree.Tree) (Footprint, error) {
 			short.Files = append(short.Files, known.decidingPart(folder))
 		}
 	}
-	// Were the folder of an absent path to go, or become a link, the path would not be absent in the same way.
+	// An absent path also binds its folder: if that went or became a link, opening the path would go differently.
 	for _, name := range slices.Concat(short.Files, short.Names) {
 		if folder := path.Dir(name); folder != "." && known.at(name).Mode == filemode.Empty {
 			short.Names = append(short.Names, folder)

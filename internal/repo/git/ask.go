@@ -24,7 +24,7 @@ type answer struct {
 
 // Ask is Run for a read-only question whose answer depends only on refs,
 // configuration and objects. The answer is reused until one of the first two
-// changes. Of failures, only a silent exit status 1 is: ask with --quiet.
+// changes. A failure is reused only if it is a silent exit status 1, so ask with --quiet.
 func (r *Repo) Ask(args ...string) (string, error) { return r.remember(r.Run, args) }
 
 // remember returns the known answer to a question, or else gets it from run.
@@ -59,12 +59,14 @@ func (r *Repo) remember(run func(...string) (string, error), args []string) (str
 func (r *Repo) Steady() (end func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.steady, r.checked = r.steady+1, false
+	r.steady++
+	r.checked = false
 	r.currentAnswers()
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.steady, r.checked = r.steady-1, false
+		r.steady--
+		r.checked = false
 	}
 }
 
@@ -80,14 +82,15 @@ func (r *Repo) currentAnswers() map[string]answer {
 	r.checked = r.steady > 0
 	if !r.memo.refs.current() {
 		r.memo.answers = nil
-		if r.memo.refs = r.watchRefs(); r.memo.refs.digest != "" {
+		r.memo.refs = r.watchRefs()
+		if r.memo.refs.digest != "" {
 			r.memo.answers = map[string]answer{}
 		}
 	}
 	return r.memo.answers
 }
 
-// isLasting reports whether an outcome stands for as long as refs and configuration do.
+// isLasting reports whether an outcome stays the same until refs or configuration change.
 func isLasting(args []string, err error) bool {
 	if slices.ContainsFunc(args, readsUnwatched) || slices.ContainsFunc(args, mayAbbreviate) {
 		return false
@@ -146,7 +149,8 @@ func (r *Repo) Resolve(rev string) (commit string, err error) {
 		return "", unknown
 	}
 	if strings.HasPrefix(rev, ":/") { // a suffix would become part of the search text
-		if rev, err = r.Run("rev-parse", "--verify", "--quiet", rev); err != nil {
+		rev, err = r.Run("rev-parse", "--verify", "--quiet", rev)
+		if err != nil {
 			return "", unknown
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/sorted"
 )
 
 // Setting is one value of git's configuration. The section and name in Key are in lower case.
@@ -157,8 +159,7 @@ func (r *Repo) configFiles(listing string) []string {
 			files = append(files, filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "reftable", "tables.list"))
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	return sorted.Set(files)
 }
 
 func parseConfig(listing string) (settings Settings, origins []string) {
@@ -167,7 +168,8 @@ func parseConfig(listing string) (settings Settings, origins []string) {
 		if !hasValue {
 			value = "true"
 		}
-		settings, origins = append(settings, Setting{key, value}), append(origins, fields[0])
+		settings = append(settings, Setting{key, value})
+		origins = append(origins, fields[0])
 	}
 	return settings, origins
 }

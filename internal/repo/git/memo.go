@@ -35,7 +35,9 @@ func loadMemo(path string) memo {
 		if n <= 0 || size > uint64(len(data)-n) {
 			return memo{}
 		}
-		fields, data = append(fields, string(data[n:n+int(size)])), data[n+int(size):]
+		end := n + int(size)
+		fields = append(fields, string(data[n:end]))
+		data = data[end:]
 	}
 	if len(fields) < 6 {
 		return memo{}

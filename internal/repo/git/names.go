@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/sorted"
 )
 
 // The folders of refs that hold branches and tags.
@@ -28,7 +30,7 @@ func (r *Repo) Refs(names ...string) (map[string]Ref, error) {
 			return nil, err
 		}
 		for line := range strings.SplitSeq(out, "\n") {
-			// Only a plain space parts the fields: a ref's name may hold any other.
+			// Only a plain space separates the fields: a ref's name may hold any other.
 			if fields := strings.Split(line, " "); len(fields) == 3 {
 				refs[fields[0]] = Ref{fields[1], fields[2]}
 			}
@@ -46,14 +48,14 @@ func (r *Repo) Remotes() []string {
 			names = append(names, strings.TrimSuffix(rest, ".url"))
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sorted.Set(names)
 }
 
-// ResolveIfAny is [Repo.Resolve] for a revision that need not exist. It tells
-// that from a git that could not answer.
+// ResolveIfAny is [Repo.Resolve] for a revision that need not exist: its commit is then empty.
+// An error means that git could not answer.
 func (r *Repo) ResolveIfAny(rev string) (commit string, err error) {
-	if commit, err = r.Resolve(rev); errors.Is(err, ErrUnknownRevision) {
+	commit, err = r.Resolve(rev)
+	if errors.Is(err, ErrUnknownRevision) {
 		return "", nil
 	}
 	return commit, err

@@ -21,7 +21,7 @@ func (w watch) current() bool { return w.digest != "" && w.digest == digestStamp
 
 // watchRefs lists the files behind what git says of refs, history and authors.
 func (r *Repo) watchRefs() watch {
-	// Judging age from before the listing exposes a folder made during it.
+	// Taken before the listing, so that a folder made during it counts as too new to trust.
 	start := time.Now()
 	paths := []string{
 		filepath.Join(r.GitDir, "HEAD"),

@@ -1,6 +1,6 @@
 // Package git runs the git command, the authority on a repository. It remembers
 // git's answers for as long as the files behind them are unchanged, so that a
-// warm run starts no process and still hears only what git would say.
+// warm run starts no process and still gets only what git would say.
 package git
 
 import (
@@ -69,7 +69,8 @@ func open(dir string, env []string) (*Repo, error) {
 	}
 	if !r.memo.config.current() || r.locate(dir, r.memo.location) != nil {
 		r.memo = memo{}
-		if r.memo.location, err = r.discover(dir); err != nil {
+		r.memo.location, err = r.discover(dir)
+		if err != nil {
 			return nil, err
 		}
 		if err := r.locate(dir, r.memo.location); err != nil {
@@ -102,7 +103,8 @@ func (r *Repo) discover(dir string) (string, error) {
 func (r *Repo) locate(dir, location string) error {
 	lines := strings.Split(strings.TrimSuffix(location, "\n"), "\n")
 	if len(lines) < 3 || len(lines) > 4 || !filepath.IsAbs(lines[1]) {
-		return fmt.Errorf("cannot locate the repository of %q: git 2.31 or later is needed, and a path with no line break", dir)
+		return fmt.Errorf("cannot locate the repository of %q: "+
+			"git 2.31 or later is needed, and a path with no line break", dir)
 	}
 	r.ObjectFormat, r.GitDir, r.CommonDir = lines[0], filepath.Clean(lines[1]), filepath.Clean(lines[2])
 	// In a receive hook, git takes the git folder itself for the work tree.

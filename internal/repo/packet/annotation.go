@@ -46,7 +46,9 @@ func (t *Task) readParagraph(paragraph string, seen map[contracts.ClaimID]bool) 
 		case group(1) != "":
 			t.annotate(group(1), group(2), seen)
 		case group(3) != "":
-			verifyAt, afterLabel, span = plain.Len(), plain.Len()+len(group(3)), group(4)
+			verifyAt = plain.Len()
+			afterLabel = verifyAt + len(group(3))
+			span = group(4)
 			fallthrough
 		case !strings.HasPrefix(group(0), "<!--"):
 			plain.WriteString(group(0))
@@ -65,7 +67,8 @@ func (t *Task) annotate(name, value string, seen map[contracts.ClaimID]bool) {
 	case "claims", "claim":
 		for item := range strings.SplitSeq(value, ",") {
 			if id := contracts.ClaimID(strings.Trim(item, " \t`")); id != "" && !seen[id] {
-				t.Claims, seen[id] = append(t.Claims, id), true
+				t.Claims = append(t.Claims, id)
+				seen[id] = true
 			}
 		}
 	case "repo":

@@ -59,7 +59,7 @@ type deltaCheck struct {
 	findings       contracts.Findings
 }
 
-// folded is a name without what OpenSpec does not let two requirements differ by.
+// folded drops a name's letter case and spacing, which OpenSpec ignores when it looks for a duplicate.
 func folded(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), " ") }
 
 func (c *deltaCheck) fail(code string, place contracts.Place, next, format string, args ...any) {
@@ -85,7 +85,8 @@ func (c *deltaCheck) mainRequirement(r Requirement) {
 	if first, repeated := c.current[r.Name]; repeated {
 		c.fail("invalid-spec", r.Place, "keep one of the two", "requirement %q is also on line %d", r.Name, first.Place.Line)
 	} else if !strings.EqualFold(r.section, "Requirements") {
-		c.fail("invalid-spec", r.Place, `move it under "## Requirements"`, "requirement %q is outside the spec's requirements", r.Name)
+		c.fail("invalid-spec", r.Place, `move it under "## Requirements"`,
+			"requirement %q is outside the spec's requirements", r.Name)
 	}
 	c.put(r.Name, r)
 }
@@ -131,7 +132,7 @@ func (c *deltaCheck) rename(r Rename) {
 		return
 	}
 	c.drop(r.From)
-	if c.vacant(r.To, r.Place, "choose another name") {
+	if c.isNameFree(r.To, r.Place, "choose another name") {
 		c.put(r.To, old)
 	}
 }
@@ -153,13 +154,13 @@ func (c *deltaCheck) requirement(r Requirement) {
 	c.named[r.Name] = r.Place.Line
 	switch r.Operation {
 	case Added:
-		c.complete(r)
+		c.checkComplete(r)
 		synced := blockText(c.current[r.Name].Lines) == blockText(r.Lines)
-		if !synced && c.vacant(r.Name, r.Place, `move it under "## MODIFIED Requirements", named as the spec has it`) {
+		if !synced && c.isNameFree(r.Name, r.Place, `move it under "## MODIFIED Requirements", named as the spec has it`) {
 			c.put(r.Name, r)
 		}
 	case Modified:
-		c.complete(r)
+		c.checkComplete(r)
 		if old, exists := c.existing(r.Name, r.Place); exists {
 			c.keepsScenarios(old, r)
 		}
@@ -183,8 +184,8 @@ func (c *deltaCheck) remove(r Requirement) {
 
 func blockText(lines []string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
 
-// complete checks a block that will stand in the main spec.
-func (c *deltaCheck) complete(r Requirement) {
+// checkComplete checks a block that will go into the main spec.
+func (c *deltaCheck) checkComplete(r Requirement) {
 	words := strings.FieldsFunc(blockText(r.statement), func(r rune) bool { return r < 'A' || r > 'Z' })
 	switch {
 	case blockText(r.statement) == "":
@@ -230,7 +231,7 @@ func (c *deltaCheck) existing(name string, place contracts.Place) (Requirement, 
 	return requirement, false
 }
 
-func (c *deltaCheck) vacant(name string, place contracts.Place, next string) bool {
+func (c *deltaCheck) isNameFree(name string, place contracts.Place, next string) bool {
 	spelling, taken := c.spellings[folded(name)]
 	if taken {
 		c.fail("requirement-exists", place, next, "%s already has a requirement %q", c.mainPath, spelling)

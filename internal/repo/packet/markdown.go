@@ -72,7 +72,8 @@ func readMarkdown(fsys fs.FS, name string) ([]line, contracts.Findings) {
 		return nil, contracts.Findings{unreadable(name, err)}
 	}
 	refuse := func(code string, number int, next, format string, args ...any) contracts.Findings {
-		return contracts.Findings{finding(contracts.Error, code, contracts.Place{Path: name, Line: number}, next, format, args...)}
+		place := contracts.Place{Path: name, Line: number}
+		return contracts.Findings{finding(contracts.Error, code, place, next, format, args...)}
 	}
 	// Pasted text brings these two, which look like a space and like nothing.
 	source = strings.ReplaceAll(strings.ReplaceAll(source, "\u00a0", " "), "\n\ufeff", "\n")
@@ -82,17 +83,20 @@ func readMarkdown(fsys fs.FS, name string) ([]line, contracts.Findings) {
 	var lines []line
 	for content := range strings.SplitSeq(source, "\n") {
 		if nesting(content) > maxNesting {
-			return nil, refuse("unreadable", len(lines)+1, "flatten the list or quote", "is nested deeper than the limit of %d levels", maxNesting)
+			return nil, refuse("unreadable", len(lines)+1, "flatten the list or quote",
+				"is nested deeper than the limit of %d levels", maxNesting)
 		}
 		lines = append(lines, line{number: len(lines) + 1, text: content})
 	}
 	if open := markExamples(source, lines); open > 0 {
 		if i := slices.IndexFunc(lines[open:], line.meansSomething); i >= 0 {
-			return nil, refuse("unclosed-block", open, "close it", "a code fence or comment opens here and never closes, which hides line %d", open+i+1)
+			return nil, refuse("unclosed-block", open, "close it",
+				"a code fence or comment opens here and never closes, which hides line %d", open+i+1)
 		}
 	}
 	if i := slices.IndexFunc(lines, func(l line) bool { return !l.hidden && strings.Contains(l.text, "\x1b") }); i >= 0 {
-		return nil, refuse("unreadable", i+1, "remove them, or put the text in a code fence", "holds terminal colour codes, which can hide a task or a heading")
+		return nil, refuse("unreadable", i+1, "remove them, or put the text in a code fence",
+			"holds terminal colour codes, which can hide a task or a heading")
 	}
 	return lines, nil
 }
@@ -127,8 +131,10 @@ func markExamples(source string, lines []line) (unclosed int) {
 		segments, indented := exampleOf(node)
 		for _, segment := range segments {
 			if number := numberAt(segment.Start); number <= len(lines) {
-				lines[number-1].hidden, lines[number-1].indentedCode = !indented, indented
-				_, lines[number-1].comment = node.(*ast.HTMLBlock)
+				l := &lines[number-1]
+				l.hidden = !indented
+				l.indentedCode = indented
+				_, l.comment = node.(*ast.HTMLBlock)
 			} else if node == document.LastChild() {
 				unclosed = numberAt(node.Pos())
 			}
@@ -175,7 +181,8 @@ func (l line) heading() (level int, title string) {
 func bullet(content string) (rest string, found bool) {
 	content = strings.TrimLeft(content, " \t>\u3000")
 	markers := "-*+"
-	if rest = strings.TrimLeftFunc(content, isDigit); rest != content {
+	rest = strings.TrimLeftFunc(content, isDigit)
+	if rest != content {
 		markers = ".)"
 	}
 	if rest == "" || strings.IndexByte(markers, rest[0]) < 0 {
@@ -197,7 +204,8 @@ func labelled(content, label string) (rest string, found bool) {
 	bold := content[:len(content)-len(plain)]
 	rest, closed := strings.CutPrefix(plain[len(label):], bold)
 	rest = strings.TrimLeft(rest, " \t")
-	if rest, found = strings.CutPrefix(rest, ":"); !found {
+	rest, found = strings.CutPrefix(rest, ":")
+	if !found {
 		rest, found = strings.CutPrefix(rest, "：")
 	}
 	if !closed {

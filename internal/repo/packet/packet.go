@@ -68,7 +68,7 @@ func Load(fsys fs.FS, ref Ref, root *contracts.Contract) (*Packet, contracts.Fin
 		}
 	}
 	p.hasMistakes = findings.Has(contracts.Error)
-	return p, p.own(findings)
+	return p, p.withChangeID(findings)
 }
 
 // nestedPacket refuses a packet inside a folder that only groups it, where its claims would go unread.
@@ -140,22 +140,26 @@ func (p *Packet) loadSpecs(fsys fs.FS, name string, entry fs.DirEntry) (findings
 	return findings
 }
 
-func (p *Packet) own(findings contracts.Findings) contracts.Findings {
+func (p *Packet) withChangeID(findings contracts.Findings) contracts.Findings {
 	for i := range findings {
 		findings[i].Change = p.ID
 	}
 	return findings
 }
 
-func finding(level contracts.Level, code string, place contracts.Place, next, format string, args ...any) contracts.Finding {
+func finding(
+	level contracts.Level, code string, place contracts.Place, next, format string, args ...any,
+) contracts.Finding {
 	return contracts.Finding{Level: level, Code: code, Place: place, Message: fmt.Sprintf(format, args...), Next: next}
 }
 
 func unreadable(name string, err error) contracts.Finding {
-	return finding(contracts.Error, "unreadable", contracts.Place{Path: name}, "restore it, or save it as UTF-8 Markdown", "cannot be read: %v", err)
+	return finding(contracts.Error, "unreadable", contracts.Place{Path: name},
+		"restore it, or save it as UTF-8 Markdown", "cannot be read: %v", err)
 }
 
 // irregular refuses links, whose target may lie outside what is judged.
 func irregular(name string) contracts.Finding {
-	return finding(contracts.Error, "unreadable", contracts.Place{Path: name}, "put the content itself here", "is not a plain file")
+	return finding(contracts.Error, "unreadable", contracts.Place{Path: name},
+		"put the content itself here", "is not a plain file")
 }

@@ -82,7 +82,8 @@ func ValidID(id string) error {
 	case slug == "":
 		return fmt.Errorf("%q is not a change id: use lower-case letters, digits and hyphens, as in add-profile", id)
 	case slug != id:
-		return fmt.Errorf("%q is not a change id: use at most %d lower-case letters, digits and hyphens, as in %s", id, MaxID, slug)
+		return fmt.Errorf("%q is not a change id: use at most %d lower-case letters, digits and hyphens, as in %s",
+			id, MaxID, slug)
 	}
 	return nil
 }

@@ -131,7 +131,9 @@ func (r *specReader) read(l line) {
 			r.misspelt = append(r.misspelt, misspelling{place, "#### Scenario: " + scenario})
 		}
 	case level == 2 || operationOf(title) != "":
-		r.section, r.operation, r.current, r.text = title, operationOf(title), nil, nil
+		r.section = title
+		r.operation = operationOf(title)
+		r.current, r.text = nil, nil
 		want := "## " + string(r.operation) + " Requirements"
 		if r.operation != "" && !strings.EqualFold(strings.Join(strings.Fields(l.text), " "), want) {
 			r.misspelt = append(r.misspelt, misspelling{place, want})
@@ -164,7 +166,8 @@ func (r *specReader) expect(place contracts.Place, text, want, start string) {
 }
 
 func (r *specReader) begin(name string, place contracts.Place) {
-	r.Requirements = append(r.Requirements, Requirement{Name: name, Operation: r.operation, Place: place, section: r.section})
+	requirement := Requirement{Name: name, Operation: r.operation, Place: place, section: r.section}
+	r.Requirements = append(r.Requirements, requirement)
 	r.current = &r.Requirements[len(r.Requirements)-1]
 	r.text = &r.current.statement
 }

@@ -106,7 +106,8 @@ func paragraphs(first string, following []line) []string {
 			break
 		}
 		if content == "" || listed || strings.HasPrefix(content, "```") {
-			done, current = append(done, strings.Join(current, " ")), nil
+			done = append(done, strings.Join(current, " "))
+			current = nil
 		}
 		if content != "" {
 			current = append(current, item)

@@ -18,7 +18,7 @@ func Validate(fsys fs.FS, p *Packet) contracts.Findings {
 			findings = append(findings, validateDelta(fsys, p, delta)...)
 		}
 	}
-	return p.own(findings)
+	return p.withChangeID(findings)
 }
 
 func validateSkipSpecs(p *Packet) contracts.Findings {
@@ -53,7 +53,8 @@ func validateTasks(p *Packet) (findings contracts.Findings) {
 		}
 		switch first, repeated := places[task.ID]; {
 		case task.ID == "":
-			report(contracts.Warning, "task-without-id", "start it with an id such as T001 or 1.2", "task %q has no id", task.Title)
+			report(contracts.Warning, "task-without-id", "start it with an id such as T001 or 1.2",
+				"task %q has no id", task.Title)
 		case repeated:
 			level := contracts.Error
 			if isDigit(rune(task.ID[0])) {
@@ -64,7 +65,8 @@ func validateTasks(p *Packet) (findings contracts.Findings) {
 			places[task.ID] = task.Place
 		}
 		if task.Mark != "" && !task.Done {
-			report(contracts.Warning, "unknown-task-mark", "write [x] when it is done", "[%s] counts as started but not done", task.Mark)
+			report(contracts.Warning, "unknown-task-mark", "write [x] when it is done",
+				"[%s] counts as started but not done", task.Mark)
 		}
 	}
 	return findings

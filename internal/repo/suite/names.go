@@ -18,17 +18,12 @@ var manifests = map[Kind][]string{
 	Cargo:  {"Cargo.toml"},
 }
 
+// manifestKind is the kind of project that a file of this name makes, or empty.
 func manifestKind(name string) Kind {
-	switch name {
-	case "go.mod":
-		return Go
-	case "package.json":
-		return Node
-	case "Cargo.toml":
-		return Cargo
-	}
-	if slices.Contains(manifests[Python], name) {
-		return Python
+	for _, kind := range Kinds {
+		if slices.Contains(manifests[kind], name) {
+			return kind
+		}
 	}
 	return ""
 }

@@ -46,7 +46,8 @@ func (t Target) ForUpdate(repo *git.Repo, old, commit string) (Baseline, error) 
 	return b, t.RequireHistory(repo, b.Tip, commit)
 }
 
-// baseline places head. Work on the local target is compared with the remote's, never with itself.
+// baseline is the baseline of head. Work on the local target is compared with the remote's,
+// never with itself.
 func (t Target) baseline(repo *git.Repo, head string, onTarget bool) (Baseline, error) {
 	fetched, err := t.throughFork(repo, t.Fetched)
 	if err != nil {

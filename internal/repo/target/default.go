@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
@@ -28,7 +29,7 @@ func defaultOf(repo *git.Repo, remote string) (Target, error) {
 	if guess.Fetched != "" || guess.Local != "" && !repo.IsShallow() {
 		return guess, nil
 	}
-	setHead := command("git", "remote", "set-head", remote, "--auto")
+	setHead := contracts.Quote("git", "remote", "set-head", remote, "--auto")
 	return Target{}, problem.Errorf("this clone lacks a target to compare with, and %s did not name one", remote).
 		WithNext("%s && %s", fetchBranch(repo, remote, "*"), setHead)
 }
@@ -162,7 +163,7 @@ func adoptDefault(repo *git.Repo, remote, name string, otherwise Target) (Target
 	return t, nil
 }
 
-// withoutRemote finds the target of a repository that stands alone.
+// withoutRemote finds the target of a repository that has no remote.
 func withoutRemote(repo *git.Repo) (Target, error) {
 	t, err := firstBranch(repo, "", slices.Concat(usualNames, []string{repo.Config("init.defaultBranch")})...)
 	if err == nil && t.Name == "" && repo.IsShallow() {
@@ -181,7 +182,8 @@ func (t Target) Confirm(repo *git.Repo, ref string) (now Target, moves bool, err
 	refs, err := repo.RemoteRefs(t.Remote, append(defaultRefs(), ref)...)
 	if err != nil {
 		return t, false, problem.Errorf("cannot ask %s for its default branch: %w", t.Remote, err).
-			WithNext("check that it can be reached, or name the target: %s", command("git", "config", Setting, t.Name))
+			WithNext("check that it can be reached, or name the target: %s",
+				contracts.Quote("git", "config", Setting, t.Name))
 	}
 	if name := defaultIn(refs); name != t.Name {
 		t, err = adoptDefault(repo, t.Remote, name, t)

@@ -18,8 +18,8 @@ func (t Target) RequireHistory(repo *git.Repo, tip, head string) error {
 	if err != nil || !cut {
 		return err
 	}
-	return problem.Errorf("this shallow clone lacks history between the work and %s, so the two cannot be compared", t.Name).
-		WithNext("%s", Unshallow(repo, t.Remote))
+	return problem.Errorf("this shallow clone lacks history between the work and %s, so the two cannot be compared",
+		t.Name).WithNext("%s", Unshallow(repo, t.Remote))
 }
 
 // Unshallow is the command that completes a shallow clone's history, from a remote or else the default one.
@@ -37,7 +37,6 @@ func fetchCommand(repo *git.Repo, remote string, what ...string) string {
 	if repo.IsShallow() {
 		words = append(words, "--unshallow")
 	}
-	return command(append(append(words, remote), what...)...)
+	words = append(words, remote)
+	return contracts.Quote(append(words, what...)...)
 }
-
-func command(words ...string) string { return contracts.Command{Argv: words}.String() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
@@ -82,7 +83,7 @@ func (t Target) replacedTip(repo *git.Repo, remote, old string) (string, error) 
 	tip, err := repo.ResolveIfAny(old)
 	if tip == "" && err == nil {
 		err = problem.Refusef("the remote has commits there that this clone lacks, which may tighten the contracts").
-			WithNext("%s", command("git", "fetch", remote, t.Name))
+			WithNext("%s", contracts.Quote("git", "fetch", remote, t.Name))
 	}
 	return tip, err
 }

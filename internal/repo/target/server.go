@@ -3,6 +3,7 @@ package target
 import (
 	"slices"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 )
@@ -22,7 +23,7 @@ func OnServer(repo *git.Repo) (Target, error) {
 	branch, err := repo.Ask("for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", git.Branches)
 	if branch != "" {
 		err = problem.Errorf("the server has branches, but its HEAD names none of them, so it has no target").
-			WithNext("on the server, name the target, as in %s", command("git", "config", Setting, branch))
+			WithNext("on the server, name the target, as in %s", contracts.Quote("git", "config", Setting, branch))
 	}
 	return t, err
 }

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,7 +58,7 @@ func (s *scan) hashFiles(dir string, in *folder) error {
 	for _, file := range files {
 		r := file.record
 		if r.conversion != filtered || r.mode == filemode.Symlink {
-			s.debt.Add(costOfOpening + r.stamp.Size)
+			s.unsavedCost.Add(costOfOpening + r.stamp.Size)
 			id, hasCR, err := file.hash()
 			if err != nil {
 				return failure(file.path(), err)
@@ -88,7 +87,7 @@ func (s *scan) askConversions(files []diskFile) error {
 	if len(asked) == 0 {
 		return nil
 	}
-	s.debt.Add(costOfGit)
+	s.unsavedCost.Add(costOfGit)
 	return s.attributes.Exchange(request.String(), func(r *bufio.Reader) error {
 		attributes := map[string]string{}
 		for _, file := range asked {
@@ -111,7 +110,7 @@ func (s *scan) hashConverted() error {
 	if len(s.converted) == 0 {
 		return nil
 	}
-	s.debt.Add(costOfGit)
+	s.unsavedCost.Add(costOfGit)
 	staged, err := s.index()
 	if err != nil {
 		return err
@@ -138,11 +137,15 @@ func (s *scan) hashConverted() error {
 			"-c", noMonitor, "-c", "core.hooksPath=" + dir, "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false",
 			"-c", "core.sparseCheckout=false", "-c", "core.safecrlf=false", "update-index", "-z",
 		}, args...)...)
-		cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_INDEX_FILE="+scratch), strings.NewReader(input)
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+scratch)
+		cmd.Stdin = strings.NewReader(input)
 		_, err := git.Output(cmd)
 		return err
 	}
-	if err := cmp.Or(update(seeds.String(), "--index-info"), update(paths.String(), "--add", "--info-only", "--stdin")); err != nil {
+	if err := update(seeds.String(), "--index-info"); err != nil {
+		return err
+	}
+	if err := update(paths.String(), "--add", "--info-only", "--stdin"); err != nil {
 		return err
 	}
 	hashed, err := readIndex(s.loader.repo, scratch)
@@ -150,7 +153,8 @@ func (s *scan) hashConverted() error {
 		return err
 	}
 	for _, file := range s.converted {
-		if file.record.id = hashed.find(file.path()).id(); file.record.id.IsZero() {
+		file.record.id = hashed.find(file.path()).id()
+		if file.record.id.IsZero() {
 			return fmt.Errorf("git refuses to add %q: rename or ignore it", file.path())
 		}
 	}

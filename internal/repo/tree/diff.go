@@ -59,7 +59,8 @@ func walkDiff(dir string, before, after *node, visit func(path string, was, is c
 		case len(left) == 0 || gitOrder(left[0], right[0]) > 0:
 			is, right = right[0], right[1:]
 		default:
-			was, left, is, right = left[0], left[1:], right[0], right[1:]
+			was, left = left[0], left[1:]
+			is, right = right[0], right[1:]
 		}
 		if was.Entry == is.Entry {
 			continue

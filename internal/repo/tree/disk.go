@@ -62,7 +62,8 @@ func (d *diskFile) hash() (id ID, hasCR bool, err error) {
 			return ID{}, false, err
 		}
 		h.Write(chunk)
-		hasCR, left = hasCR || bytes.IndexByte(chunk, '\r') >= 0, left-int64(len(chunk))
+		hasCR = hasCR || bytes.IndexByte(chunk, '\r') >= 0
+		left -= int64(len(chunk))
 	}
 	return idOf(h.Sum(nil)), hasCR, nil
 }
@@ -84,9 +85,9 @@ func (d *diskFile) read() ([]byte, error) {
 	if err != nil || d.loader.hash("blob", content) == d.record.id {
 		return content, err
 	}
-	// Converted content does not hash to its id, so its stamp has to speak for it.
+	// Converted content does not hash to its id, so only its stamp can show that it is unchanged.
 	now, _ := stamp.Of(d.loader.diskPath(d.path()))
-	if now.Stamp != d.record.stamp || d.record.conversion == verbatim && !d.record.firm {
+	if now.Stamp != d.record.stamp || d.record.conversion == verbatim && !d.record.reliable {
 		return nil, ErrChanged
 	}
 	return content, nil

@@ -15,7 +15,7 @@ func (t *Tree) With(from *Tree, paths []string) (*Tree, error) {
 	if len(paths) == 0 {
 		return t, nil
 	}
-	root, err := t.loader.graft(t.root, from.root, paths)
+	root, err := t.loader.copyPaths(t.root, from.root, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,8 @@ func (t *Tree) WithContent(files map[string][]byte) (_ *Tree, err error) {
 		for _, folder := range slices.Backward(names[:len(names)-1]) {
 			alone = t.loader.newNode([]child{folderChild(folder, alone)})
 		}
-		if t, err = t.With(t.derive(alone), []string{path}); err != nil {
+		t, err = t.With(t.derive(alone), []string{path})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -44,8 +45,8 @@ func (t *Tree) InMemory(path string) bool {
 	return c.inMemory != nil
 }
 
-// graft applies paths to one folder. Either node may be nil, and so may the result.
-func (f *Loader) graft(onto, from *node, paths []string) (*node, error) {
+// copyPaths is With for one folder. Either node may be nil, and so may the result.
+func (l *Loader) copyPaths(onto, from *node, paths []string) (*node, error) {
 	whole, below := map[string]bool{}, map[string][]string{}
 	for _, path := range paths {
 		name, rest, _ := strings.Cut(path, "/")
@@ -69,7 +70,7 @@ func (f *Loader) graft(onto, from *node, paths []string) (*node, error) {
 			continue
 		}
 		old, had, _ := onto.find(name)
-		inner, err := f.graft(old.node, source.node, rest)
+		inner, err := l.copyPaths(old.node, source.node, rest)
 		switch {
 		case err != nil:
 			return nil, err
@@ -80,5 +81,5 @@ func (f *Loader) graft(onto, from *node, paths []string) (*node, error) {
 		}
 	}
 	slices.SortFunc(children, gitOrder)
-	return f.newNode(children), nil
+	return l.newNode(children), nil
 }

@@ -125,7 +125,8 @@ func (t *Tree) follow(name string) (child, error) {
 			continue
 		}
 		target, err := t.loader.content(c)
-		switch links++; {
+		links++
+		switch {
 		case err != nil:
 			return child{}, err
 		case links > maxLinks:
@@ -138,7 +139,7 @@ func (t *Tree) follow(name string) (child, error) {
 	return trail[len(trail)-1], nil
 }
 
-func (f *Loader) content(c child) ([]byte, error) {
+func (l *Loader) content(c child) ([]byte, error) {
 	switch {
 	case !c.Mode.IsFile():
 		return nil, errIsFolder
@@ -147,7 +148,7 @@ func (f *Loader) content(c child) ([]byte, error) {
 	case c.inMemory != nil:
 		return []byte(*c.inMemory), nil
 	}
-	_, content, err := f.object(c.ID)
+	_, content, err := l.object(c.ID)
 	return bytes.Clone(content), err
 }
 

@@ -41,9 +41,9 @@ func (id ID) Bytes() []byte { return id.raw() }
 func (id *ID) raw() []byte { return id.sum[:id.size] }
 
 // newHash starts the id of an object of a kind ("blob", "tree") and size.
-func (f *Loader) newHash(kind string, size int64) hash.Hash {
+func (l *Loader) newHash(kind string, size int64) hash.Hash {
 	h := sha1.New()
-	if f.repo.ObjectFormat == "sha256" {
+	if l.repo.ObjectFormat == "sha256" {
 		h = sha256.New()
 	}
 	h.Write(append(strconv.AppendInt([]byte(kind+" "), size, 10), 0))
@@ -51,10 +51,10 @@ func (f *Loader) newHash(kind string, size int64) hash.Hash {
 }
 
 // BlobID is the id of a blob with this content.
-func (f *Loader) BlobID(content []byte) ID { return f.hash("blob", content) }
+func (l *Loader) BlobID(content []byte) ID { return l.hash("blob", content) }
 
-func (f *Loader) hash(kind string, content []byte) ID {
-	h := f.newHash(kind, int64(len(content)))
+func (l *Loader) hash(kind string, content []byte) ID {
+	h := l.newHash(kind, int64(len(content)))
 	h.Write(content)
 	return idOf(h.Sum(nil))
 }

@@ -87,9 +87,11 @@ func (x index) names(dir string) map[string]*indexEntry {
 	for rest := x.below(dir); len(rest) > 0; {
 		name, _, isFolder := strings.Cut(strings.TrimPrefix(rest[0].path[len(dir):], "/"), "/")
 		if isFolder {
-			names[name], rest = nil, rest[len(rest.below(join(dir, name))):]
+			names[name] = nil
+			rest = rest[len(rest.below(join(dir, name))):]
 		} else {
-			names[name], rest = &rest[0], rest[1:]
+			names[name] = &rest[0]
+			rest = rest[1:]
 		}
 	}
 	return names

@@ -9,22 +9,22 @@ import (
 
 // Keep stores the folders of t that a commit lacks, so that Recall finds t in a
 // later run. The commit may be empty. They reach the disk, in one file, on Close.
-func (f *Loader) Keep(t *Tree, commit string) error {
-	if f.kept.hasFresh(t.root.id.sum) {
+func (l *Loader) Keep(t *Tree, commit string) error {
+	if l.kept.hasFresh(t.root.id.sum) {
 		return nil
 	}
 	if commit == "" {
-		return f.keep(t.root, nil)
+		return l.keep(t.root, nil)
 	}
-	head, err := f.Commit(commit)
+	head, err := l.Commit(commit)
 	if err != nil {
 		return err
 	}
-	return f.keep(t.root, head.root)
+	return l.keep(t.root, head.root)
 }
 
-func (f *Loader) keep(n, committed *node) error {
-	if committed != nil && committed.id == n.id || f.kept.hasFresh(n.id.sum) {
+func (l *Loader) keep(n, committed *node) error {
+	if committed != nil && committed.id == n.id || l.kept.hasFresh(n.id.sum) {
 		return nil
 	}
 	children, err := n.children()
@@ -37,30 +37,30 @@ func (f *Loader) keep(n, committed *node) error {
 		}
 		twin, _, err := committed.find(c.Name)
 		if err == nil {
-			err = f.keep(c.node, twin.node)
+			err = l.keep(c.node, twin.node)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	f.kept.put(n.id.sum, encode(children))
+	l.kept.put(n.id.sum, encode(children))
 	return nil
 }
 
 // Recall returns a tree that was kept, or that git has, by its id. Content that
 // was never committed cannot be read from it, and it fails once pruned.
-func (f *Loader) Recall(id string) (*Tree, error) {
+func (l *Loader) Recall(id string) (*Tree, error) {
 	parsed, err := parseID(id)
 	if err != nil {
 		return nil, err
 	}
-	return f.storedTree(parsed)
+	return l.storedTree(parsed)
 }
 
 // Prune forgets the kept folders, cached objects and cache files that were last
 // used before olderThan. Use is recorded to the hour.
-func (f *Loader) Prune(olderThan time.Time) error {
-	return errors.Join(f.kept.prune(olderThan), f.cached.prune(olderThan), removeOlder(f.repo.CacheDir(), olderThan))
+func (l *Loader) Prune(olderThan time.Time) error {
+	return errors.Join(l.kept.prune(olderThan), l.cached.prune(olderThan), removeOlder(l.repo.CacheDir(), olderThan))
 }
 
 // removeOlder removes the files of dir that were written before a time.

@@ -31,11 +31,12 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 	if err != nil {
 		return draft{}, failure(at.path, err)
 	}
-	s.debt.Add(costOfOpening + int64(64*len(names)))
+	s.unsavedCost.Add(costOfOpening + int64(64*len(names)))
 	d := draft{folder: old}
 	if old != nil && !at.relist && old.listing == listing {
 		d.own()
-		d.stamp, d.firm = self, self.IsReliable(s.start)
+		d.stamp = self
+		d.reliable = self.IsReliable(s.start)
 		return d, nil
 	}
 
@@ -47,7 +48,8 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 	hasGit := at.path != "" && len(known) == 0 && slices.Contains(names, ".git")
 	if entry.mode() == filemode.Submodule || hasGit && s.isRepository(at.path) {
 		d = draft{folder: newFolder(name, nil, nil)}
-		if d.submodule = true; entry.mode() == filemode.Submodule {
+		d.submodule = true
+		if entry.mode() == filemode.Submodule {
 			d.pinned = entry.id()
 		}
 	} else {
@@ -59,7 +61,9 @@ func (s *scan) list(at *place, name string, self stamp.Stamp, old *folder) (draf
 	}
 	// A .git that is no repository can become one with no sign in this folder.
 	if d.submodule || !hasGit {
-		d.stamp, d.listing, d.firm = self, listing, self.IsReliable(s.start)
+		d.stamp = self
+		d.listing = listing
+		d.reliable = self.IsReliable(s.start)
 	}
 	return d, nil
 }
@@ -79,8 +83,8 @@ func (s *scan) readNames(dir string) (names []string, listing [16]byte, err erro
 	return names, [16]byte(sum[:]), err
 }
 
-func (f *Loader) diskPath(path string) string {
-	return filepath.Join(f.repo.WorkTree, filepath.FromSlash(path))
+func (l *Loader) diskPath(path string) string {
+	return filepath.Join(l.repo.WorkTree, filepath.FromSlash(path))
 }
 
 // candidates returns, sorted, the known names that exist and the other names on
@@ -103,10 +107,12 @@ func (s *scan) candidates(at place, names []string, known map[string]*indexEntry
 			return failure(join(at.path, name), err)
 		}
 		c := candidate{name: name, info: info, entry: entry}
-		if isKnown && (entry == nil && info.Mode.IsDir() || entry != nil && (!info.Mode.IsDir() || entry.mode() == filemode.Submodule)) {
+		wasFolder := entry == nil
+		if isKnown && (wasFolder == info.Mode.IsDir() || entry.mode() == filemode.Submodule) {
 			c.status = tracked
 		}
-		if found = append(found, c); isKnown && s.rules.ignoreCase {
+		found = append(found, c)
+		if isKnown && s.rules.ignoreCase {
 			taken[fold(name)] = true
 		}
 		return nil
@@ -184,7 +190,8 @@ func (s *scan) assemble(at *place, name string, candidates []candidate, old *fol
 		default:
 			file := s.record(*at, c, old.file(c.name))
 			file.nameStart, file.nameEnd = uint32(len(names)), uint32(len(names)+len(c.name))
-			files, names = append(files, file), append(names, c.name...)
+			files = append(files, file)
+			names = append(names, c.name...)
 		}
 	}
 	f := newFolder(name, files, folders)
@@ -195,37 +202,44 @@ func (s *scan) assemble(at *place, name string, candidates []candidate, old *fol
 func newFolder(name string, files []record, folders []*folder) *folder {
 	size := uint32(len(name))
 	return &folder{
-		folderHeader: folderHeader{nameSize: size, namesSize: size, fileCount: uint32(len(files)), folderCount: uint32(len(folders))},
-		names:        name, files: files, folders: folders,
+		folderHeader: folderHeader{
+			nameSize: size, namesSize: size, fileCount: uint32(len(files)), folderCount: uint32(len(folders)),
+		},
+		names: name, files: files, folders: folders,
 	}
 }
 
 func (s *scan) record(at place, c candidate, was *record) record {
-	file := record{stamp: c.info.Stamp, firm: c.info.IsReliable(s.start), mode: s.modeOf(c.info.Mode, c.entry.mode()), status: c.status}
+	file := record{
+		stamp:    c.info.Stamp,
+		reliable: c.info.IsReliable(s.start),
+		mode:     s.modeOf(c.info.Mode, c.entry.mode()),
+		status:   c.status,
+	}
 	staged := c.entry.ours()
 	if was != nil && !at.reconvert && (was.mode == filemode.Symlink) == (file.mode == filemode.Symlink) {
 		file.conversion = was.conversion
 		// What is staged can matter: git leaves CRLF alone in a file that was committed with it.
 		restaged := s.indexChanged && was.id != staged && (was.status == tracked || c.entry != nil)
-		if was.firm && was.stamp == file.stamp && (was.conversion == verbatim || !restaged) {
+		if was.reliable && was.stamp == file.stamp && (was.conversion == verbatim || !restaged) {
 			file.id = was.id
 		}
 	}
-	if c.entry != nil && file.id != staged && s.indexVouchesFor(at, file.stamp) && c.entry.describes(file.stamp) {
+	if c.entry != nil && file.id != staged && s.indexIsReliableFor(at, file.stamp) && c.entry.describes(file.stamp) {
 		file.id = staged
 	}
 	return file
 }
 
-// indexVouchesFor reports whether stat data in the index that match a file prove its content.
-func (s *scan) indexVouchesFor(at place, file stamp.Stamp) bool {
+// indexIsReliableFor reports whether stat data in the index that match a file prove its content.
+func (s *scan) indexIsReliableFor(at place, file stamp.Stamp) bool {
 	written := s.indexStamp.Modified
 	// Git guards against two writes in one tick by the modification time, so
 	// that must be genuine, and older than the index.
 	if file.Modified != file.Changed || file.Changed >= written {
 		return false
 	}
-	// Git reads a file from the index's own second again, under the rules of the day.
+	// Git reads a file from the index's own second again, under the conversion rules that hold then.
 	const second = int64(time.Second)
 	return file.Modified/second < written/second || max(at.attributesTime, s.rulesTime()) <= file.Changed
 }

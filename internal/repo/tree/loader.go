@@ -43,66 +43,66 @@ func NewLoader(repo *git.Repo) *Loader {
 }
 
 // Close saves what was kept and cached, as far as the disk allows, and ends git's processes.
-func (f *Loader) Close() error {
-	f.catFile.Close()
-	f.cached.close()
-	f.kept.close()
+func (l *Loader) Close() error {
+	l.catFile.Close()
+	l.cached.close()
+	l.kept.close()
 	return nil
 }
 
 // Empty returns the tree with no files.
-func (f *Loader) Empty() *Tree {
-	return &Tree{f, &node{f.hash("tree", nil), func() ([]child, error) { return nil, nil }}}
+func (l *Loader) Empty() *Tree {
+	return &Tree{l, &node{l.hash("tree", nil), func() ([]child, error) { return nil, nil }}}
 }
 
 // Commit returns the tree of a commit, tag or tree, given its full id. Folders are read as they are needed.
-func (f *Loader) Commit(commitOrTreeID string) (*Tree, error) {
-	if t, known := f.commits.Load(commitOrTreeID); known {
+func (l *Loader) Commit(commitOrTreeID string) (*Tree, error) {
+	if t, known := l.commits.Load(commitOrTreeID); known {
 		return t.(*Tree), nil
 	}
-	t, err := f.readCommit(commitOrTreeID)
+	t, err := l.readCommit(commitOrTreeID)
 	if err == nil {
-		f.commits.Store(commitOrTreeID, t)
+		l.commits.Store(commitOrTreeID, t)
 	}
 	return t, err
 }
 
-func (f *Loader) readCommit(commitOrTreeID string) (*Tree, error) {
+func (l *Loader) readCommit(commitOrTreeID string) (*Tree, error) {
 	id, err := parseID(commitOrTreeID)
 	if err != nil {
 		return nil, err
 	}
-	kind, content, err := f.object(id)
+	kind, content, err := l.object(id)
 	if err != nil {
 		return nil, err
 	}
 	if kind == "commit" || kind == "tag" { // each names what it holds on its first line
 		line, _, _ := strings.Cut(string(content), "\n")
 		_, inner, _ := strings.Cut(line, " ")
-		return f.Commit(inner)
+		return l.Commit(inner)
 	}
-	return f.storedTree(id)
+	return l.storedTree(id)
 }
 
-func (f *Loader) storedTree(id ID) (*Tree, error) {
-	root := f.storedNode(id)
+func (l *Loader) storedTree(id ID) (*Tree, error) {
+	root := l.storedNode(id)
 	if _, err := root.children(); err != nil {
-		f.nodes.Delete(id) // it may yet be kept or fetched
+		l.nodes.Delete(id) // it may yet be kept or fetched
 		return nil, err
 	}
-	return &Tree{f, root}, nil
+	return &Tree{l, root}, nil
 }
 
-func (f *Loader) storedNode(id ID) *node {
-	n, ok := f.nodes.Load(id)
+func (l *Loader) storedNode(id ID) *node {
+	n, ok := l.nodes.Load(id)
 	if !ok {
-		n, _ = f.nodes.LoadOrStore(id, lazyNode(id, func() ([]child, error) { return f.readFolder(id) }))
+		n, _ = l.nodes.LoadOrStore(id, lazyNode(id, func() ([]child, error) { return l.readFolder(id) }))
 	}
 	return n.(*node)
 }
 
-func (f *Loader) readFolder(id ID) ([]child, error) {
-	kind, content, err := f.object(id)
+func (l *Loader) readFolder(id ID) ([]child, error) {
+	kind, content, err := l.object(id)
 	if err != nil {
 		return nil, err
 	}
@@ -115,24 +115,25 @@ func (f *Loader) readFolder(id ID) ([]child, error) {
 	}
 	children := make([]child, len(entries))
 	for i, entry := range entries {
-		if children[i].Entry = entry; entry.Mode == filemode.Dir {
-			children[i].node = f.storedNode(entry.ID)
+		children[i].Entry = entry
+		if entry.Mode == filemode.Dir {
+			children[i].node = l.storedNode(entry.ID)
 		}
 	}
 	return children, nil
 }
 
 // object returns an object's kind and content, which the caller may not change.
-func (f *Loader) object(id ID) (kind string, content []byte, err error) {
-	if value, ok := f.cached.get(id.sum); ok {
+func (l *Loader) object(id ID) (kind string, content []byte, err error) {
+	if value, ok := l.cached.get(id.sum); ok {
 		kind, content = splitObject(value)
 		return kind, content, nil
 	}
-	if content, ok := f.kept.get(id.sum); ok || id == f.Empty().ID() {
+	if content, ok := l.kept.get(id.sum); ok || id == l.Empty().ID() {
 		return "tree", content, nil
 	}
 	var value []byte
-	err = f.catFile.Exchange(id.String()+"\n", func(r *bufio.Reader) (err error) {
+	err = l.catFile.Exchange(id.String()+"\n", func(r *bufio.Reader) (err error) {
 		value, err = readObject(r)
 		return err
 	})
@@ -140,7 +141,7 @@ func (f *Loader) object(id ID) (kind string, content []byte, err error) {
 		return "", nil, fmt.Errorf("cannot read object %s: %w", id, err)
 	}
 	if len(value) <= maxCachedObject {
-		f.cached.put(id.sum, value)
+		l.cached.put(id.sum, value)
 	}
 	kind, content = splitObject(value)
 	return kind, content, nil

@@ -36,14 +36,14 @@ func readIndex(repo *git.Repo, file string) (x index, err error) {
 // parseIndex appends the entries of a listing, which is several times their size and so never held whole.
 func parseIndex(listing io.Reader, x index) (index, error) {
 	r := bufio.NewReaderSize(listing, 64<<10)
-	var details, line []byte
 	for {
 		// What --debug says of one entry comes after its NUL, and so before the next.
 		text, err := r.ReadSlice(0)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		if details, line = splitDetails(text); len(x) > 0 {
+		details, line := splitDetails(text)
+		if len(x) > 0 {
 			x[len(x)-1].noteDetails(details)
 		}
 		if err != nil && len(line) == 0 {
@@ -79,7 +79,8 @@ func parseEntry(line []byte) (e indexEntry, whole bool) {
 	mode, errMode := strconv.ParseUint(string(header[2:8]), 8, 32)
 	id, errID := parseID(string(header[9 : len(header)-2]))
 	return indexEntry{
-		path: string(path), stagedMode: filemode.FileMode(mode), stagedID: id, stage: header[len(header)-1], skipsWorkTree: header[0] == 'S',
+		path: string(path), stagedMode: filemode.FileMode(mode), stagedID: id,
+		stage: header[len(header)-1], skipsWorkTree: header[0] == 'S',
 	}, errMode == nil && errID == nil
 }
 
@@ -98,7 +99,10 @@ func (e *indexEntry) noteDetails(details []byte) {
 	}
 	changed := after("ctime: ")*int64(time.Second) + after(":")
 	modified := after("mtime: ")*int64(time.Second) + after(":")
-	if inode, size := after("ino: "), after("size: "); whole {
-		e.changed, e.modified, e.inode, e.size = changed, modified, uint32(inode), uint32(size)
+	inode := after("ino: ")
+	size := after("size: ")
+	if whole {
+		e.changed, e.modified = changed, modified
+		e.inode, e.size = uint32(inode), uint32(size)
 	}
 }

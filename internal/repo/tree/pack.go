@@ -71,12 +71,14 @@ func (p *pack) find(key cacheKey) (item, bool) {
 }
 
 func (p *pack) item(s *slot) (item, bool) {
-	offset, length := int64(binary.LittleEndian.Uint64(s[slotOffset:])), int64(binary.LittleEndian.Uint32(s[slotLength:]))
+	offset := int64(binary.LittleEndian.Uint64(s[slotOffset:]))
+	length := int64(binary.LittleEndian.Uint32(s[slotLength:]))
 	if offset < packHeaderSize || length > p.size-offset {
 		return item{}, false
 	}
 	value := make([]byte, length)
-	if _, err := p.file.ReadAt(value, offset); err != nil || s.checksum(value) != binary.LittleEndian.Uint32(s[slotChecksum:]) {
+	_, err := p.file.ReadAt(value, offset)
+	if err != nil || s.checksum(value) != binary.LittleEndian.Uint32(s[slotChecksum:]) {
 		return item{}, false
 	}
 	return item{value, int64(binary.LittleEndian.Uint64(s[slotUsed:]))}, true

@@ -53,13 +53,14 @@ func (s *packCache) hasFresh(key cacheKey) bool {
 func (s *packCache) find(key cacheKey) (found item, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if found, ok = s.pending[key]; ok {
+	if found, ok := s.pending[key]; ok {
 		return found, true
 	}
 	s.open()
 	for _, p := range s.packs {
 		if candidate, has := p.find(key); has && candidate.used > found.used {
-			if found, ok = candidate, true; found.fresh() {
+			found, ok = candidate, true
+			if found.fresh() {
 				break
 			}
 		}

@@ -34,7 +34,7 @@ func NewPatterns(patterns ...string) Patterns {
 	var root matcher
 	for _, pattern := range patterns {
 		m, _ := compileOne(pattern)
-		root.all, root.steps = root.all || m.all, append(root.steps, m.steps...)
+		root.join(m)
 	}
 	return Patterns{root}
 }
@@ -104,11 +104,18 @@ func (m matcher) takes(name string) bool {
 	return m.all || slices.ContainsFunc(m.steps, func(s *step) bool { return s.next == nil && s.matches(name) })
 }
 
+// join makes m match what another matcher does, too.
+func (m *matcher) join(other matcher) {
+	m.all = m.all || other.all
+	m.steps = append(m.steps, other.steps...)
+}
+
 func (m *matcher) add(s *step) {
 	if slices.Contains(m.steps, s) {
 		return
 	}
-	if m.steps = append(m.steps, s); s.isGlobstar() {
+	m.steps = append(m.steps, s)
+	if s.isGlobstar() {
 		m.add(s.next) // it may stand for no folder at all
 	}
 }
@@ -120,7 +127,7 @@ func compile(patterns []string) (matcher, error) {
 		if err != nil {
 			return matcher{}, err
 		}
-		m.all, m.steps = m.all || one.all, append(m.steps, one.steps...)
+		m.join(one)
 	}
 	if m.all {
 		m.steps = nil
@@ -202,7 +209,8 @@ func expandBraces(pattern string, found []string) []string {
 func splitOutside(pattern string, separator byte) []string {
 	var parts []string
 	for i := indexOutside(pattern, separator); i >= 0; i = indexOutside(pattern, separator) {
-		parts, pattern = append(parts, pattern[:i]), pattern[i+1:]
+		parts = append(parts, pattern[:i])
+		pattern = pattern[i+1:]
 	}
 	return append(parts, pattern)
 }

@@ -56,11 +56,13 @@ func readRules(repo *git.Repo) (rules, error) {
 		r.fileMode, r.symlinks, r.ignoreCase, r.precompose, r.autoCRLF, r.writesCRLF)
 	text = append(text, git.DigestFiles(append(ignores, attributes...))...)
 	for _, setting := range settings {
-		if strings.HasPrefix(setting.Key, "filter.") || strings.HasPrefix(setting.Key, "core.sparse") || setting.Key == "attr.tree" {
-			text = fmt.Appendf(text, "%q %q\n", setting.Key, setting.Value)
+		key := setting.Key
+		if strings.HasPrefix(key, "filter.") || strings.HasPrefix(key, "core.sparse") || key == "attr.tree" {
+			text = fmt.Appendf(text, "%q %q\n", key, setting.Value)
 		}
 	}
-	r.digest, r.files = sha256.Sum256(text), append([]string{filepath.Join(repo.CommonDir, "config")}, attributes...)
+	r.digest = sha256.Sum256(text)
+	r.files = append([]string{filepath.Join(repo.CommonDir, "config")}, attributes...)
 	return r, nil
 }
 

@@ -18,7 +18,7 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// The cost of what a saved state spares the next run, in bytes hashed.
+// What the next run saves if the state is stored, counted in bytes hashed.
 const (
 	costOfOpening = 4 << 10
 	costOfGit     = 1 << 30
@@ -42,7 +42,7 @@ type scan struct {
 	rulesTime    func() int64
 	ignores      *git.Batch
 	attributes   *git.Batch
-	debt         atomic.Int64
+	unsavedCost  atomic.Int64
 
 	mu        sync.Mutex
 	converted []diskFile // left for git to hash
@@ -58,28 +58,30 @@ type place struct {
 	attributesTime int64 // when they last did
 }
 
-func scanWorkTree(f *Loader, rules rules, old *workState) (*workState, error) {
+func scanWorkTree(l *Loader, rules rules, old *workState) (*workState, error) {
 	s := &scan{
-		loader: f, rules: rules, start: time.Now(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		loader: l, rules: rules, start: time.Now(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
 		rulesTime: sync.OnceValue(rules.changedAt),
-		ignores:   f.repo.Batch(nil, "-c", noMonitor, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"),
+		ignores: l.repo.Batch(nil, "-c", noMonitor,
+			"check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"),
 		// With no index to fall back on, only attribute files on disk count.
-		attributes: f.repo.Batch([]string{"GIT_INDEX_FILE=" + filepath.Join(f.repo.CacheDir(), "no-index")},
+		attributes: l.repo.Batch([]string{"GIT_INDEX_FILE=" + filepath.Join(l.repo.CacheDir(), "no-index")},
 			append([]string{"-c", noMonitor, "check-attr", "--stdin", "-z"}, conversionAttributes()...)...),
 	}
 	defer s.ignores.Close()
 	defer s.attributes.Close()
-	indexInfo, _ := stamp.Of(f.repo.IndexFile()) // absent before the first git add
-	s.indexStamp, s.indexChanged = indexInfo.Stamp, !old.indexFirm || old.index != indexInfo.Stamp
+	indexInfo, _ := stamp.Of(l.repo.IndexFile()) // absent before the first git add
+	s.indexStamp = indexInfo.Stamp
+	s.indexChanged = !old.indexReliable || old.index != indexInfo.Stamp
 	s.index = sync.OnceValues(func() (index, error) {
 		s.usedIndex.Store(true)
-		s.debt.Add(costOfGit)
-		return readIndex(f.repo, f.repo.IndexFile())
+		s.unsavedCost.Add(costOfGit)
+		return readIndex(l.repo, l.repo.IndexFile())
 	})
 
-	top, err := stamp.OpenFolder(f.repo.WorkTree)
+	top, err := stamp.OpenFolder(l.repo.WorkTree)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.repo.WorkTree, err)
+		return nil, fmt.Errorf("%s: %w", l.repo.WorkTree, err)
 	}
 	defer top.Close()
 	root, err := s.folder(place{Folder: top, relist: s.indexChanged}, "", old.root)
@@ -89,10 +91,10 @@ func scanWorkTree(f *Loader, rules rules, old *workState) (*workState, error) {
 	if err := s.hashConverted(); err != nil {
 		return nil, err
 	}
-	f.seal(root)
+	l.computeIDs(root)
 	state := &workState{
-		workHeader: workHeader{rules: rules.digest, index: s.indexStamp, indexFirm: s.indexStamp.IsReliable(s.start)},
-		root:       root, absent: old.absent, size: old.size, debt: old.debt + s.debt.Load(),
+		workHeader: workHeader{rules: rules.digest, index: s.indexStamp, indexReliable: s.indexStamp.IsReliable(s.start)},
+		root:       root, absent: old.absent, size: old.size, unsavedCost: old.unsavedCost + s.unsavedCost.Load(),
 	}
 	if s.usedIndex.Load() {
 		state.absent, err = s.absent(root)
@@ -125,8 +127,9 @@ func (s *scan) attempt(at place, name string, old *folder) (*folder, error) {
 	}
 	at.noticeRules(old)
 	d := draft{folder: old}
-	if old == nil || at.relist || !old.firm || old.stamp != self.Stamp {
-		if d, err = s.list(&at, name, self.Stamp, old); err != nil {
+	if old == nil || at.relist || !old.reliable || old.stamp != self.Stamp {
+		d, err = s.list(&at, name, self.Stamp, old)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -157,7 +160,8 @@ type draft struct {
 func (d *draft) own() {
 	if !d.owned {
 		clone := *d.folder
-		clone.folders, clone.sealed = slices.Clone(clone.folders), false
+		clone.folders = slices.Clone(clone.folders)
+		clone.hasID = false
 		d.folder, d.owned = &clone, true
 	}
 }
@@ -170,7 +174,7 @@ func (at *place) noticeRules(old *folder) {
 			if err != nil {
 				info.Changed = time.Now().UnixNano() // its removal is a change of unknown time
 			}
-			at.noticeRule(name, info.Stamp, !was.firm || was.stamp != info.Stamp)
+			at.noticeRule(name, info.Stamp, !was.reliable || was.stamp != info.Stamp)
 		}
 	}
 }
@@ -178,7 +182,8 @@ func (at *place) noticeRules(old *folder) {
 func (at *place) noticeRule(name string, now stamp.Stamp, changed bool) {
 	at.relist = at.relist || changed
 	if name == attributesFile {
-		at.reconvert, at.attributesTime = at.reconvert || changed, max(at.attributesTime, now.Changed)
+		at.reconvert = at.reconvert || changed
+		at.attributesTime = max(at.attributesTime, now.Changed)
 	}
 }
 
@@ -187,7 +192,7 @@ func (s *scan) restat(at place, d *draft) error {
 	for i := range d.files {
 		was := &d.files[i]
 		info, err := at.Lstat(d.nameOf(was))
-		if err == nil && was.firm && was.stamp == info.Stamp {
+		if err == nil && was.reliable && was.stamp == info.Stamp {
 			continue
 		}
 		if err == nil && !isFile(info.Mode) {
@@ -196,11 +201,15 @@ func (s *scan) restat(at place, d *draft) error {
 		if err != nil {
 			return failure(join(at.path, d.nameOf(was)), err)
 		}
-		if d.own(); !d.ownsFiles {
+		d.own()
+		if !d.ownsFiles {
 			d.files, d.ownsFiles = slices.Clone(d.files), true
 		}
 		file := &d.files[i]
-		file.stamp, file.firm, file.mode, file.id = info.Stamp, info.IsReliable(s.start), s.modeOf(info.Mode, file.mode), ID{}
+		file.stamp = info.Stamp
+		file.reliable = info.IsReliable(s.start)
+		file.mode = s.modeOf(info.Mode, file.mode)
+		file.id = ID{}
 	}
 	return nil
 }
@@ -243,7 +252,8 @@ func (s *scan) subfolder(parent place, name string, old *folder) (*folder, error
 	at := parent
 	at.path = join(parent.path, name)
 	var err error
-	if at.Folder, err = parent.Open(name); err != nil {
+	at.Folder, err = parent.Open(name)
+	if err != nil {
 		return s.unopened(at, name, old, err)
 	}
 	defer at.Close()
@@ -259,7 +269,7 @@ func (s *scan) subfolder(parent place, name string, old *folder) (*folder, error
 // unopened passes over a forbidden folder, such as a container's data, as git does, unless it holds tracked files.
 func (s *scan) unopened(at place, name string, old *folder, cause error) (*folder, error) {
 	if errors.Is(cause, fs.ErrPermission) {
-		if old != nil && !at.relist && !old.firm && old.id.IsZero() {
+		if old != nil && !at.relist && !old.reliable && old.id.IsZero() {
 			return old, nil
 		}
 		if x, err := s.index(); err == nil && len(x.below(at.path)) == 0 && x.find(at.path) == nil {

@@ -141,19 +141,20 @@ func (s *selector) folder(n *node, f filter) (*node, error) {
 	if selected != nil {
 		id = selected.id
 	}
-	if s.loader.selections.Store(key, id); s.looked-before >= worthRemembering {
+	s.loader.selections.Store(key, id)
+	if s.looked-before >= worthRemembering {
 		s.loader.cached.put(key, id.raw())
 	}
 	return selected, nil
 }
 
-func (f *Loader) recallSelection(key cacheKey) (ID, bool) {
-	if id, ok := f.selections.Load(key); ok {
+func (l *Loader) recallSelection(key cacheKey) (ID, bool) {
+	if id, ok := l.selections.Load(key); ok {
 		return id.(ID), true
 	}
-	raw, ok := f.cached.get(key)
+	raw, ok := l.cached.get(key)
 	if ok {
-		f.selections.Store(key, idOf(raw))
+		l.selections.Store(key, idOf(raw))
 	}
 	return idOf(raw), ok
 }

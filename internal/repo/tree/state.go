@@ -18,15 +18,15 @@ type workState struct {
 	absent string // paths, each ended by a NUL
 	root   *folder
 
-	size int   // of the saved file
-	debt int64 // what it would cost to get from the saved state to this one
+	size        int   // of the saved file
+	unsavedCost int64 // what it would cost to get from the saved state to this one
 }
 
 type workHeader struct {
-	rules      [32]byte // see rules.digest
-	index      stamp.Stamp
-	indexFirm  bool // the index had a reliable stamp
-	absentSize uint32
+	rules         [32]byte // see rules.digest
+	index         stamp.Stamp
+	indexReliable bool // the index had a reliable stamp
+	absentSize    uint32
 }
 
 // folder is a folder on disk that git does not ignore. It is immutable once its scan has ended.
@@ -44,10 +44,10 @@ type folderHeader struct {
 	listing   [16]byte // digest of the names and types of all entries, ignored ones too
 	id        ID       // zero if nothing in it would be committed
 	pinned    ID       // the commit that the index gives a submodule
-	firm      bool     // stamp vouches for listing
-	sealed    bool     // id and untracked are up to date
+	reliable  bool     // the same stamp means the same listing
+	hasID     bool     // id and untracked are up to date
 	submodule bool     // a tracked one, or a repository nested in the work tree
-	untracked bool     // something in it is
+	untracked bool     // it holds an untracked file
 
 	nameSize, namesSize, fileCount, folderCount uint32
 }
@@ -60,7 +60,7 @@ type record struct {
 	id                 ID // zero until it is hashed
 	conversion         conversion
 	status             status
-	firm               bool // stamp vouches for id
+	reliable           bool // the same stamp means the same id
 }
 
 type status uint8
@@ -79,7 +79,9 @@ func (f *folder) file(name string) *record {
 	if f == nil {
 		return nil
 	}
-	i, ok := slices.BinarySearchFunc(f.files, name, func(r record, name string) int { return strings.Compare(f.nameOf(&r), name) })
+	i, ok := slices.BinarySearchFunc(f.files, name, func(r record, name string) int {
+		return strings.Compare(f.nameOf(&r), name)
+	})
 	if !ok {
 		return nil
 	}
@@ -91,7 +93,9 @@ func (f *folder) folder(name string) *folder {
 	if f == nil {
 		return nil
 	}
-	i, ok := slices.BinarySearchFunc(f.folders, name, func(sub *folder, name string) int { return strings.Compare(sub.name(), name) })
+	i, ok := slices.BinarySearchFunc(f.folders, name, func(sub *folder, name string) int {
+		return strings.Compare(sub.name(), name)
+	})
 	if !ok {
 		return nil
 	}
@@ -107,7 +111,8 @@ func loadState(path string, rules [32]byte) *workState {
 		return &workState{}
 	}
 	state := &workState{workHeader: header[0], absent: r.text(header[0].absentSize), size: len(data)}
-	if state.root = r.folder(); r.failed {
+	state.root = r.folder()
+	if r.failed {
 		return &workState{}
 	}
 	return state
@@ -147,7 +152,8 @@ type stateReader struct {
 func take[T any](r *stateReader, count uint32) []T {
 	var value T
 	size := int(count) * int(unsafe.Sizeof(value))
-	if r.failed = r.failed || size < 0 || size+padding(size) > len(r.data); r.failed || count == 0 {
+	r.failed = r.failed || size < 0 || size+padding(size) > len(r.data)
+	if r.failed || count == 0 {
 		return nil
 	}
 	values := unsafe.Slice((*T)(unsafe.Pointer(&r.data[0])), count)
@@ -166,7 +172,8 @@ func (r *stateReader) folder() *folder {
 		return nil
 	}
 	f := &folder{folderHeader: header[0]}
-	f.files, f.names = take[record](r, f.fileCount), r.text(f.namesSize)
+	f.files = take[record](r, f.fileCount)
+	f.names = r.text(f.namesSize)
 	for i := uint32(0); i < f.folderCount && !r.failed; i++ {
 		f.folders = append(f.folders, r.folder())
 	}

@@ -3,15 +3,15 @@ package tree
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 )
 
 // OpenNested opens the repository whose work tree is exactly dir, or returns nil if there is none.
 func OpenNested(dir string) (*git.Repo, error) {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+	if !disk.Has(filepath.Join(dir, ".git")) {
 		return nil, nil
 	}
 	repo, err := git.OpenOther(dir)
@@ -33,7 +33,9 @@ func (s *scan) isRepository(path string) bool {
 // submodule returns a submodule or nested repository with its present id.
 func (s *scan) submodule(path string, listed *folder) (*folder, error) {
 	sub := *listed
-	sub.id, sub.inner, sub.sealed, sub.untracked = sub.pinned, nil, true, sub.pinned.IsZero()
+	sub.id, sub.hasID = sub.pinned, true
+	sub.inner = nil
+	sub.untracked = sub.pinned.IsZero()
 	repo, err := OpenNested(s.loader.diskPath(path))
 	switch {
 	case repo != nil && err == nil:
@@ -72,16 +74,16 @@ type Submodule struct {
 }
 
 // AsSubmodule takes a snapshot of the work tree of a submodule.
-func (f *Loader) AsSubmodule() (Submodule, error) {
-	snapshot, err := f.Work()
+func (l *Loader) AsSubmodule() (Submodule, error) {
+	snapshot, err := l.Work()
 	if err != nil {
 		return Submodule{}, err
 	}
-	head, err := f.repo.ResolveIfAny("HEAD")
+	head, err := l.repo.ResolveIfAny("HEAD")
 	if err != nil || head == "" {
 		return Submodule{Snapshot: snapshot, isEdited: true}, err
 	}
-	committed, err := f.Commit(head)
+	committed, err := l.Commit(head)
 	if err != nil {
 		return Submodule{}, err
 	}
@@ -91,6 +93,6 @@ func (f *Loader) AsSubmodule() (Submodule, error) {
 // IsEditedAs reports whether id is what a snapshot of the outer repository gives the submodule with its present edits.
 func (s Submodule) IsEditedAs(id ID) bool { return s.editedID(s.Snapshot.Tree.loader) == id }
 
-func (s Submodule) editedID(f *Loader) ID {
-	return f.hash("edited-submodule", []byte(s.Head+" "+s.Snapshot.Tree.Hash()))
+func (s Submodule) editedID(l *Loader) ID {
+	return l.hash("edited-submodule", []byte(s.Head+" "+s.Snapshot.Tree.Hash()))
 }

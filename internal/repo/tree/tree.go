@@ -49,11 +49,11 @@ func lazyNode(id ID, load func() ([]child, error)) *node {
 }
 
 // newNode makes a folder of children that are in git's order, or nil of none.
-func (f *Loader) newNode(children []child) *node {
+func (l *Loader) newNode(children []child) *node {
 	if len(children) == 0 {
 		return nil
 	}
-	return &node{f.hash("tree", encode(children)), func() ([]child, error) { return children, nil }}
+	return &node{l.hash("tree", encode(children)), func() ([]child, error) { return children, nil }}
 }
 
 func folderChild(name string, n *node) child {
@@ -165,7 +165,8 @@ func decode(data []byte, idSize int) ([]Entry, error) {
 		if mode == filemode.Deprecated {
 			mode = filemode.Regular
 		}
-		entries, data = append(entries, Entry{name, mode, idOf(rest[:idSize])}), rest[idSize:]
+		entries = append(entries, Entry{name, mode, idOf(rest[:idSize])})
+		data = rest[idSize:]
 	}
 	return entries, nil
 }

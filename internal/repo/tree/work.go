@@ -25,34 +25,34 @@ type Snapshot struct {
 
 // Work takes a snapshot of the work tree. If nothing has changed since the last
 // one, it starts no process, reads no folder and writes nothing.
-func (f *Loader) Work() (*Snapshot, error) {
-	if f.repo.WorkTree == "" {
+func (l *Loader) Work() (*Snapshot, error) {
+	if l.repo.WorkTree == "" {
 		return nil, ErrNoWorkTree
 	}
-	rules, err := readRules(f.repo)
+	rules, err := readRules(l.repo)
 	if err != nil {
 		return nil, err
 	}
-	f.workMu.Lock()
-	defer f.workMu.Unlock()
-	path := filepath.Join(f.repo.CacheDir(), "work")
-	if f.work == nil || f.work.rules != rules.digest {
-		f.work = loadState(path, rules.digest)
+	l.workMu.Lock()
+	defer l.workMu.Unlock()
+	path := filepath.Join(l.repo.CacheDir(), "work")
+	if l.work == nil || l.work.rules != rules.digest {
+		l.work = loadState(path, rules.digest)
 	}
-	state, err := scanWorkTree(f, rules, f.work)
+	state, err := scanWorkTree(l, rules, l.work)
 	if err != nil {
 		return nil, err
 	}
 	// Rehashing a few small files on every run is cheaper than saving a large state.
-	if state.debt > int64(state.size/16) && cachefile.Write(path, state.write) {
-		state.debt = 0
+	if state.unsavedCost > int64(state.size/16) && cachefile.Write(path, state.write) {
+		state.unsavedCost = 0
 	}
-	f.work = state
+	l.work = state
 
-	snapshot := &Snapshot{Tree: f.Empty(), Untracked: state.root.appendUntracked(nil, ""), root: state.root}
+	snapshot := &Snapshot{Tree: l.Empty(), Untracked: state.root.appendUntracked(nil, ""), root: state.root}
 	slices.Sort(snapshot.Untracked)
 	if !state.root.id.IsZero() {
-		snapshot.Tree = &Tree{f, f.workNode("", state.root)}
+		snapshot.Tree = &Tree{l, l.workNode("", state.root)}
 	}
 	if state.absent != "" {
 		snapshot.Absent = strings.Split(strings.TrimSuffix(state.absent, "\x00"), "\x00")
@@ -60,17 +60,17 @@ func (f *Loader) Work() (*Snapshot, error) {
 	return snapshot, nil
 }
 
-func (f *Loader) workNode(dir string, in *folder) *node {
+func (l *Loader) workNode(dir string, in *folder) *node {
 	return lazyNode(in.id, func() ([]child, error) {
 		children := make([]child, 0, len(in.files)+len(in.folders))
 		files := make([]diskFile, 0, len(in.files))
 		in.eachEntry(func(e Entry, file *record, sub *folder) {
 			c := child{Entry: e}
 			if file != nil {
-				files = append(files, diskFile{f, dir, e.Name, file})
+				files = append(files, diskFile{l, dir, e.Name, file})
 				c.onDisk = &files[len(files)-1]
 			} else if !sub.submodule {
-				c.node = f.workNode(join(dir, e.Name), sub)
+				c.node = l.workNode(join(dir, e.Name), sub)
 			}
 			children = append(children, c)
 		})
@@ -81,9 +81,14 @@ func (f *Loader) workNode(dir string, in *folder) *node {
 // eachEntry visits, in git's order, what git would commit of the folder.
 func (f *folder) eachEntry(visit func(Entry, *record, *folder)) {
 	folders := slices.DeleteFunc(slices.Clone(f.folders), func(sub *folder) bool { return sub.id.IsZero() })
-	slices.SortFunc(folders, func(a, b *folder) int { return compareNames(a.name(), !a.submodule, b.name(), !b.submodule) })
+	slices.SortFunc(folders, func(a, b *folder) int {
+		return compareNames(a.name(), !a.submodule, b.name(), !b.submodule)
+	})
+	comesBefore := func(file *record, sub *folder) bool {
+		return compareNames(f.nameOf(file), false, sub.name(), !sub.submodule) < 0
+	}
 	for files := f.files; len(files)+len(folders) > 0; {
-		if len(folders) == 0 || len(files) > 0 && compareNames(f.nameOf(&files[0]), false, folders[0].name(), !folders[0].submodule) < 0 {
+		if len(folders) == 0 || len(files) > 0 && comesBefore(&files[0], folders[0]) {
 			if file := &files[0]; file.status != ignored {
 				visit(Entry{f.nameOf(file), file.mode, file.id}, file, nil)
 			}
@@ -99,22 +104,23 @@ func (f *folder) eachEntry(visit func(Entry, *record, *folder)) {
 	}
 }
 
-// seal works out the ids of the folders that a scan has changed.
-func (f *Loader) seal(in *folder) {
-	if in.sealed {
+// computeIDs works out the ids of the folders that a scan has changed.
+func (l *Loader) computeIDs(in *folder) {
+	if in.hasID {
 		return
 	}
 	for _, sub := range in.folders {
-		f.seal(sub)
+		l.computeIDs(sub)
 	}
 	content := make([]byte, 0, 64*(len(in.files)+len(in.folders)))
-	in.id, in.untracked, in.sealed = ID{}, false, true
+	in.id, in.hasID = ID{}, true
+	in.untracked = false
 	in.eachEntry(func(e Entry, file *record, sub *folder) {
 		content = appendEntry(content, &e)
 		in.untracked = in.untracked || file != nil && file.status == untracked || sub != nil && sub.untracked
 	})
 	if len(content) > 0 {
-		in.id = f.hash("tree", content)
+		in.id = l.hash("tree", content)
 	}
 }
 
@@ -155,7 +161,8 @@ func appendTouched(paths []string, dir string, before, after *folder) []string {
 	}
 	for i := range after.files {
 		is := &after.files[i]
-		if was := before.file(after.nameOf(is)); was != nil && was.stamp != is.stamp && was.status != ignored && is.status != ignored {
+		was := before.file(after.nameOf(is))
+		if was != nil && was.stamp != is.stamp && was.status != ignored && is.status != ignored {
 			paths = append(paths, join(dir, after.nameOf(is)))
 		}
 	}

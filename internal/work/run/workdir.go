@@ -127,7 +127,7 @@ func (d *workdir) walk() (changes checkout.Changes, err error) {
 
 func (d *workdir) release() {
 	if !d.unobserved {
-		d.checkout.Vouch(d.written)
+		d.checkout.ReportWrites(d.written)
 	}
 	_ = d.checkout.Release()
 }
