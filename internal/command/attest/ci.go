@@ -16,8 +16,10 @@ import (
 	"claude-foundation/internal/problem"
 )
 
-// VerifyCI files a CI system's signed envelope, for the gate to verify again each time.
-func VerifyCI(ctx context.Context, c *check.Case, provider, envelopeFile string, signer *trust.Signer) (Recorded, error) {
+// VerifyCI stores a CI system's signed envelope, for the gate to verify again each time.
+func VerifyCI(
+	ctx context.Context, c *check.Case, provider, envelopeFile string, signer *trust.Signer,
+) (Recorded, error) {
 	job, err := c.Job(provider)
 	if err != nil {
 		return Recorded{}, err
@@ -39,15 +41,20 @@ func VerifyCI(ctx context.Context, c *check.Case, provider, envelopeFile string,
 	}
 	if err != nil {
 		return Recorded{}, problem.Refusef("%s is refused: %v", envelopeFile, err).
-			WithNext("have CI sign a result for the hash that `%s` prints", gate.Invocation("hash", c.Scope.Change, "--provider", p.Name))
+			WithNext("have CI sign a result for the hash that `%s` prints",
+				gate.Invocation("hash", c.Scope.Change, "--provider", p.Name))
 	}
 	stated := &receipt.Attestation{
-		Observed: cmp.Or(result.Observed, result.RunURL), Source: "signed-ci:" + result.Issuer, References: []string{result.RunURL}, Envelope: envelope,
+		Observed:   cmp.Or(result.Observed, result.RunURL),
+		Source:     "signed-ci:" + result.Issuer,
+		References: []string{result.RunURL},
+		Envelope:   envelope,
 	}
 	for _, artifact := range result.Artifacts {
 		stated.References = append(stated.References, "artifact:"+artifact.Name+":sha256:"+artifact.SHA256)
 	}
-	return file(ctx, c, job, &receipt.Receipt{Attestation: stated, Verdict: reported(p, result.Status(), stated.Observed)}, nil, nil, signer)
+	r := &receipt.Receipt{Attestation: stated, Verdict: reported(p, result.Status(), stated.Observed)}
+	return signAndStore(ctx, c, job, r, nil, nil, signer)
 }
 
 const largestEnvelope = 1 << 20
@@ -71,13 +78,15 @@ func readEnvelope(name string) ([]byte, error) {
 
 // replayed reports whether a CI result is an old one that would now clear a later failure.
 func replayed(r *receipt.Receipt, earlier trust.Evidence) bool {
-	if len(r.Attestation.Envelope) == 0 {
+	if len(r.Attestation.Envelope) == 0 || !r.AllPassed() {
 		return false
 	}
 	var taken, current bool
 	for _, v := range earlier.Verified {
-		if was := v.Receipt(); was.AllPassed() && r.AllPassed() && slices.Equal(was.Attestation.References, r.Attestation.References) {
-			taken, current = true, current || len(was.Clears) >= len(r.Clears)
+		was := v.Receipt()
+		if was.AllPassed() && slices.Equal(was.Attestation.References, r.Attestation.References) {
+			taken = true
+			current = current || len(was.Clears) >= len(r.Clears)
 		}
 	}
 	return taken && !current

@@ -33,7 +33,10 @@ func (e Excuse) draft(c *check.Case, now time.Time) ([]gate.Waiver, error) {
 	by, signer, err := waiverAuthor(c, e.SignWith)
 	for i := 0; i < len(waivers) && err == nil; i++ {
 		w := &waivers[i].Waiver
-		w.Reason, w.Reference, w.By, w.Expires = strings.TrimSpace(e.Reason), strings.TrimSpace(e.Reference), by, expires
+		w.Reason = strings.TrimSpace(e.Reason)
+		w.Reference = strings.TrimSpace(e.Reference)
+		w.By = by
+		w.Expires = expires
 		if signer != nil {
 			*w, err = signer.SignWaiver(*w)
 		}
@@ -45,11 +48,12 @@ func (e Excuse) draft(c *check.Case, now time.Time) ([]gate.Waiver, error) {
 func waiverAuthor(c *check.Case, signWith string) (string, *trust.Signer, error) {
 	keyring := trust.NewKeyring(c.Policy, nil)
 	if !keyring.Listed() {
-		if check.User(c.Project.Repo) == "" {
+		user := check.User(c.Project.Repo)
+		if user == "" {
 			return "", nil, problem.Errorf("a waiver says who gave it, and git does not know you").
 				WithNext("git config user.email ADDRESS")
 		}
-		return check.User(c.Project.Repo), nil, nil
+		return user, nil, nil
 	}
 	signer, err := trust.Choose(signWith)
 	if err != nil {
@@ -80,11 +84,12 @@ func (e Excuse) subjects(c *check.Case) ([]gate.Waiver, error) {
 	case e.Test != "":
 		for _, job := range c.Plan.Jobs {
 			if providers.Requires(job.Provider, e.Test) {
-				return nil, problem.Refusef("provider %q requires %s for a claim, so it cannot be set aside", job.Provider.Name, e.Test).
-					WithNext("mend the test, or waive that claim's capability")
+				return nil, problem.Refusef("provider %q requires %s for a claim, so it cannot be set aside",
+					job.Provider.Name, e.Test).WithNext("mend the test, or waive that claim's capability")
 			}
 		}
-		return []gate.Waiver{{Waiver: contracts.Waiver{Test: e.Test, Digest: gate.TestDigest(e.Test)}, Change: c.Scope.Change}}, nil
+		waiver := contracts.Waiver{Test: e.Test, Digest: gate.TestDigest(e.Test)}
+		return []gate.Waiver{{Waiver: waiver, Change: c.Scope.Change}}, nil
 	}
 	var waivers []gate.Waiver
 	for _, id := range e.Findings {
@@ -108,19 +113,20 @@ func (e Excuse) subjects(c *check.Case) ([]gate.Waiver, error) {
 func (e Excuse) capabilities(c *check.Case) ([]gate.Waiver, error) {
 	var waivers []gate.Waiver
 	for _, claim := range c.Plan.Claims {
-		// A claim's id is enough to find it; without one, only the named contract is meant.
-		meant := claim.ID == cmp.Or(e.Claim, claim.ID) && (claim.Change == c.Scope.Change || e.Claim != "" && c.Scope.Change == "")
-		if !meant || !slices.Contains(c.Policy.Needs(claim.Claim), e.Capability) {
+		if !e.namesClaim(claim.ID, claim.Change, c.Scope.Change) ||
+			!slices.Contains(c.Policy.Needs(claim.Claim), e.Capability) {
 			continue
 		}
 		if why := gate.Unwaivable(c.Policy, claim.Impact, e.Capability); why != "" {
 			return nil, problem.Refusef("claim %q: %s", claim.ID, why)
 		}
-		waiver := contracts.Waiver{Claim: claim.ID, Capability: e.Capability, Digest: gate.CapabilityDigest(claim.Digest, e.Capability)}
+		digest := gate.CapabilityDigest(claim.Digest, e.Capability)
+		waiver := contracts.Waiver{Claim: claim.ID, Capability: e.Capability, Digest: digest}
 		waivers = append(waivers, gate.Waiver{Waiver: waiver, Change: claim.Change})
 	}
 	if len(waivers) == 0 {
-		return nil, problem.Errorf("no such claim of %s needs %q", cmp.Or(c.Scope.Change, "the standing contract"), e.Capability).
+		owner := cmp.Or(c.Scope.Change, "the standing contract")
+		return nil, problem.Errorf("no such claim of %s needs %q", owner, e.Capability).
 			WithNext("%s lists the claims and what they need", gate.Invocation("land", "check", c.Scope.Change))
 	}
 	return waivers, nil

@@ -33,7 +33,8 @@ func KeyEntry(p *check.Project, file, name string, roles []string) (contracts.Tr
 		entry.For = append(entry.For, contracts.Role(role))
 	}
 	if content, err := os.ReadFile(file); err == nil {
-		if entry.Key, err = trust.PublicKey(content); err == nil {
+		entry.Key, err = trust.PublicKey(content)
+		if err == nil {
 			return entry, nil
 		}
 	}

@@ -1,6 +1,6 @@
-// Package attest takes what people and CI systems vouch for: reviews,
-// acceptances, outside results, waivers and trusted keys. Nothing here can
-// stand in for a command that has to be run.
+// Package attest records what people and CI systems state: reviews,
+// acceptances, outside results, waivers and trusted keys. None of these can
+// replace a command that has to be run.
 package attest
 
 import (
@@ -23,7 +23,7 @@ import (
 	"claude-foundation/providers"
 )
 
-// Recorded is a receipt that has been filed.
+// Recorded is a receipt that has been stored.
 type Recorded struct {
 	ID       receipt.ID          `json:"receipt"`
 	Provider string              `json:"provider"`
@@ -33,7 +33,7 @@ type Recorded struct {
 	Next string `json:"next,omitempty"`
 }
 
-// Record files a person's statement for an external provider.
+// Record stores a person's statement for an external provider.
 func Record(ctx context.Context, c *check.Case, provider string, s Statement, signer *trust.Signer) (Recorded, error) {
 	job, err := c.Job(provider)
 	if err != nil {
@@ -61,14 +61,15 @@ func Record(ctx context.Context, c *check.Case, provider string, s Statement, si
 			return Recorded{}, err
 		}
 	}
-	return file(ctx, c, job, r, s.Claims, s.files(), signer)
+	return signAndStore(ctx, c, job, r, s.Claims, s.files(), signer)
 }
 
 func reported(p *contracts.Provider, status providers.Status, observed string) providers.Verdict {
 	if status != providers.Pass {
 		return providers.Uniform(p, providers.Blocked(status, cmp.Or(observed, "recorded as "+string(status)), ""))
 	}
-	return providers.Uniform(p, providers.Result{Status: status, Strength: contracts.Strong, Basis: contracts.Reported, Reason: observed})
+	result := providers.Result{Status: status, Strength: contracts.Strong, Basis: contracts.Reported, Reason: observed}
+	return providers.Uniform(p, result)
 }
 
 func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer *trust.Signer) error {
@@ -92,8 +93,11 @@ func checkReview(c *check.Case, s Statement, review *receipt.Attestation, signer
 	return err
 }
 
-// file binds, signs and stores a receipt.
-func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt, only, files []string, signer *trust.Signer) (Recorded, error) {
+// signAndStore binds a receipt to the job's content and to the claims in only, or else to all that
+// the job serves. The files are kept with it.
+func signAndStore(
+	ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt, only, files []string, signer *trust.Signer,
+) (Recorded, error) {
 	keyring, _, err := c.Project.Keyring(c.Policy)
 	if err != nil {
 		return Recorded{}, err
@@ -101,15 +105,19 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 	if err := mustTrust(keyring, signer, trust.RoleFor(job.Provider)); err != nil {
 		return Recorded{}, err
 	}
-	r.Content, r.Tree = job.Content, job.Inputs.ID().String()
-	r.Adapter, r.Execution = job.Provider.Adapter, receipt.Manual
+	r.Content = job.Content
+	r.Tree = job.Inputs.ID().String()
+	r.Adapter = job.Provider.Adapter
+	r.Execution = receipt.Manual
 	if job.Provider.Capability == contracts.Review {
-		if r.Documents, err = c.Plan.Documents(); err != nil {
+		r.Documents, err = c.Plan.Documents()
+		if err != nil {
 			return Recorded{}, err
 		}
 	}
 	r.StartedAt = time.Now().UTC().Truncate(time.Second)
-	if r.Claims, err = covered(c, job, only); err != nil {
+	r.Claims, err = covered(c, job, only)
+	if err != nil {
 		return Recorded{}, err
 	}
 	release, err := c.Project.Store.Acquire(ctx, nil, store.Writing)
@@ -146,8 +154,10 @@ func file(ctx context.Context, c *check.Case, job *plan.Job, r *receipt.Receipt,
 		recorded.Next = gate.Invocation("evidence", "push")
 	}
 	_ = c.Project.Trees.Keep(job.Inputs, c.Subject.Head) // Without it, a stale receipt only names no file.
-	if recorded.ID, err = c.Project.Store.Put(job.Key, envelope, r.AllPassed()); err == nil {
-		c.Project.Store.Remember(job.Content.Label(), store.Pointer{Key: job.Key, ID: recorded.ID, Branch: target.CurrentBranch(c.Project.Repo)}, 0)
+	recorded.ID, err = c.Project.Store.Put(job.Key, envelope, r.AllPassed())
+	if err == nil {
+		pointer := store.Pointer{Key: job.Key, ID: recorded.ID, Branch: target.CurrentBranch(c.Project.Repo)}
+		c.Project.Store.Remember(job.Content.Label(), pointer, 0)
 	}
 	return recorded, err
 }
@@ -156,21 +166,24 @@ func mustTrust(keyring trust.Keyring, signer *trust.Signer, role contracts.Role)
 	if _, trusted := keyring.Trusts(signer, role); trusted {
 		return nil
 	}
-	return problem.Refusef("the target's policy.trust does not list this key for %s, so what it signs would not count", role).
-		WithNext("sign with a listed key (--sign-with), or land its entry first: %s", gate.Invocation("evidence", "trust", "--add", "--for", string(role)))
+	const cause = "the target's policy.trust does not list this key for %s, so what it signs would not count"
+	add := gate.Invocation("evidence", "trust", "--add", "--for", string(role))
+	return problem.Refusef(cause, role).WithNext("sign with a listed key (--sign-with), or land its entry first: %s", add)
 }
 
-// covered lists the claims that a statement speaks for: the standing ones and
+// covered lists the claims that a statement is about: the standing ones and
 // the named change's, as far as they need this very evidence.
 func covered(c *check.Case, job *plan.Job, only []string) ([]receipt.Claim, error) {
 	var claims []receipt.Claim
 	var known []string
+	needsJob := func(n plan.Need) bool { return n.Job != nil && n.Job.Key == job.Key }
 	for _, claim := range c.Plan.Claims {
 		inScope := claim.Change == "" || claim.Change == cmp.Or(c.Scope.Change, job.Provider.Contract.Change)
-		if !inScope || !slices.ContainsFunc(claim.Needs, func(n plan.Need) bool { return n.Job != nil && n.Job.Key == job.Key }) {
+		if !inScope || !slices.ContainsFunc(claim.Needs, needsJob) {
 			continue
 		}
-		if known = append(known, string(claim.ID)); len(only) == 0 || slices.Contains(only, string(claim.ID)) {
+		known = append(known, string(claim.ID))
+		if len(only) == 0 || slices.Contains(only, string(claim.ID)) {
 			claims = append(claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest})
 		}
 	}

@@ -71,7 +71,7 @@ func (n *needs) unless(holds bool, what string) {
 
 func stated(text string) bool { return strings.TrimSpace(text) != "" }
 
-// check holds a statement to the floor for evidence recorded by hand.
+// check fails unless a statement has all that evidence recorded by hand needs.
 func (s Statement) check(p *contracts.Provider) error {
 	var lacks needs
 	switch s.Status {
@@ -85,7 +85,8 @@ func (s Statement) check(p *contracts.Provider) error {
 		lacks.unless(isFile(artifact), fmt.Sprintf("an --artifact that is a file, which %q is not", artifact))
 	}
 	for _, reference := range s.References {
-		lacks.unless(isAddress(reference) || isFile(reference), fmt.Sprintf("a --reference that is a URL or a file, which %q is not", reference))
+		lacks.unless(isAddress(reference) || isFile(reference),
+			fmt.Sprintf("a --reference that is a URL or a file, which %q is not", reference))
 	}
 	for _, provenance := range s.Provenance {
 		lacks.unless(identityIn(provenance) != "", `a --subject-provenance that is JSON with an "identity"`)
@@ -111,15 +112,18 @@ func (s Statement) checkPass(p *contracts.Provider, lacks *needs) {
 		lacks.unless(stated(s.Acceptor), "--acceptor, the person who accepts")
 		lacks.unless(s.Details["decision"] == "accept", "--decision accept")
 		distinct := slices.Compact(slices.Sorted(slices.Values(s.Criteria)))
-		lacks.unless(len(distinct) > 0 && len(distinct) == len(s.Criteria) && stated(distinct[0]), "a --criterion for each thing accepted, each given once")
+		lacks.unless(len(distinct) > 0 && len(distinct) == len(s.Criteria) && stated(distinct[0]),
+			"a --criterion for each thing accepted, each given once")
 	default:
 		lacks.unless(stated(s.source()), "--source, with who or what saw it")
 	}
 	if answers(contracts.Discovery) {
-		lacks.unless(s.Minimum > 0 && s.Discovered >= max(s.Minimum, p.Minimum), "--discovered N and --minimum M, with N at or above the floor")
+		lacks.unless(s.Minimum > 0 && s.Discovered >= max(s.Minimum, p.Minimum),
+			"--discovered N and --minimum M, with N at or above the floor")
 	}
 	if answers(contracts.Mutation) {
-		lacks.unless(slices.Contains([]string{"behavioral-kill", "test-failure"}, s.Details["classification"]), "--classification behavioral-kill or test-failure")
+		lacks.unless(slices.Contains([]string{"behavioral-kill", "test-failure"}, s.Details["classification"]),
+			"--classification behavioral-kill or test-failure")
 	}
 	if answers(contracts.Browser) {
 		s.checkBrowser(p, lacks)
@@ -128,21 +132,26 @@ func (s Statement) checkPass(p *contracts.Provider, lacks *needs) {
 
 func (s Statement) checkReview(lacks *needs) {
 	lacks.unless(stated(s.Reviewer), "--reviewer, with who reviewed it")
-	lacks.unless(s.UnresolvedBlockers != nil && *s.UnresolvedBlockers == 0, "--unresolved-blockers 0; with a blocker open, record a fail")
+	lacks.unless(s.UnresolvedBlockers != nil && *s.UnresolvedBlockers == 0,
+		"--unresolved-blockers 0; with a blocker open, record a fail")
 	kind := cmp.Or(s.Details["reviewer-type"], "human")
 	lacks.unless(kind == "human" || kind == "ai", "--reviewer-type human or ai")
 	if kind != "ai" {
 		return
 	}
-	for _, flag := range []string{"reviewer-provider-family", "reviewer-model-family", "reviewer-model", "reviewer-session"} {
+	flags := []string{"reviewer-provider-family", "reviewer-model-family", "reviewer-model", "reviewer-session"}
+	for _, flag := range flags {
 		lacks.unless(stated(s.Details[flag]), "--"+flag+", for a review by a model")
 	}
 	session := s.Details["reviewer-session"]
-	lacks.unless(session == "" || session != s.Details["subject-session"], "a --reviewer-session other than the one that did the work")
+	lacks.unless(session == "" || session != s.Details["subject-session"],
+		"a --reviewer-session other than the one that did the work")
 }
 
 func (s Statement) checkBrowser(p *contracts.Provider, lacks *needs) {
-	modes := []contracts.InputMode{contracts.BrowserAutomation, contracts.DOMEvent, contracts.OSInput, contracts.BothInputs}
+	modes := []contracts.InputMode{
+		contracts.BrowserAutomation, contracts.DOMEvent, contracts.OSInput, contracts.BothInputs,
+	}
 	lacks.unless(slices.Contains(modes, s.InputMode) && s.InputMode == cmp.Or(p.InputMode, s.InputMode),
 		"--input-mode "+string(cmp.Or(p.InputMode, "browser-automation, dom-event, os-input or both")))
 	required, available := s.Details["foreground-required"] == "yes", s.Details["foreground-available"] == "yes"
@@ -155,8 +164,13 @@ func (s Statement) source() string { return cmp.Or(s.Source, s.Reviewer, s.Accep
 
 func (s Statement) attestation() *receipt.Attestation {
 	a := &receipt.Attestation{
-		Observed: s.Observed, Source: s.source(), Person: cmp.Or(s.Reviewer, s.Acceptor), Criteria: s.Criteria,
-		References: slices.DeleteFunc(slices.Clone(s.References), isFile), Implementers: slices.Clone(s.Implementers), Details: maps.Clone(s.Details),
+		Observed:     s.Observed,
+		Source:       s.source(),
+		Person:       cmp.Or(s.Reviewer, s.Acceptor),
+		Criteria:     s.Criteria,
+		References:   slices.DeleteFunc(slices.Clone(s.References), isFile),
+		Implementers: slices.Clone(s.Implementers),
+		Details:      maps.Clone(s.Details),
 	}
 	for _, provenance := range s.Provenance {
 		a.Implementers = append(a.Implementers, identityIn(provenance))
@@ -176,7 +190,10 @@ func isFile(name string) bool {
 
 func isAddress(reference string) bool {
 	address, err := url.Parse(reference)
-	return err == nil && address.Scheme != "" && (address.Host != "" || address.Scheme == "urn") && !strings.ContainsAny(reference, " \t")
+	if err != nil || strings.ContainsAny(reference, " \t") {
+		return false
+	}
+	return address.Scheme == "urn" || address.Scheme != "" && address.Host != ""
 }
 
 func identityIn(provenance string) string {

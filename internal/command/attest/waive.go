@@ -1,7 +1,6 @@
 package attest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +46,7 @@ type Waived struct {
 // Waive writes waivers into evidence.yaml, or takes them out.
 func Waive(ctx context.Context, c *check.Case, e Excuse, now time.Time) (Waived, error) {
 	done := Waived{Added: []gate.Waiver{}, Revoked: []gate.Waiver{}, Pruned: []gate.Waiver{}}
-	if kinds := count(e.Capability != "", e.Test != "", len(e.Findings) > 0); kinds != 1 {
+	if count(e.Capability != "", e.Test != "", len(e.Findings) > 0) != 1 {
 		return done, problem.Errorf("a waiver excuses one thing").
 			WithNext("give one of --capability, --test and --finding")
 	}
@@ -56,7 +55,8 @@ func Waive(ctx context.Context, c *check.Case, e Excuse, now time.Time) (Waived,
 		return done, err
 	}
 	if !e.Revoke {
-		if done.Added, err = e.draft(c, now); err != nil {
+		done.Added, err = e.draft(c, now)
+		if err != nil {
 			return done, err
 		}
 	}
@@ -118,11 +118,22 @@ func count(conditions ...bool) int {
 func (e Excuse) names(w gate.Waiver, change string) bool {
 	switch {
 	case e.Capability != "":
-		return w.Capability == e.Capability && w.Claim == cmp.Or(e.Claim, w.Claim) && (w.Change == change || e.Claim != "" && change == "")
+		return w.Capability == e.Capability && e.namesClaim(w.Claim, w.Change, change)
 	case e.Test != "":
 		return w.Test == e.Test
 	}
-	return w.Finding != "" && slices.ContainsFunc(e.Findings, func(id string) bool { return namesFinding(id, w.Finding, w.Digest) })
+	return w.Finding != "" && slices.ContainsFunc(e.Findings, func(id string) bool {
+		return namesFinding(id, w.Finding, w.Digest)
+	})
+}
+
+// namesClaim reports whether the excuse is about a claim of the change owner, when the user has named the change
+// asked. A claim's id is enough to find it. Without one, only the named change's claims are meant.
+func (e Excuse) namesClaim(id contracts.ClaimID, owner, asked string) bool {
+	if e.Claim == "" {
+		return owner == asked
+	}
+	return id == e.Claim && (asked == "" || owner == asked)
 }
 
 // namesFinding accepts a finding's code, or the start of its digest.

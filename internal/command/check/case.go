@@ -41,7 +41,7 @@ type Case struct {
 	Findings contracts.Findings
 
 	question Question
-	// landedWaivers have served for an earlier edit to the contracts.
+	// landedWaivers were used up by an earlier edit to the contracts.
 	landedWaivers []contracts.Waiver
 	onlyProposes  bool
 	firstMinimums []*contracts.Provider
@@ -86,12 +86,14 @@ type Reading struct {
 }
 
 // Read reads a subject's standing contracts, and finds the packets in force.
-func (p *Project) Read(s Subject) (_ *Reading, err error) {
+func (p *Project) Read(s Subject) (*Reading, error) {
 	r := &Reading{project: p, subject: s}
 	r.root, r.mistakes = contracts.Load(s.Tree, ".", "", nil)
-	if r.policy, err = targetPolicy(p.Trees, s, r.root); err != nil {
+	policy, err := targetPolicy(p.Trees, s, r.root)
+	if err != nil {
 		return nil, err
 	}
+	r.policy = policy
 	r.edits = sync.OnceValue(func() edits { return editsSinceBase(s, r.root) })
 	r.inForce, err = findInForce(p.History(s))
 	return r, err
@@ -123,7 +125,9 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	if err := invalid(slices.Concat(r.mistakes, packets.mistakes)); err != nil {
 		return nil, err
 	}
-	s, history, edits := r.subject, r.project.History(r.subject), r.edits()
+	s := r.subject
+	history := r.project.History(s)
+	edits := r.edits()
 	c := &Case{Project: r.project, Subject: s, Root: r.root, Policy: r.policy, Packets: packets.judged, question: q}
 	request := plan.Request{
 		Tree: s.Tree, Base: s.BaseTree, Policy: r.policy, OtherRepository: r.project.OtherRepository,
@@ -134,13 +138,16 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	if s.Work != nil {
 		request.Untracked = s.Work.Untracked
 	}
-	if request.Extra, err = namedProviders(request.Judged, q.Providers); err != nil {
+	request.Extra, err = namedProviders(request.Judged, q.Providers)
+	if err != nil {
 		return nil, err
 	}
-	if c.Plan, err = plan.New(request); err != nil {
+	c.Plan, err = plan.New(request)
+	if err != nil {
 		return nil, err
 	}
-	if c.landedWaivers, err = history.landedWaivers(edits, r.root, packets.judged); err != nil {
+	c.landedWaivers, err = history.landedWaivers(edits, r.root, packets.judged)
+	if err != nil {
 		return nil, err
 	}
 	c.Scope = gate.Scope{
@@ -150,9 +157,10 @@ func (r *Reading) caseOf(q Question, packets selection) (_ *Case, err error) {
 	for _, provider := range request.Extra {
 		c.Scope.Only = append(c.Scope.Only, c.Plan.Job(provider).Label())
 	}
-	// Like a proposal, work that has landed has nothing but documents to answer for.
+	// Like a proposal, work that has landed may change only documents without a claim.
 	hasClaims := func(closed *contracts.Contract) bool { return len(closed.Claims) > 0 }
-	c.onlyProposes = len(packets.judged) == 0 && len(packets.notJudged) > 0 || slices.ContainsFunc(c.Plan.Closed, hasClaims)
+	allProposals := len(packets.judged) == 0 && len(packets.notJudged) > 0
+	c.onlyProposes = allProposals || slices.ContainsFunc(c.Plan.Closed, hasClaims)
 	c.firstMinimums = edits.firstMinimums
 	c.newWork = newWork(s, r.root, packets.judged, c.Plan)
 	c.Findings = slices.Concat(r.inForce.findings, edits.findings, inspect(s, packets.judged, c.Plan), c.Plan.Notices)
@@ -181,7 +189,7 @@ func targetPolicy(trees *tree.Loader, s Subject, root *contracts.Contract) (cont
 }
 
 // standingIn loads the standing contract of another tree, unless it is the
-// subject's own. Mistakes in it must not keep their mending from landing.
+// subject's own. Its mistakes are ignored, or the change that fixes them could not land.
 func standingIn(other, subject *tree.Tree, own *contracts.Contract) *contracts.Contract {
 	if other == nil {
 		return nil
@@ -211,10 +219,12 @@ func contractsOf(packets []*packet.Packet) []*contracts.Contract {
 	return all
 }
 
-// inspect finds what blocks, or deserves a word, whatever the receipts say.
+// inspect finds what blocks, or deserves a notice, whatever the receipts say.
 func inspect(s Subject, packets []*packet.Packet, planned *plan.Plan) (findings contracts.Findings) {
 	notice := func(code string, place contracts.Place, format string, args ...any) {
-		findings = append(findings, contracts.Finding{Level: contracts.Notice, Code: code, Place: place, Message: fmt.Sprintf(format, args...)})
+		findings = append(findings, contracts.Finding{
+			Level: contracts.Notice, Code: code, Place: place, Message: fmt.Sprintf(format, args...),
+		})
 	}
 	for _, closed := range planned.Closed {
 		if closed.Change != "" {
@@ -227,13 +237,15 @@ func inspect(s Subject, packets []*packet.Packet, planned *plan.Plan) (findings 
 	for _, claim := range planned.Claims {
 		for _, capability := range claim.Capabilities {
 			if capability.Entry().Rule == contracts.RuleDeferred {
-				notice("deferred", claim.Place, "claim %q: %s can only be known after a release, and is not judged", claim.ID, capability)
+				notice("deferred", claim.Place,
+					"claim %q: %s can only be known after a release, and is not judged", claim.ID, capability)
 			}
 		}
 	}
 	if s.Work != nil && len(s.Work.Absent) > 0 {
 		notice("sparse-checkout", contracts.Place{},
-			"this sparse checkout lacks %s, so its proof is none of the commit; for that, use --commit", gate.Few(s.Work.Absent, 3))
+			"this sparse checkout lacks %s, so its proof is none of the commit; for that, use --commit",
+			gate.Few(s.Work.Absent, 3))
 	}
 	return findings
 }

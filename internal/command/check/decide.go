@@ -16,12 +16,19 @@ import (
 
 // Decide looks up the evidence as it is now, and asks the gate.
 func (c *Case) Decide(ctx context.Context, mode gate.Mode) (gate.Decision, error) {
+	_, decision, err := c.DecideWithEvidence(ctx, mode)
+	return decision, err
+}
+
+// DecideWithEvidence is [Case.Decide] for a caller that needs the evidence too.
+func (c *Case) DecideWithEvidence(ctx context.Context, mode gate.Mode) (Evidence, gate.Decision, error) {
 	evidence, err := c.Gather(ctx, mode)
 	if err != nil {
-		return gate.Decision{}, err
+		return evidence, gate.Decision{}, err
 	}
 	c.Explain(evidence)
-	return c.DecideOn(evidence, mode)
+	decision, err := c.DecideOn(evidence, mode)
+	return evidence, decision, err
 }
 
 // DecideOn asks the gate about evidence that has been gathered.
@@ -36,7 +43,8 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 		Machine:      gate.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH},
 		Now:          time.Now(),
 	}
-	if facts.Lines, err = c.changedLines(evidence, mode); err != nil {
+	facts.Lines, err = c.changedLines(evidence, mode)
+	if err != nil {
 		return gate.Decision{}, err
 	}
 	notRun, err := c.unrunFindings(evidence)
@@ -46,13 +54,17 @@ func (c *Case) DecideOn(evidence Evidence, mode gate.Mode) (_ gate.Decision, err
 	facts.Findings = slices.Concat(facts.Findings, notRun)
 	_, facts.Machine.SignsRuns = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	_, facts.Machine.SignsWaivers = evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleWaivers)
-	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool { return job.Provider.Capability == contracts.Review })
+	reviewed := slices.ContainsFunc(c.Plan.Jobs, func(job *plan.Job) bool {
+		return job.Provider.Capability == contracts.Review
+	})
 	facts.Providers, facts.Claims = gateView(c.Plan, evidence, c.newWork, reviewed)
 	if reviewed {
-		if facts.Authors, err = c.Project.History(c.Subject).Authors(); err != nil {
+		facts.Authors, err = c.Project.History(c.Subject).Authors()
+		if err != nil {
 			return gate.Decision{}, err
 		}
-		if facts.Documents, err = c.Plan.Documents(); err != nil {
+		facts.Documents, err = c.Plan.Documents()
+		if err != nil {
 			return gate.Decision{}, err
 		}
 	}
@@ -84,12 +96,21 @@ func gateView(
 	for _, claim := range p.Claims {
 		if needsOf[claim.Group] == nil {
 			for _, need := range claim.Needs {
-				needsOf[claim.Group] = append(needsOf[claim.Group], gate.Need{Capability: need.Capability, Provider: known[need.Job], Known: need.Known})
+				needsOf[claim.Group] = append(needsOf[claim.Group], gate.Need{
+					Capability: need.Capability, Provider: known[need.Job], Known: need.Known,
+				})
 			}
 		}
-		asked := gate.Claim{Claim: claim.Claim, Change: claim.Change, Digest: claim.Digest, Needs: needsOf[claim.Group], Group: claim.Group}
+		asked := gate.Claim{
+			Claim:  claim.Claim,
+			Change: claim.Change,
+			Digest: claim.Digest,
+			Needs:  needsOf[claim.Group],
+			Group:  claim.Group,
+		}
 		if own := newWork[claim.Change]; own != nil {
-			asked.NeedsWork, asked.IsOnly = true, len(own.Contract.Claims) == 1
+			asked.NeedsWork = true
+			asked.IsOnly = len(own.Contract.Claims) == 1
 		}
 		if reviewed && claim.Change != "" {
 			asked.Wiring = claim.Wiring()
@@ -110,7 +131,9 @@ func waiversOf(all []*contracts.Contract, keyring trust.Keyring, landed []contra
 	var waivers []gate.Waiver
 	for _, contract := range all {
 		for _, w := range contract.Waivers {
-			waivers = append(waivers, gate.Waiver{Waiver: w, Change: contract.Change, Signed: keyring.Honours(w), Spent: isSpent(w, landed)})
+			waivers = append(waivers, gate.Waiver{
+				Waiver: w, Change: contract.Change, Signed: keyring.Honours(w), Spent: isSpent(w, landed),
+			})
 		}
 	}
 	return waivers

@@ -38,7 +38,9 @@ func editsSinceBase(s Subject, root *contracts.Contract) edits {
 
 // landedWaivers lists waivers that the base has, or once had. The search of its history is
 // slow, so it is made only for the waivers that would excuse an edit now.
-func (h History) landedWaivers(e edits, root *contracts.Contract, packets []*packet.Packet) ([]contracts.Waiver, error) {
+func (h History) landedWaivers(
+	e edits, root *contracts.Contract, packets []*packet.Packet,
+) ([]contracts.Waiver, error) {
 	// Waivers that were given on the same commit share a search.
 	digestsByCommit := map[string][]string{}
 	for _, contract := range append(contractsOf(packets), root) {
@@ -83,7 +85,8 @@ func (h History) packetWaivers(
 		"log", "--first-parent", "--root", "--no-renames", "--no-show-signature", "--text",
 		"-G" + strings.Join(digests, "|"), "--format=%x01%H", "--name-only", "-z",
 	}
-	edits, err := h.repo.Ask(slices.Concat(search, span, []string{"--", packet.Folder + "/*/" + contracts.EvidenceFile})...)
+	files := []string{"--", packet.Folder + "/*/" + contracts.EvidenceFile}
+	edits, err := h.repo.Ask(slices.Concat(search, span, files)...)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +108,7 @@ func (e edits) concerns(w contracts.Waiver) bool {
 }
 
 // isSpent reports whether a waiver has landed with an edit to the contracts.
-// It was given for that once, and must not undo a later tightening.
+// It was given for that one edit, and must not undo a later tightening.
 func isSpent(w contracts.Waiver, landed []contracts.Waiver) bool {
 	return w.Finding == gate.CodeWeakened && slices.ContainsFunc(landed, w.Equal)
 }

@@ -106,7 +106,8 @@ func (g gatherer) find(job *plan.Job) (found *Found, err error) {
 		found.Evidence = g.finder.Keyring.Examine(job.Provider, job.Key, records)
 		return found, err
 	}
-	if found.Found, err = g.finder.Runs(g.plan.Query(job)); err != nil {
+	found.Found, err = g.finder.Runs(g.plan.Query(job))
+	if err != nil {
 		return found, err
 	}
 	question := job.Question(g.excused)
@@ -127,12 +128,15 @@ func (g gatherer) find(job *plan.Job) (found *Found, err error) {
 
 // receiptOf judges a run. The answer for a large one is remembered, so that
 // a suite's size costs nothing while neither it nor the question changes.
-func receiptOf(finder lookup.Finder, job *plan.Job, q judge.Question, id receipt.ID, run *receipt.Run) (*receipt.Receipt, error) {
+func receiptOf(
+	finder lookup.Finder, job *plan.Job, q judge.Question, id receipt.ID, run *receipt.Run,
+) (*receipt.Receipt, error) {
 	var key cachefile.TableKey
 	var answer judge.Answer
 	large := run.Seen.File != ""
 	if large {
-		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion, q.Provider, job.Served.Digest(), q.Excused, q.NothingToRevert)
+		asked := receipt.Sum("answer", judge.Version, providers.JudgeVersion,
+			q.Provider, job.Served.Digest(), q.Excused, q.NothingToRevert)
 		key = cachefile.KeyOf(string(id), string(asked))
 		if encoded, known := finder.Memo.Get(key); known && receipt.Decode(encoded, &answer) == nil {
 			return judge.Receipt(job.Provider, run, answer), nil

@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/target"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // History answers what git's history says of a subject.
@@ -36,10 +37,9 @@ func (h History) commitLines(format string, options ...string) ([]string, error)
 	if h.subject.Base != "" {
 		span = []string{h.subject.Head, "^" + h.subject.Base}
 	}
-	out, err := h.repo.Ask(slices.Concat([]string{"rev-list", "--no-commit-header", "--format=" + format}, options, span, []string{"--"})...)
-	lines := strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
-	slices.Sort(lines)
-	return slices.Compact(lines), err
+	list := []string{"rev-list", "--no-commit-header", "--format=" + format}
+	out, err := h.repo.Ask(slices.Concat(list, options, span, []string{"--"})...)
+	return sorted.Set(strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })), err
 }
 
 // trailers lists the changes that the subject's commits name with "Change:".
@@ -66,8 +66,7 @@ func (h History) Authors() ([]string, error) {
 			authors = append(authors, fields[1:]...)
 		}
 	}
-	slices.Sort(authors)
-	authors = slices.Compact(authors)
+	authors = sorted.Set(authors)
 	if h.subject.Work == nil {
 		return authors, nil
 	}

@@ -31,7 +31,7 @@ func FindPacket(files fs.FS, id string) (packet.Ref, error) {
 	return packet.Ref{}, Unknown("change", id, known)
 }
 
-// selection is the packets of one question, sorted out.
+// selection is the packets of one question: those that are judged, and those that are not.
 type selection struct {
 	// named is the id of the change that the question names, if any.
 	named  string
@@ -60,11 +60,12 @@ func (s *selection) judge(p loaded) {
 	s.mistakes = append(s.mistakes, p.mistakes...)
 }
 
-// selectPackets loads the packets in force, and sorts out which are judged.
+// selectPackets loads the packets in force, and decides which are judged.
 func selectPackets(s Subject, root *contracts.Contract, refs []packet.Ref, named string) (chosen selection, err error) {
 	var asked packet.Ref
 	if named != "" {
-		if asked, err = FindPacket(s.Tree, named); err != nil {
+		asked, err = FindPacket(s.Tree, named)
+		if err != nil {
 			return chosen, err
 		}
 		chosen.named = asked.ID
@@ -92,7 +93,7 @@ func selectPackets(s Subject, root *contracts.Contract, refs []packet.Ref, named
 	return chosen, nil
 }
 
-// inForce is the packets that a subject must answer for, and the findings on commits that name an unknown one.
+// inForce is the packets that a subject is judged by, and the findings on commits that name an unknown one.
 type inForce struct {
 	refs     []packet.Ref
 	findings contracts.Findings

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
 )
@@ -51,7 +52,8 @@ func (h History) cameByMerge(p *packet.Packet, policy contracts.Policy) bool {
 		return false
 	}
 	// Without a reflog nothing counts as landed, which only asks for a review.
-	log, _ := h.repo.Ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/heads/"+h.subject.Target, "--")
+	log, _ := h.repo.Ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs",
+		git.Branches+h.subject.Target, "--")
 	arrival := ""
 	for entry := range strings.Lines(log) {
 		commit, action, _ := strings.Cut(entry, " ")

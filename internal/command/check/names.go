@@ -31,7 +31,8 @@ func namedProviders(inForce []*contracts.Contract, names []string) ([]*contracts
 		for _, contract := range inForce {
 			for _, p := range contract.Providers {
 				label := receipt.Label(contract.Change, p.Name)
-				if known = append(known, label); name == label || name == p.Name {
+				known = append(known, label)
+				if name == label || name == p.Name {
 					found = append(found, p)
 				}
 			}
@@ -55,7 +56,8 @@ func (c *Case) Job(name string) (*plan.Job, error) {
 		if job.Label() == receipt.Label(c.Scope.Change, name) {
 			return job, nil
 		}
-		if known = append(known, job.Label()); job.Provider.Name == name || job.Label() == name {
+		known = append(known, job.Label())
+		if job.Provider.Name == name || job.Label() == name {
 			named = append(named, job)
 		}
 	}

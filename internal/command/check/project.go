@@ -44,10 +44,15 @@ func Open(dir string) (*Project, error) {
 }
 
 func newProject(repo *git.Repo) *Project {
-	local, cache := store.At(repo.Home()), filepath.Join(repo.Home(), "cache")
+	local := store.At(repo.Home())
+	cache := filepath.Join(repo.Home(), "cache")
 	return &Project{
-		Repo: repo, Trees: tree.NewLoader(repo), Store: local, Records: local.Records(),
-		Host: environment.NewHost(os.Environ(), repo.WorkTree, cache), Memo: trust.NewMemo(filepath.Join(cache, "signatures")),
+		Repo:    repo,
+		Trees:   tree.NewLoader(repo),
+		Store:   local,
+		Records: local.Records(),
+		Host:    environment.NewHost(os.Environ(), repo.WorkTree, cache),
+		Memo:    trust.NewMemo(filepath.Join(cache, "signatures")),
 		Derived: cachefile.NewTable(filepath.Join(cache, "derived")),
 		others:  map[string]*Project{},
 	}

@@ -34,16 +34,12 @@ type Shown struct {
 
 // Show decides, and lists the receipts behind the decision.
 func (c *Case) Show(ctx context.Context) (gate.Decision, []Shown, error) {
-	evidence, err := c.Gather(ctx, gate.Mode{})
-	if err != nil {
-		return gate.Decision{}, nil, err
-	}
-	c.Explain(evidence)
-	decision, err := c.DecideOn(evidence, gate.Mode{})
+	evidence, decision, err := c.DecideWithEvidence(ctx, gate.Mode{})
 	if err != nil {
 		return decision, nil, err
 	}
-	all, states := []Shown{}, decision.ByLabel()
+	all := []Shown{}
+	states := decision.ByLabel()
 	for _, job := range c.Plan.Jobs {
 		if len(decision.Only) == 0 || slices.Contains(decision.Only, job.Label()) {
 			all = append(all, show(c.Project.Store, evidence, job, states[job.Label()]))
@@ -53,7 +49,13 @@ func (c *Case) Show(ctx context.Context) (gate.Decision, []Shown, error) {
 }
 
 func show(s *store.Store, evidence Evidence, job *plan.Job, state *gate.ProviderState) Shown {
-	shown := Shown{Provider: state.Label(), Status: state.Status, Reason: state.Reason, Signer: state.Signer, Files: map[string]string{}}
+	shown := Shown{
+		Provider: state.Label(),
+		Status:   state.Status,
+		Reason:   state.Reason,
+		Signer:   state.Signer,
+		Files:    map[string]string{},
+	}
 	found := evidence.Of[job]
 	record := found.nearest.record
 	for _, key := range append([]receipt.Key{job.Key}, found.Keys...) {
@@ -68,16 +70,21 @@ func show(s *store.Store, evidence Evidence, job *plan.Job, state *gate.Provider
 	r := sealed.Receipt
 	if run := sealed.Run; run != nil {
 		question := job.Question(gate.ExcusedTests(evidence.Waivers, time.Now()))
-		if r, err = receiptOf(evidence.Finder, job, question, record.ID, run); err != nil {
+		r, err = receiptOf(evidence.Finder, job, question, record.ID, run)
+		if err != nil {
 			return shown
 		}
-		r.Content.Provider, r.Content.Change, r.Content.Workspace = job.Provider.Name, job.Provider.Contract.Change, job.Inputs.Hash()
+		r.Content.Provider = job.Provider.Name
+		r.Content.Change = job.Provider.Contract.Change
+		r.Content.Workspace = job.Inputs.Hash()
 		r.Claims = job.Served.Worded
 		if paths, err := evidence.Finder.Footprint(run); err == nil {
 			shown.Footprint = &paths
 		}
 	}
-	shown.ID, shown.Receipt, shown.Envelope = record.ID, r, record.Envelope
+	shown.ID = record.ID
+	shown.Receipt = r
+	shown.Envelope = record.Envelope
 	for _, artifact := range r.Artifacts {
 		if path := s.ArtifactFile(artifact); path != "" {
 			shown.Files[artifact.Name] = path

@@ -2,7 +2,6 @@ package check
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/store"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/tree"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -46,7 +46,7 @@ func (r earlierRecord) tests() *providers.Counts {
 // Explain works out why each job that has no record is stale. Without it, the gate calls such a job missing.
 //
 // Among the provider's last records on each branch, it takes the latest that differs
-// least. That only words a block, so what cannot be read is left unsaid.
+// least. That only improves a block's message, so a record that cannot be read is skipped.
 func (c *Case) Explain(evidence Evidence) {
 	_, _ = plan.Map(c.Plan.Jobs, func(job *plan.Job) (none struct{}, _ error) {
 		found := evidence.Of[job]
@@ -54,7 +54,7 @@ func (c *Case) Explain(evidence Evidence) {
 			return none, nil
 		}
 		for _, pointer := range c.Project.Store.History(historyName(job)).All() {
-			earlier := compareWithRecord(c.Project, c.Plan, evidence.Finder, job, pointer)
+			earlier := c.compareWithRecord(evidence.Finder, job, pointer)
 			known := len(found.nearest.changes) > 0
 			if len(earlier.changes) > 0 && (!known || earlier.distance() < found.nearest.distance()) {
 				found.nearest = earlier
@@ -75,7 +75,8 @@ func historyName(job *plan.Job) string {
 	return job.Label()
 }
 
-func compareWithRecord(p *Project, planned *plan.Plan, finder lookup.Finder, job *plan.Job, pointer store.Pointer) earlierRecord {
+func (c *Case) compareWithRecord(finder lookup.Finder, job *plan.Job, pointer store.Pointer) earlierRecord {
+	p := c.Project
 	finder.Records = p.Store.Records() // The history is this clone's.
 	record := finder.Records.Get(pointer.Key, pointer.ID)
 	sealed, err := trust.Unseal(record)
@@ -87,32 +88,34 @@ func compareWithRecord(p *Project, planned *plan.Plan, finder lookup.Finder, job
 		return earlierRecord{}
 	case run != nil:
 		was = judge.Receipt(job.Provider, run, judge.Answer{})
-		files, err = noticedSince(p.Trees, finder, run, planned.Tree, job)
+		files, err = noticedSince(finder, run, c.Plan.Tree, job)
 	case !job.IsStated():
-		earlier.changes, earlier.vague = []receipt.Difference{receipt.OtherRelease}, true
+		earlier.changes = []receipt.Difference{receipt.OtherRelease}
+		earlier.vague = true
 		return earlier
 	case (sealed.Receipt.Content.Base == "") != (job.Content.Base == ""):
 		// One is bound to a patch and the other to a whole workspace, so their files cannot be compared.
-		earlier.changes, earlier.vague = []receipt.Difference{{What: "change", Text: "it was given for another change"}}, true
+		earlier.changes = []receipt.Difference{{What: "change", Text: "it was given for another change"}}
+		earlier.vague = true
 		return earlier
 	default:
 		was = sealed.Receipt
-		files, err = changedSince(p.Trees, was.Tree, job.Inputs)
+		files, err = changedSince(was.Tree, job.Inputs)
 	}
 	// A file that has left this work tree, or was another's, is not one that the user forgot to add.
 	was.Untracked = slices.DeleteFunc(slices.Clone(was.Untracked), func(file string) bool {
-		_, err := os.Lstat(filepath.Join(p.Repo.WorkTree, file))
-		return err != nil
+		return !disk.Has(filepath.Join(p.Repo.WorkTree, file))
 	})
-	earlier.changes, earlier.vague = receipt.Diff(was, job.Content, files), err != nil
+	earlier.changes = receipt.Diff(was, job.Content, files)
+	earlier.vague = err != nil
 	if earlier.vague && len(earlier.changes) == 0 {
 		earlier.changes = []receipt.Difference{receipt.OtherWorkspace}
 	}
 	return earlier
 }
 
-func changedSince(trees *tree.Loader, id string, now *tree.Tree) ([]tree.Change, error) {
-	was, err := trees.Recall(id)
+func changedSince(id string, now *tree.Tree) ([]tree.Change, error) {
+	was, err := now.Loader().Recall(id)
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +123,11 @@ func changedSince(trees *tree.Loader, id string, now *tree.Tree) ([]tree.Change,
 }
 
 // noticedSince lists the changes since a run that lie in its footprint.
-func noticedSince(trees *tree.Loader, finder lookup.Finder, run *receipt.Run, now *tree.Tree, job *plan.Job) ([]tree.Change, error) {
+func noticedSince(finder lookup.Finder, run *receipt.Run, now *tree.Tree, job *plan.Job) ([]tree.Change, error) {
 	paths, err := finder.Footprint(run)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := changedSince(trees, run.Tree, now)
+	changes, err := changedSince(run.Tree, now)
 	return slices.DeleteFunc(changes, func(change tree.Change) bool { return !job.Notices(paths, change) }), err
 }

@@ -65,16 +65,19 @@ func (p *Project) workSubject(base string) (Subject, error) {
 		return Subject{}, problem.Errorf("a bare repository has no work tree").WithNext("name a commit with --commit REV")
 	}
 	// The files are read while git is asked about the branches.
-	var files Subject
+	var s Subject
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		files, err = p.Refresh(files)
+		s, err = p.Refresh(Subject{GivenBase: base})
 		return err
 	})
 	head, baseline, err := workBaseline(p.Repo, base)
 	baseTree, baseErr := treeOf(p.Trees, baseline.Base)
 	err = cmp.Or(reading.Wait(), err, baseErr)
-	return Subject{Tree: files.Tree, Work: files.Work, Head: head, Baseline: baseline, BaseTree: baseTree, GivenBase: base}, err
+	s.Head = head
+	s.Baseline = baseline
+	s.BaseTree = baseTree
+	return s, err
 }
 
 func workBaseline(repo *git.Repo, base string) (head string, baseline target.Baseline, err error) {
@@ -92,7 +95,8 @@ func workBaseline(repo *git.Repo, base string) (head string, baseline target.Bas
 
 // Refresh reads the work tree again, on the same baseline.
 func (p *Project) Refresh(s Subject) (_ Subject, err error) {
-	if s.Work, err = p.Trees.Work(); err == nil {
+	s.Work, err = p.Trees.Work()
+	if err == nil {
 		s.Tree = s.Work.Tree
 	}
 	return s, err

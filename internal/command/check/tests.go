@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/host/environment"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/internal/work/compare"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
@@ -43,7 +44,7 @@ func (f *Found) candidates(job *plan.Job, mode gate.Mode) []trust.Verified {
 	return runs
 }
 
-// compareTests holds the first of a job's runs against the base that can be, or else says what the first lacks.
+// compareTests compares the first run that has all it needs with the base. If none has, it says what the first lacks.
 func compareTests(
 	comparer *compare.Comparer, job *plan.Job, runs []trust.Verified, need compare.Need,
 ) (compare.Result, error) {
@@ -104,8 +105,7 @@ func passedOnce(finder lookup.Finder, found trust.Evidence) (passed []string) {
 	if len(excused) == 0 {
 		return nil
 	}
-	slices.Sort(excused)
-	excused = slices.Compact(excused)
+	excused = sorted.Set(excused)
 	for _, v := range found.Verified {
 		key := cachefile.KeyOf(append([]string{"passed/1", string(v.ID())}, excused...)...)
 		names, known := finder.Memo.Get(key)

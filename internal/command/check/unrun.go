@@ -18,7 +18,6 @@ import (
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/suite"
 	"claude-foundation/internal/work/plan"
-	"claude-foundation/providers"
 )
 
 // testRun is a passing run of a provider of tests.
@@ -36,7 +35,7 @@ func (c *Case) testRuns(e Evidence) (runs []testRun) {
 		}
 		before := len(runs)
 		for _, v := range e.Of[job].Verified {
-			if v.Run() != nil && v.Receipt().Verdict.Overall().Status == providers.Pass {
+			if v.Run() != nil && passes(v) {
 				runs = append(runs, testRun{job.Provider, v})
 			}
 		}
@@ -123,7 +122,7 @@ func (c *Case) unrunFindings(e Evidence) (findings contracts.Findings, err error
 	return findings, nil
 }
 
-// outdatedWiring finds the copies of scripts, and the exclusions, that the manifests have left behind.
+// outdatedWiring finds the copies of scripts, and the exclusions, that no longer match the manifests.
 func (c *Case) outdatedWiring(e Evidence, runs []testRun) (findings contracts.Findings) {
 	var base fs.FS
 	if c.Subject.BaseTree != nil {

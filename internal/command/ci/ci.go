@@ -33,7 +33,7 @@ type Result struct {
 	Steps   []string `json:"steps"`
 }
 
-// KeyFile is where CI's new key waits: in git's folder, from which no commit can take it.
+// KeyFile is where CI's new key is kept: in git's folder, from which no commit can take it.
 func KeyFile(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "claude-foundation-ci-key") }
 
 // SetUp writes a platform's job and, unless policy.trust has a key for CI, makes and lists one.
@@ -59,7 +59,7 @@ func SetUp(p *check.Project, platform Platform) (Result, error) {
 	secret := fmt.Sprintf("the private key that policy.trust lists as %q", keyName)
 	if !slices.ContainsFunc(listed, isForCI) {
 		result.KeyFile = KeyFile(p.Repo)
-		secret = "the file " + quoted(result.KeyFile)
+		secret = "the file " + contracts.Quote(result.KeyFile)
 		result.Listed, err = addKeys(p, platform, len(listed) == 0)
 		if err != nil {
 			return Result{}, err
@@ -90,7 +90,7 @@ func trustedKeys(project fs.FS) ([]contracts.TrustedKey, error) {
 	}
 	contract, findings := contracts.Load(project, ".", "", nil)
 	if findings.Has(contracts.Error) {
-		return nil, &check.InvalidError{Findings: findings}
+		return nil, &check.InvalidError{Findings: findings.At(contracts.Error)}
 	}
 	return contract.Policy.Trust, nil
 }

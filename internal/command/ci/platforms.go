@@ -5,8 +5,6 @@ import (
 	"encoding/base64"
 	"io/fs"
 	"strings"
-
-	"claude-foundation/contracts"
 )
 
 //go:embed jobs
@@ -33,7 +31,8 @@ type file struct{ path, text string }
 const addVariables = "Set the variables CLAUDE_FOUNDATION_SOURCE and CLAUDE_FOUNDATION_VERSION " +
 	"to the git address of this tool and a tag there."
 
-// GitHub is GitHub Actions. With matrix, each provider that is due gets a job of its own, on the platform that it names.
+// GitHub is GitHub Actions. With matrix, each provider that is due gets a job of its own,
+// on the platform that it names.
 func GitHub(matrix bool) Platform {
 	body := job("github-single.yml")
 	if matrix {
@@ -96,6 +95,3 @@ func imageFor(project fs.FS) string {
 	}
 	return "buildpack-deps:stable"
 }
-
-// quoted gives a path as it is typed in a shell.
-func quoted(path string) string { return contracts.Command{Argv: []string{path}}.String() }

@@ -125,7 +125,13 @@ func byChange(d gate.Decision) map[string]part {
 
 func describe(p *packet.Packet, leftOut bool, group gate.Scope, standing, own part) Change {
 	open := p.Open()
-	change := Change{ID: p.ID, Tasks: len(p.Tasks), TasksDone: len(p.Tasks) - len(open), Claims: len(p.Contract.Claims), Proven: own.proven}
+	change := Change{
+		ID:        p.ID,
+		Tasks:     len(p.Tasks),
+		TasksDone: len(p.Tasks) - len(open),
+		Claims:    len(p.Contract.Claims),
+		Proven:    own.proven,
+	}
 	explain := gate.Invocation("land", "check", p.ID)
 	archive := gate.Invocation("land", "archive", p.ID)
 	alone := group

@@ -18,7 +18,7 @@ import (
 	"claude-foundation/internal/work/plan"
 )
 
-// Diagnose finds what would stop a proof or a push, each with its mending.
+// Diagnose finds what would stop a proof or a push, each with its fix.
 func Diagnose(ctx context.Context, p *check.Project, s check.Subject, change string) (contracts.Findings, error) {
 	findings := repository(p, s)
 	c, err := p.Examine(s, check.Question{Change: change})
@@ -35,7 +35,8 @@ func Diagnose(ctx context.Context, p *check.Project, s check.Subject, change str
 	findings = append(findings, decision.Findings...)
 	for _, report := range audits(c) {
 		// The gate's own findings are in already, and may be waived.
-		findings = append(findings, slices.DeleteFunc(report.Findings, func(f contracts.Finding) bool { return f.Digest != "" })...)
+		isFromGate := func(f contracts.Finding) bool { return f.Digest != "" }
+		findings = append(findings, slices.DeleteFunc(report.Findings, isFromGate)...)
 	}
 	runs := false
 	for i, job := range c.Plan.Jobs {
@@ -67,8 +68,9 @@ func repository(p *check.Project, s check.Subject) contracts.Findings {
 	if s.Target == "" && s.Head != "" {
 		findings = append(findings, contracts.Finding{
 			Level: contracts.Warning, Code: "no-target",
-			Message: "there is no target branch to compare with, so every active packet is in force and no contract edit is checked",
-			Next:    "git config " + target.Setting + " BRANCH",
+			Message: "there is no target branch to compare with, " +
+				"so every active packet is in force and no contract edit is checked",
+			Next: "git config " + target.Setting + " BRANCH",
 		})
 	}
 	return findings
@@ -76,18 +78,15 @@ func repository(p *check.Project, s check.Subject) contracts.Findings {
 
 func provider(ctx context.Context, c *check.Case, job *plan.Job, state gate.ProviderState) contracts.Findings {
 	var findings contracts.Findings
-	add := func(level contracts.Level, code, message, next string) {
+	if obstacle := job.Obstacle; obstacle.Reason != "" {
 		findings = append(findings, contracts.Finding{
-			Level: level, Code: code, Place: job.Provider.Place, Next: next, Message: fmt.Sprintf("provider %q %s", job.Label(), message),
+			Level: contracts.Error, Code: "cannot-run", Place: job.Provider.Place, Next: obstacle.Next,
+			Message: fmt.Sprintf("provider %q cannot run: %s", job.Label(), obstacle.Reason),
 		})
 	}
-	if job.Obstacle.Reason != "" {
-		add(contracts.Error, "cannot-run", "cannot run: "+job.Obstacle.Reason, job.Obstacle.Next)
+	if state.Runnable {
+		findings = append(findings, startOf(ctx, c, job)...)
 	}
-	if !state.Runnable {
-		return findings
-	}
-	findings = append(findings, startOf(ctx, c, job)...)
 	return findings
 }
 

@@ -11,8 +11,13 @@ import (
 
 // inGroups examines each packet as if it were alone with the standing claims. To
 // plan those only once, it takes the packets together, and halves a group only
-// where one of them could sway another. Each packet goes to one of the callbacks, in order.
-func inGroups(r *check.Reading, refs []packet.Ref, valid func(*check.Case) error, invalid func(packet.Ref, contracts.Findings)) error {
+// where one of them could affect another. Each packet goes to one of the callbacks, in order.
+func inGroups(
+	r *check.Reading,
+	refs []packet.Ref,
+	valid func(*check.Case) error,
+	invalid func(packet.Ref, contracts.Findings),
+) error {
 	standing, standingErr := r.ExamineAll(nil)
 	var visit func(refs []packet.Ref) error
 	visit = func(refs []packet.Ref) error {

@@ -14,6 +14,7 @@ import (
 	"claude-foundation/internal/command/ci"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/trust"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/work/plan"
@@ -47,7 +48,7 @@ func signingKey(c *check.Case) contracts.Findings {
 // leftoverKey finds CI's private key, if it still lies where "ci" put it.
 func leftoverKey(c *check.Case) contracts.Findings {
 	file := ci.KeyFile(c.Project.Repo)
-	if _, err := os.Lstat(file); err != nil {
+	if !disk.Has(file) {
 		return nil
 	}
 	return contracts.Findings{{
@@ -81,17 +82,20 @@ func startOf(ctx context.Context, c *check.Case, job *plan.Job) contracts.Findin
 		}
 	}
 	// Something that runs earlier may make the folder.
-	if _, err := fs.Stat(c.Subject.Tree, path.Clean(p.Dir)); err != nil && p.Repository == "" && setup.IsZero() && len(p.DependsOn) == 0 {
+	runsFirst := p.Repository == "" && setup.IsZero() && len(p.DependsOn) == 0
+	if _, err := fs.Stat(c.Subject.Tree, path.Clean(p.Dir)); err != nil && runsFirst {
 		add(contracts.Error, "folder-missing", "correct its dir", "runs in %s, which the repository does not have", p.Dir)
 	}
 	for _, s := range service.Of(p) {
 		if err := service.AskExternal(ctx, s); err != nil {
-			add(contracts.Error, "service-down", "start it", "needs the external service %s, which is not ready: %v", s.Name, err)
+			add(contracts.Error, "service-down", "start it",
+				"needs the external service %s, which is not ready: %v", s.Name, err)
 		}
 	}
 	for _, name := range p.Secrets {
 		if _, set := os.LookupEnv(name); !set {
-			add(contracts.Warning, "secret-unset", "export "+name+", if the provider needs it here", "lists the secret %s, which is not set", name)
+			add(contracts.Warning, "secret-unset", "export "+name+", if the provider needs it here",
+				"lists the secret %s, which is not set", name)
 		}
 	}
 	return findings

@@ -35,10 +35,12 @@ func Validate(p *check.Project, s check.Subject, change string) (contracts.Findi
 	// This question covers what the packets in force do to each other.
 	_, err = reading.Examine(check.Question{Change: change})
 	if invalid, is := errors.AsType[*check.InvalidError](err); is {
-		findings, err = append(findings, invalid.Findings...), nil
+		findings = append(findings, invalid.Findings...)
+		err = nil
 	}
 	if err == nil && change == "" {
-		err = inGroups(reading, refs, func(*check.Case) error { return nil }, func(_ packet.Ref, mistakes contracts.Findings) {
+		skipValid := func(*check.Case) error { return nil }
+		err = inGroups(reading, refs, skipValid, func(_ packet.Ref, mistakes contracts.Findings) {
 			findings = append(findings, mistakes...)
 		})
 	}
@@ -50,7 +52,8 @@ func withoutRepeats(findings contracts.Findings) contracts.Findings {
 	seen, kept := map[string]bool{}, contracts.Findings{}
 	for _, f := range findings {
 		if text := f.Place.String() + f.Message; !seen[text] {
-			seen[text], kept = true, append(kept, f)
+			seen[text] = true
+			kept = append(kept, f)
 		}
 	}
 	return kept

@@ -115,7 +115,8 @@ func narrowed(c *check.Case, kind suite.Kind) (all []*contracts.Provider) {
 	for _, dir := range slices.Sorted(maps.Keys(workspace)) {
 		if candidate := ecosystem.TestsOf(c.Subject.Tree, kind, dir); candidate != nil {
 			p := &candidate.Provider
-			p.Name, p.Inputs = packet.Slug(string(kind)+"-test-"+dir), workspace.Inputs(dir)
+			p.Name = packet.Slug(string(kind) + "-test-" + dir)
+			p.Inputs = workspace.Inputs(dir)
 			all = append(all, p)
 		}
 	}

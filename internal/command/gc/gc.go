@@ -17,6 +17,7 @@ import (
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/git"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/internal/work/share"
 )
 
@@ -61,8 +62,11 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 	if err != nil {
 		return result, err
 	}
-	c := &collection{project: p, sweep: sweep, oldest: time.Now().AddDate(0, 0, -limits.Days), most: limits.Megabytes << 20}
-	contents, artifacts := make([]store.Entry, len(keys)), sweep.Artifacts()
+	c := &collection{
+		project: p, sweep: sweep, oldest: time.Now().AddDate(0, 0, -limits.Days), maxBytes: limits.Megabytes << 20,
+	}
+	contents := make([]store.Entry, len(keys))
+	artifacts := sweep.Artifacts()
 	for i, key := range keys {
 		contents[i] = sweep.Content(key)
 	}
@@ -72,32 +76,36 @@ func Collect(ctx context.Context, p *check.Project, limits Limits, onWait func()
 	c.spared = sync.OnceValue(func() map[string]bool { return c.toSpare(keys) })
 
 	// Logs are the bulk, and losing one costs no run, so they go first.
-	if c.Artifacts, err = c.drop(artifacts, func(string) bool { return false }, sweep.DropArtifact); err != nil {
+	c.Artifacts, err = c.drop(artifacts, func(string) bool { return false }, sweep.DropArtifact)
+	if err != nil {
 		return c.Result, err
 	}
-	if c.Contents, err = c.drop(contents, c.overrulesAPass, c.dropContent); err != nil {
+	c.Contents, err = c.drop(contents, c.overrulesAPass, c.dropContent)
+	if err != nil {
 		return c.Result, err
 	}
-	return c.Result, errors.Join(p.Trees.Prune(c.oldest), checkout.Trim(p.Repo, c.oldest, spareCheckouts*c.most))
+	return c.Result, errors.Join(p.Trees.Prune(c.oldest), checkout.Trim(p.Repo, c.oldest, spareCheckouts*c.maxBytes))
 }
 
 type collection struct {
 	Result
-	project *check.Project
-	sweep   *store.Sweep
-	oldest  time.Time
-	most    int64
+	project  *check.Project
+	sweep    *store.Sweep
+	oldest   time.Time
+	maxBytes int64
 	// spared has the names of the contents and artifacts that must stay.
 	spared func() map[string]bool
 }
 
 // drop removes entries until the limits hold. One that is needed by another is tried once more after the rest.
-func (c *collection) drop(entries []store.Entry, needed func(name string) bool, remove func(name string) error) (dropped int, err error) {
+func (c *collection) drop(
+	entries []store.Entry, needed func(name string) bool, remove func(name string) error,
+) (dropped int, err error) {
 	slices.SortFunc(entries, func(a, b store.Entry) int { return a.Written.Compare(b.Written) })
 	for range 2 {
 		var later []store.Entry
 		for _, entry := range entries {
-			if c.Kept <= c.most && entry.Written.After(c.oldest) {
+			if c.Kept <= c.maxBytes && entry.Written.After(c.oldest) {
 				break
 			}
 			if c.spared()[entry.Name] {
@@ -110,7 +118,9 @@ func (c *collection) drop(entries []store.Entry, needed func(name string) bool, 
 			if err := remove(entry.Name); err != nil {
 				return dropped, err
 			}
-			dropped, c.Kept, c.Freed = dropped+1, c.Kept-entry.Size, c.Freed+entry.Size
+			dropped++
+			c.Kept -= entry.Size
+			c.Freed += entry.Size
 		}
 		entries = later
 	}
@@ -135,7 +145,8 @@ func (c *collection) toSpare(keys []receipt.Key) map[string]bool {
 	for _, key := range keys {
 		records, _ := c.project.Store.Records().Find(key)
 		for _, record := range records {
-			if sealed, err := trust.Unseal(record); err == nil && sealed.Receipt != nil && sealed.Receipt.Execution == receipt.Manual {
+			sealed, err := trust.Unseal(record)
+			if err == nil && sealed.Receipt != nil && sealed.Receipt.Execution == receipt.Manual {
 				spared[string(key)] = true
 				for _, artifact := range sealed.Receipt.Artifacts {
 					spared[string(artifact.SHA256)] = true
@@ -151,7 +162,8 @@ func (c *collection) toSpare(keys []receipt.Key) map[string]bool {
 func inUse(p *check.Project) map[string]bool {
 	tips, _ := p.Repo.Ask("for-each-ref", "--format=%(objectname)", git.Branches)
 	keys := map[string]bool{}
-	for _, rev := range slices.Compact(slices.Sorted(slices.Values(append(strings.Fields(tips), "")))) {
+	const workTree = ""
+	for _, rev := range sorted.Set(append(strings.Fields(tips), workTree)) {
 		subject, err := p.Subject(rev, "")
 		if err != nil {
 			continue

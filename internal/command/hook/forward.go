@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/files/atomicfile"
 	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
@@ -39,7 +40,7 @@ func forwarding(repo *git.Repo) hookFile {
 // Git puts itself on a hook's PATH.
 func findTheirs(hook string) string {
 	return fmt.Sprintf(`folder=$(git config --type=path --get %s '!%s') || folder=${0%%/*}/../../hooks
-hook=$folder/%s`, hooksPathSetting, hooksFolder, quote(hook))
+hook=$folder/%s`, hooksPathSetting, hooksFolder, contracts.Quote(hook))
 }
 
 func installForwarding(repo *git.Repo, c call) (string, error) {

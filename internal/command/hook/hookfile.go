@@ -70,22 +70,21 @@ func (f hookFile) gateFile() string { return filepath.Join(filepath.Dir(f.path),
 
 // makeRoom moves another's hook to where the gate runs it first.
 func (f hookFile) makeRoom() (note string, err error) {
-	if disk.Has(f.path) && !mentions(f.path, marker) {
+	if disk.Has(f.path) && !isOwnFile(f.path) {
 		note = "\nThe hook that was there runs first, as " + f.kept
 		// A tool has overwritten the gate, and would have overwritten the hook before it too.
 		if disk.Has(f.kept) && textOf(f.kept) != textOf(f.path) {
 			copied := freeName(f.kept)
 			note += "\nThe one that it replaced no longer runs, and is kept as " + copied
-			err = os.Rename(f.kept, copied)
-		}
-		if err != nil {
-			return "", err
+			if err := os.Rename(f.kept, copied); err != nil {
+				return "", err
+			}
 		}
 		if err := move(f.path, f.kept); err != nil {
 			return "", err
 		}
 	}
-	if setAside := f.path + lefthookSuffix; !disk.Has(f.path) && mentions(setAside, marker) {
+	if setAside := f.path + lefthookSuffix; !disk.Has(f.path) && isOwnFile(setAside) {
 		err = os.Rename(setAside, f.path)
 	}
 	return note, err
@@ -93,7 +92,7 @@ func (f hookFile) makeRoom() (note string, err error) {
 
 // remove takes the gate out, keeps the lines that were added, and says what it did, if anything.
 func (f hookFile) remove() (string, error) {
-	if !mentions(f.path, marker) {
+	if !isOwnFile(f.path) {
 		return "", nil
 	}
 	script := withGateLine(textOf(f.path))

@@ -27,7 +27,7 @@ func ConfirmEmptyPush(repo *git.Repo) error {
 		return problem.Refusef(cause, "git's input was not handed on to it").WithNext("claude-foundation hook install")
 	}
 	next := "claude-foundation hook install"
-	if mentions(files[0], marker) {
+	if isOwnFile(files[0]) {
 		next += ", then move your lines below the gate's, where they get the refs too"
 	}
 	return problem.Refusef(cause, "an earlier line of "+files[0]+" has read them").WithNext("%s", next)

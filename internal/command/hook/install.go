@@ -53,7 +53,7 @@ func Install(repo *git.Repo, o Options) (string, error) {
 	return done, nil
 }
 
-// lock has the commands that change a repository's hooks take turns.
+// lock keeps two commands from changing a repository's hooks at once.
 func lock(repo *git.Repo) (unlock func(), err error) {
 	if err := os.MkdirAll(repo.Home(), 0o755); err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func install(repo *git.Repo, c call) (string, error) {
 }
 
 // installFile gives the gate a hook file. A git that runs the configured hook needs none. It gets one only where no
-// other hook has to make way, for the older git that an editor may bring.
+// other hook has to be moved, for the older git that an editor may bring.
 func installFile(repo *git.Repo, c call) (string, error) {
 	dir := folder(repo)
 	file := inPlace(dir, c.name)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
@@ -79,7 +80,8 @@ func pointGit(repo *git.Repo) error {
 	}
 	for _, file := range configFiles(repo) {
 		relative, relErr := filepath.Rel(filepath.Dir(file), included)
-		if err = cmp.Or(err, relErr); err == nil {
+		err = cmp.Or(err, relErr)
+		if err == nil {
 			_, err = repo.Run("config", "--file", file, "--add", includeSetting, filepath.ToSlash(relative))
 		}
 	}
@@ -122,7 +124,7 @@ func writeRelay(hooks []string) (string, error) {
 	}
 	dir := filepath.Join(home, ".config", hooksFolder, receipt.Sum("relay/1", hooks).Short())
 	for _, hook := range hooks {
-		script := forwardScript(`hook="$(git rev-parse --git-common-dir)"/` + quote(hooksFolder+"/"+hook))
+		script := forwardScript(`hook="$(git rev-parse --git-common-dir)"/` + contracts.Quote(hooksFolder+"/"+hook))
 		if err := writeIfMissing(filepath.Join(dir, hook), script); err != nil {
 			return "", err
 		}

@@ -1,4 +1,4 @@
-// Package hook puts the gate where git and coding agents will meet it: it
+// Package hook makes git and coding agents call the gate: it
 // installs the hooks, and is what they call.
 package hook
 
@@ -54,7 +54,7 @@ func ReadPush(input io.Reader) ([]Update, error) {
 	return updates, lines.Err()
 }
 
-// Concerns reports whether the gate has a say in an update.
+// Concerns reports whether the gate judges an update.
 func (o Options) Concerns(u Update) bool {
 	if isNone(u.New) || u.New == u.Old {
 		return false
@@ -73,7 +73,9 @@ func (o Options) Concerns(u Update) bool {
 func isNone(id string) bool { return strings.Trim(id, "0") == "" }
 
 // PrePush judges each pushed commit by its own tree.
-func PrePush(ctx context.Context, p *check.Project, remote string, updates []Update, o Options, report func(run.Event)) ([]Judged, error) {
+func PrePush(
+	ctx context.Context, p *check.Project, remote string, updates []Update, o Options, report func(run.Event),
+) ([]Judged, error) {
 	updates, err := o.toJudge(p.Repo, updates)
 	if err != nil || len(updates) == 0 {
 		return nil, err
@@ -82,7 +84,7 @@ func PrePush(ctx context.Context, p *check.Project, remote string, updates []Upd
 	if err != nil {
 		return nil, err
 	}
-	s := sending{project: p, remote: remote, onto: onto, proves: o.Prove, report: report}
+	s := outgoingPush{project: p, remote: remote, onto: onto, proves: o.Prove, report: report}
 	var all []Judged
 	for _, u := range updates {
 		decision, err := s.judge(ctx, u)
@@ -94,8 +96,8 @@ func PrePush(ctx context.Context, p *check.Project, remote string, updates []Upd
 	return all, nil
 }
 
-// sending is one push from this clone.
-type sending struct {
+// outgoingPush is one push from this clone.
+type outgoingPush struct {
 	project *check.Project
 	remote  string
 	onto    target.Target
@@ -105,7 +107,7 @@ type sending struct {
 
 // judge decides on one update. More is asked of the target than of another branch, and only the remote knows
 // for sure which is its default. A question takes a connection, so it is asked only where the answer decides.
-func (s *sending) judge(ctx context.Context, u Update) (gate.Decision, error) {
+func (s *outgoingPush) judge(ctx context.Context, u Update) (gate.Decision, error) {
 	decision, err := s.decide(ctx, u)
 	if err != nil || !decision.Allowed || !s.mayMoveTarget(u) || s.suitsTarget(ctx, u) {
 		return decision, err
@@ -121,7 +123,7 @@ func (s *sending) judge(ctx context.Context, u Update) (gate.Decision, error) {
 	return s.decide(ctx, u)
 }
 
-func (s *sending) decide(ctx context.Context, u Update) (gate.Decision, error) {
+func (s *outgoingPush) decide(ctx context.Context, u Update) (gate.Decision, error) {
 	push, err := examine(s.project, s.onto, s.remote, u)
 	if err != nil {
 		return gate.Decision{}, err
@@ -137,18 +139,18 @@ func (s *sending) decide(ctx context.Context, u Update) (gate.Decision, error) {
 
 // mayMoveTarget reports whether an update goes to another branch that the target's remote
 // may have already. That could be the target under a new name, or a symbolic ref to it.
-func (s *sending) mayMoveTarget(u Update) bool {
+func (s *outgoingPush) mayMoveTarget(u Update) bool {
 	to, _ := target.DestinationOf(u.Ref)
 	isNew := isNone(u.Old) && u.Old != target.Untold
 	return !isNew && strings.HasPrefix(u.Ref, git.Branches) && !s.onto.MovedBy(to) && s.onto.IsAt(s.project.Repo, s.remote)
 }
 
 // suitsTarget reports whether an update would be allowed even if its branch were the target. It runs nothing.
-func (s *sending) suitsTarget(ctx context.Context, u Update) bool {
+func (s *outgoingPush) suitsTarget(ctx context.Context, u Update) bool {
 	if u.Old == target.Untold {
 		return false
 	}
-	asTarget := sending{project: s.project, remote: s.remote, onto: s.onto}
+	asTarget := outgoingPush{project: s.project, remote: s.remote, onto: s.onto}
 	u.Ref = s.onto.LocalRef()
 	decision, err := asTarget.decide(ctx, u)
 	return err == nil && decision.Allowed

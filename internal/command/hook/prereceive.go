@@ -27,7 +27,7 @@ func ReadReceive(input io.Reader) ([]Update, error) {
 	var updates []Update
 	lines := bufio.NewScanner(input)
 	for lines.Scan() {
-		// Only a plain space parts the fields: a ref's name may hold any other.
+		// Only a plain space separates the fields: a ref's name may hold any other.
 		if fields := strings.Split(lines.Text(), " "); len(fields) == 3 {
 			updates = append(updates, Update{Old: fields[0], New: fields[1], Ref: fields[2]})
 		} else if lines.Text() != "" {
@@ -117,8 +117,10 @@ func keepsTarget(repo *git.Repo, onto target.Target, u Update) error {
 		return problem.Refusef("it is the target, and holds the policy, so it cannot be deleted").
 			WithNext("%s", next)
 	case branch == onto.Name && !isNone(u.Old) && !target.Contains(repo, u.New, u.Old):
-		return problem.Refusef("it is the target, and this push would drop commits from it, with any tightening of the contracts that they made").
-			WithNext("undo them with git revert; to rewrite history, push it to another branch and run git update-ref on the server")
+		return problem.Refusef("it is the target, and this push would drop commits from it, " +
+			"with any tightening of the contracts that they made").
+			WithNext("undo them with git revert; " +
+				"to rewrite history, push it to another branch and run git update-ref on the server")
 	case onto.DisplacedBy(repo, branch):
 		return problem.Refusef("it would take the place of %s as the target", onto.Name).
 			WithNext("%s", next)
@@ -132,16 +134,20 @@ func receive(ctx context.Context, p *check.Project, onto target.Target, u Update
 		return gate.Decision{}, err
 	}
 	if len(push.Policy.Trust) == 0 {
-		return gate.Decision{}, problem.Refusef("the server needs policy.trust in the target's %s, to know whose receipts count", contracts.EvidenceFile).
-			WithNext("add a key with %s; if the target has a contract already, push that while the server's hook is uninstalled", gate.Invocation("evidence", "trust", "--add"))
+		const cause = "the server needs policy.trust in the target's %s, to know whose receipts count"
+		const next = "add a key with %s; " +
+			"if the target has a contract already, push that while the server's hook is uninstalled"
+		return gate.Decision{}, problem.Refusef(cause, contracts.EvidenceFile).
+			WithNext(next, gate.Invocation("evidence", "trust", "--add"))
 	}
 	decision, err := push.decide(func() (gate.Decision, error) {
 		return push.Decide(ctx, gate.Mode{AnyEnvironment: true, AllowPending: !push.onTarget})
 	})
 	if slices.ContainsFunc(decision.Providers, lacksReceipt) {
 		decision.Findings = append(decision.Findings, contracts.Finding{
-			Level: contracts.Notice, Code: "shared-receipts-only", Message: "the server sees only the receipts that were shared with it",
-			Next: gate.Invocation("evidence", "push") + ", once they are made",
+			Level: contracts.Notice, Code: "shared-receipts-only",
+			Message: "the server sees only the receipts that were shared with it",
+			Next:    gate.Invocation("evidence", "push") + ", once they are made",
 		})
 	}
 	return decision, err

@@ -38,8 +38,6 @@ const (
 	shebang  = "#!/bin/sh\n"
 )
 
-func quote(words ...string) string { return contracts.Command{Argv: words}.String() }
-
 // call is how a hook calls the tool.
 type call struct {
 	name Name
@@ -62,7 +60,7 @@ func (o Options) arguments(name Name) string {
 	for _, pattern := range o.Branches {
 		words = append(words, "--branch", pattern)
 	}
-	return quote(words...)
+	return contracts.Quote(words...)
 }
 
 func (c call) hasOptions() bool { return c.arguments != Options{}.arguments(c.name) }
@@ -90,7 +88,7 @@ func (c call) function() string {
 	status=$?
 	[ $status -eq 1 ] || echo "claude-foundation could not judge the push (exit $status), so it is refused" >&2
 	exit $status
-)`, quote(c.tool), c.arguments)
+)`, contracts.Quote(c.tool), c.arguments)
 }
 
 // gateScript is the content of a [gateFile]. The shell text in find sets $hook to a hook that runs first.

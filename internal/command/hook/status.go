@@ -11,7 +11,7 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// Installed reports whether a push by git would meet the gate. Asked again with nothing changed, it starts no process.
+// Installed reports whether a push by git would call the gate. Asked again with nothing changed, it starts no process.
 func Installed(repo *git.Repo) bool {
 	return switchedOff(repo) == "" && (len(callers(repo)) > 0 || runsConfigured(repo))
 }
@@ -44,7 +44,7 @@ func callsGate(file string, name Name) bool {
 	return false
 }
 
-// Findings says which pushes would meet no gate.
+// Findings says which pushes would not call the gate.
 func Findings(repo *git.Repo) contracts.Findings {
 	findings := contracts.Findings{}
 	if !Installed(repo) {

@@ -12,14 +12,14 @@ import (
 	"claude-foundation/internal/repo/target"
 )
 
-// pushed is the commit that an update brings, placed relative to the target.
+// pushed is the case of the commit that an update brings.
 type pushed struct {
 	*check.Case
 	// onTarget is true if the update moves the target.
 	onTarget bool
 }
 
-// toJudge keeps the updates that the gate has a say in. A tag on a file or a folder is no work that could land.
+// toJudge keeps the updates that the gate judges. A tag on a file or a folder is no work that could land.
 func (o Options) toJudge(repo *git.Repo, updates []Update) (kept []Update, err error) {
 	defer repo.Steady()()
 	for _, u := range updates {
@@ -46,7 +46,7 @@ func (o Options) toJudge(repo *git.Repo, updates []Update) (kept []Update, err e
 	return kept, nil
 }
 
-// examine places an update that [Options.toJudge] has kept.
+// examine builds the case for an update that [Options.toJudge] has kept.
 func examine(p *check.Project, onto target.Target, remote string, u Update) (push pushed, err error) {
 	defer p.Repo.Steady()()
 	to, _ := target.DestinationOf(u.Ref)
@@ -90,19 +90,21 @@ func (push pushed) landedWithoutClaims() (gate.Decision, error) {
 			return gate.Decision{}, err
 		}
 		if gated != "" {
-			return gate.Decision{}, push.outsideGate("it is an earlier commit of " + s.Target + " that has no standing claim, so nothing can show that it is sound")
+			return gate.Decision{}, push.outsideGate("it is an earlier commit of " + s.Target +
+				" that has no standing claim, so nothing can show that it is sound")
 		}
 	}
 	return gate.Decision{Allowed: true, Scope: push.Scope, Findings: contracts.Findings{{
-		Level: contracts.Notice, Code: "already-landed", Message: s.Target + " has this commit already, and it makes no claim to prove",
+		Level: contracts.Notice, Code: "already-landed",
+		Message: s.Target + " has this commit already, and it makes no claim to prove",
 	}}}, nil
 }
 
 func (push pushed) outsideGate(why string) error {
-	next := "to judge only some branches, and no tags, name each: " + gate.Invocation("hook", "install", "--branch", push.Subject.Target)
+	next := "to judge only some branches, and no tags, name each: " +
+		gate.Invocation("hook", "install", "--branch", push.Subject.Target)
 	if push.Project.Repo.WorkTree == "" {
 		next = "on the server, " + next
 	}
-	return problem.Refusef("%s", why).
-		WithNext("%s", next)
+	return problem.Refusef("%s", why).WithNext("%s", next)
 }

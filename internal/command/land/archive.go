@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"claude-foundation/internal/command/check"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/files/atomicfile"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
@@ -43,11 +43,12 @@ func Archive(ctx context.Context, c *check.Case, keepClaims bool) (a Archived, e
 		return a, fmt.Errorf("%s is archived already, in %s", active.ID, active.Dir)
 	}
 	c.RequireTasks()
-	if a.Decision, err = c.Decide(ctx, gate.Mode{}); err != nil || !a.Allowed {
+	a.Decision, err = c.Decide(ctx, gate.Mode{})
+	if err != nil || !a.Allowed {
 		return a, err
 	}
 	if keepClaims {
-		// Whatever stands in the way is told while nothing has moved.
+		// A claim that cannot be kept is reported before anything has moved.
 		if _, err := promote(c); err != nil {
 			return a, err
 		}
@@ -81,13 +82,14 @@ func (a *Archived) finish(ctx context.Context, before, after *check.Case, keepCl
 			return err
 		}
 	}
-	if after, err = after.Again(); err != nil {
+	after, err = after.Again()
+	if err != nil {
 		return err
 	}
 	return a.noteWhatIsDue(ctx, before, after)
 }
 
-// keepClaims reads and writes the standing contract in one turn, so that it undoes no other command's edit.
+// keepClaims reads and writes the standing contract under one lock, so that it undoes no other command's edit.
 func (a *Archived) keepClaims(c *check.Case) error {
 	root := c.Project.Repo.WorkTree
 	return atomicfile.Update(filepath.Join(root, contracts.EvidenceFile), 0o644, func([]byte) ([]byte, error) {
@@ -120,12 +122,14 @@ func (a *Archived) noteWhatIsDue(ctx context.Context, before, after *check.Case)
 		}
 	}
 	if len(moved) > 0 {
-		a.Notes = append(a.Notes, notice("files-moved", "the packet holds more than documents, and what binds these files sees them move: "+gate.Few(moved, 5), ""))
+		message := "the packet holds more than documents, and what binds these files sees them move: " + gate.Few(moved, 5)
+		a.Notes = append(a.Notes, notice("files-moved", message, ""))
 	}
 	now, err := after.Decide(ctx, gate.Mode{})
 	for _, state := range now.Providers {
 		if state.Blocks() {
-			a.Notes = append(a.Notes, notice("evidence-due", fmt.Sprintf("%s is now %s: %s", state.Label(), state.Status, state.Reason), state.Next))
+			message := fmt.Sprintf("%s is now %s: %s", state.Label(), state.Status, state.Reason)
+			a.Notes = append(a.Notes, notice("evidence-due", message, state.Next))
 		}
 	}
 	a.Notes = append(a.Notes, now.Findings.At(contracts.Error)...)
@@ -136,20 +140,21 @@ func (a *Archived) noteWhatIsDue(ctx context.Context, before, after *check.Case)
 func runOpenSpec(repo *git.Repo, p *packet.Packet) error {
 	program, err := exec.LookPath(filepath.Join(repo.WorkTree, "node_modules", ".bin", "openspec"))
 	if err != nil {
-		if program, err = exec.LookPath("openspec"); err != nil {
-			return problem.Errorf("archiving needs the openspec command").
-				WithNext("npm install --global @fission-ai/openspec")
-		}
+		program, err = exec.LookPath("openspec")
+	}
+	if err != nil {
+		return problem.Errorf("archiving needs the openspec command").WithNext("npm install --global @fission-ai/openspec")
 	}
 	cmd := exec.Command(program, "archive", "--yes")
 	if len(p.Specs) == 0 {
 		cmd.Args = append(cmd.Args, "--skip-specs")
 	}
-	cmd.Args, cmd.Dir = append(cmd.Args, "--", p.ID), repo.WorkTree
+	cmd.Args = append(cmd.Args, "--", p.ID)
+	cmd.Dir = repo.WorkTree
 	cmd.Env = append(cmd.Environ(), "OPENSPEC_TELEMETRY=0", "OPENSPEC_NO_UPDATE_CHECK=1", "NO_COLOR=1")
 	out, err := cmd.CombinedOutput()
-	// The folder tells what happened, whatever the exit code.
-	if _, gone := os.Stat(filepath.Join(repo.WorkTree, p.Dir)); err != nil || gone == nil {
+	// OpenSpec can exit 0 without having moved the folder.
+	if err != nil || disk.Resolves(filepath.Join(repo.WorkTree, p.Dir)) {
 		return problem.Errorf("openspec did not archive %s:\n%s", p.ID, strings.TrimSpace(string(out))).
 			WithNext("%s", gate.Invocation("change", "validate", p.ID))
 	}

@@ -27,7 +27,8 @@ func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decisi
 	remote := share.Remote{Repo: l.Repo, Store: l.Store, Name: l.target.Remote}
 	var fetched share.Transfer
 	if l.Push {
-		if fetched, err = remote.Fetch(ctx, c.Keys()...); err != nil {
+		fetched, err = remote.Fetch(ctx, c.Keys()...)
+		if err != nil {
 			return d, err
 		}
 	}
@@ -36,10 +37,11 @@ func (l *landing) judge(ctx context.Context, commit, onto string) (d gate.Decisi
 		return c.Decide(ctx, l.Prove.Mode)
 	}
 	d, err = prove.Prove(ctx, c, l.Prove)
-	if teamShares := fetched.Shared || len(c.Policy.Trust) > 0; err != nil || !l.Push || l.DryRun || !teamShares {
+	teamShares := fetched.Shared || len(c.Policy.Trust) > 0
+	if err != nil || !l.Push || l.DryRun || !teamShares {
 		return d, err
 	}
-	// In a race, the receipts of a merge that has lost already would only crowd the ref.
+	// If another landing came first, this merge is made anew, and its receipts are of no use to anyone.
 	if d.Allowed && l.remoteMoved(onto) {
 		return d, errMoved
 	}

@@ -127,7 +127,8 @@ func (l *landing) attempt(ctx context.Context) (Result, error) {
 	if err := checkSubmodules(l.Repo, at.onto, merged.commit); err != nil {
 		return result, err
 	}
-	if result.Decision, err = l.judge(ctx, merged.commit, at.onto); err != nil || !result.Allowed {
+	result.Decision, err = l.judge(ctx, merged.commit, at.onto)
+	if err != nil || !result.Allowed {
 		return result, err
 	}
 	if l.DryRun {

@@ -74,11 +74,9 @@ func (l *landing) diverged(code, message, remedy, onto string) error {
 	if l.tip(l.target.LocalRef()) != onto {
 		name = l.target.Remote + "/" + name
 	}
-	next := command("git", remedy, name) + ", and land again"
+	next := contracts.Quote("git", remedy, name) + ", and land again"
 	return &obstacle{code, message, next}
 }
-
-func command(words ...string) string { return contracts.Command{Argv: words}.String() }
 
 func (l *landing) commit(tree, message string, env []string, parents ...string) (string, error) {
 	settings, err := l.Repo.Settings()
@@ -93,7 +91,8 @@ func (l *landing) commit(tree, message string, env []string, parents ...string) 
 	if settings.Bool("commit.gpgSign", false) && !l.DryRun {
 		cmd.Args = append(cmd.Args, "-S")
 	}
-	cmd.Env, cmd.Stdin = append(cmd.Env, env...), strings.NewReader(strings.TrimSpace(message)+"\n")
+	cmd.Env = append(cmd.Env, env...)
+	cmd.Stdin = strings.NewReader(strings.TrimSpace(message) + "\n")
 	out, err := git.Output(cmd)
 	return strings.TrimSpace(string(out)), err
 }

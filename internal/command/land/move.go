@@ -90,7 +90,8 @@ func (l *landing) follow(ctx context.Context, commit string) contracts.Findings 
 	}
 	err := errors.New("it has commits of its own")
 	if target.Contains(l.Repo, commit, local) {
-		if err = l.moveLocal(ctx, local, commit); err == nil {
+		err = l.moveLocal(ctx, local, commit)
+		if err == nil {
 			return contracts.Findings{}
 		}
 	}

@@ -29,7 +29,8 @@ type promotion struct {
 
 // promote works out the promotion of the change that a case names, and writes nothing.
 func promote(c *check.Case) (p promotion, err error) {
-	from, disk := named(c).Contract, os.DirFS(c.Project.Repo.WorkTree)
+	from := named(c).Contract
+	disk := os.DirFS(c.Project.Repo.WorkTree)
 	files := fstest.MapFS{}
 	for _, name := range contracts.StandingFiles() {
 		if data, err := fs.ReadFile(disk, name); err == nil {
@@ -51,11 +52,13 @@ func promote(c *check.Case) (p promotion, err error) {
 		return p, err
 	}
 	if len(wiring.Providers) > 0 {
-		if p.execution, err = contracts.AddWiring(p.execution, wiring); err != nil {
+		p.execution, err = contracts.AddWiring(p.execution, wiring)
+		if err != nil {
 			return p, err
 		}
 	}
-	files[contracts.EvidenceFile], files[contracts.ExecutionFile] = &fstest.MapFile{Data: p.evidence}, &fstest.MapFile{Data: p.execution}
+	files[contracts.EvidenceFile] = &fstest.MapFile{Data: p.evidence}
+	files[contracts.ExecutionFile] = &fstest.MapFile{Data: p.execution}
 	if _, findings := contracts.Load(files, ".", "", nil); findings.Has(contracts.Error) {
 		return p, cannotKeep(findings.At(contracts.Error)[0].Message, "mend that in the packet")
 	}
@@ -67,7 +70,7 @@ func cannotKeep(why, next string) error {
 		WithNext("%s, or archive without --keep-claims", next)
 }
 
-// aboutOneChange are a person's word on a patch. A standing claim would ask it of every later change.
+// aboutOneChange is true of what a person states about one patch. A standing claim would ask it of every later change.
 func aboutOneChange(c contracts.Capability) bool {
 	return c == contracts.Review || c == contracts.Acceptance
 }
@@ -75,22 +78,29 @@ func aboutOneChange(c contracts.Capability) bool {
 func (p *promotion) addClaims(from *contracts.Contract) (err error) {
 	for _, claim := range from.Claims {
 		if slices.ContainsFunc(claim.Capabilities, aboutOneChange) {
-			p.notes = append(p.notes, notice("not-kept", fmt.Sprintf("claim %q: review and acceptance speak of one change, and are not kept", claim.ID), ""))
-			if claim.Capabilities = slices.DeleteFunc(slices.Clone(claim.Capabilities), aboutOneChange); len(claim.Capabilities) == 0 {
+			message := fmt.Sprintf("claim %q: review and acceptance speak of one change, and are not kept", claim.ID)
+			p.notes = append(p.notes, notice("not-kept", message, ""))
+			claim.Capabilities = slices.DeleteFunc(slices.Clone(claim.Capabilities), aboutOneChange)
+			if len(claim.Capabilities) == 0 {
 				continue
 			}
 		}
-		if standing, taken := from.Root.Claim(claim.ID); !taken {
-			if p.evidence, err = contracts.AddClaim(p.evidence, claim); err != nil {
-				return err
+		if standing, taken := from.Root.Claim(claim.ID); taken {
+			if same(standing, claim) {
+				continue
 			}
-			p.ids = append(p.ids, claim.ID)
-		} else if !same(standing, claim) {
-			return cannotKeep(fmt.Sprintf("another standing claim has the id %q", claim.ID), "give the packet's claim another id")
+			why := fmt.Sprintf("another standing claim has the id %q", claim.ID)
+			return cannotKeep(why, "give the packet's claim another id")
 		}
+		p.evidence, err = contracts.AddClaim(p.evidence, claim)
+		if err != nil {
+			return err
+		}
+		p.ids = append(p.ids, claim.ID)
 	}
 	if len(from.Invariants) > 0 {
-		p.notes = append(p.notes, notice("not-kept", "the packet's invariants are not kept, since they would reword every standing claim", ""))
+		const message = "the packet's invariants are not kept, since they would reword every standing claim"
+		p.notes = append(p.notes, notice("not-kept", message, ""))
 	}
 	return nil
 }
@@ -102,8 +112,9 @@ func (p *promotion) checkServed(planned *plan.Plan, from *contracts.Contract) er
 			continue
 		}
 		if i := slices.IndexFunc(claim.Needs, func(n plan.Need) bool { return n.Job == nil }); i >= 0 {
-			return cannotKeep(fmt.Sprintf("claim %q needs %s, which no provider offers, and a waiver is not kept", claim.ID, claim.Needs[i].Capability),
-				"wire it, take it out of the claim")
+			why := fmt.Sprintf("claim %q needs %s, which no provider offers, and a waiver is not kept",
+				claim.ID, claim.Needs[i].Capability)
+			return cannotKeep(why, "wire it, take it out of the claim")
 		}
 	}
 	return nil
@@ -111,7 +122,8 @@ func (p *promotion) checkServed(planned *plan.Plan, from *contracts.Contract) er
 
 // wiring gathers the packet's own providers that the kept claims need, with their services.
 func (p *promotion) wiring(planned *plan.Plan, from *contracts.Contract) (w contracts.Wiring, err error) {
-	root, names := from.Root, map[string]string{}
+	root := from.Root
+	names := map[string]string{}
 	for _, job := range p.needed(planned, from) {
 		provider := *job.Provider
 		provider.DependsOn = slices.Clone(provider.DependsOn)
@@ -128,7 +140,8 @@ func (p *promotion) wiring(planned *plan.Plan, from *contracts.Contract) (w cont
 			if standing := root.Services[s.Name]; standing == nil {
 				w.Services = append(w.Services, s)
 			} else if !same(standing, s) {
-				return w, cannotKeep(fmt.Sprintf("another standing service has the name %q", s.Name), "give the packet's service another name")
+				why := fmt.Sprintf("another standing service has the name %q", s.Name)
+				return w, cannotKeep(why, "give the packet's service another name")
 			}
 		}
 		if standing := root.Provider(provider.Name); standing != nil && same(standing, &provider) {
@@ -138,7 +151,7 @@ func (p *promotion) wiring(planned *plan.Plan, from *contracts.Contract) (w cont
 			provider.Name = from.Change + "-" + provider.Name
 		}
 		names[job.Provider.Name] = provider.Name
-		// Unlimited, it would have to show every standing claim of its capability.
+		// Without a list of claims, it would have to show every standing claim of its capability.
 		provider.Claims = nil
 		for _, claim := range job.Served.Claims {
 			provider.Claims = append(provider.Claims, claim.ID)

@@ -12,14 +12,20 @@ import (
 // record is the page that stays with an archived packet.
 func record(d gate.Decision) []byte {
 	var page bytes.Buffer
-	fmt.Fprintf(&page, "# Receipts for %s\n\nThe gate allowed this change on the workspace `%s`.\nThis page is for people, and is no evidence itself.\n\n", markdownText(d.Change), d.Workspace)
-	page.WriteString("| claim | capability | provider | status | strength | receipt | signer |\n|---|---|---|---|---|---|---|\n")
+	fmt.Fprintf(&page, "# Receipts for %s\n\n", markdownText(d.Change))
+	fmt.Fprintf(&page, "The gate allowed this change on the workspace `%s`.\n", d.Workspace)
+	page.WriteString("This page is for people, and is no evidence itself.\n\n")
+	page.WriteString("| claim | capability | provider | status | strength | receipt | signer |\n")
+	page.WriteString("|---|---|---|---|---|---|---|\n")
 	for _, claim := range d.Claims {
 		if claim.Change != d.Change {
 			continue
 		}
 		for _, row := range claim.Evidence {
-			cells := []string{string(claim.ID), string(row.Capability), row.Provider, string(row.Status), string(row.Strength), row.ReceiptID.Short(), row.Signer}
+			cells := []string{
+				string(claim.ID), string(row.Capability), row.Provider, string(row.Status), string(row.Strength),
+				row.ReceiptID.Short(), row.Signer,
+			}
 			for _, cell := range cells {
 				fmt.Fprintf(&page, "| %s ", cmp.Or(markdownText(cell), "-"))
 			}
@@ -30,7 +36,8 @@ func record(d gate.Decision) []byte {
 		page.WriteString("\n## Waivers\n\n")
 	}
 	for _, w := range d.Waivers {
-		fmt.Fprintf(&page, "- %s\n", markdownText(fmt.Sprintf("%s, by %s until %s: %s", w.Subject(), w.By, w.Expires, w.Reason)))
+		line := fmt.Sprintf("%s, by %s until %s: %s", w.Subject(), w.By, w.Expires, w.Reason)
+		fmt.Fprintf(&page, "- %s\n", markdownText(line))
 	}
 	return page.Bytes()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/target"
@@ -81,7 +82,7 @@ func unpublished(repo *git.Repo, dir string, link gitlink) error {
 	if remote := target.DefaultRemote(repo); remote != "" {
 		// A submodule is seldom on a branch, and a new branch overwrites nothing.
 		refspec := link.new + ":" + git.Branches + "commit-" + link.new[:12]
-		next = command("git", "-C", dir, "push", remote, refspec) + ", and land again"
+		next = contracts.Quote("git", "-C", dir, "push", remote, refspec) + ", and land again"
 	}
 	message := fmt.Sprintf("the submodule %s is at %s, which is on none of its remotes", link.path, link.new[:12])
 	return &obstacle{"submodule-not-pushed", message, next}
@@ -97,7 +98,8 @@ func submoduleFolder(parent *git.Repo, commit, path string) string {
 		"--name-only", "--fixed-value", "--get-regexp", `\.path$`, path)
 	name := strings.TrimSuffix(strings.TrimPrefix(key, "submodule."), ".path")
 	for _, gitDir := range []string{parent.GitDir, parent.CommonDir} {
-		if dir := filepath.Join(gitDir, "modules", name); filepath.IsLocal(name) && disk.Resolves(filepath.Join(dir, "HEAD")) {
+		dir := filepath.Join(gitDir, "modules", name)
+		if filepath.IsLocal(name) && disk.Resolves(filepath.Join(dir, "HEAD")) {
 			return dir
 		}
 	}

@@ -76,7 +76,7 @@ func (l *landing) fetchTarget() (string, error) {
 	return l.tip(l.target.TrackingRef()), nil
 }
 
-// leftBehind tells of the edits that a user might take to be part of the landing.
+// leftBehind reports the uncommitted edits, which a user might think have landed too.
 func (l *landing) leftBehind() contracts.Findings {
 	status, _ := l.Repo.Run("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
 	if status == "" {

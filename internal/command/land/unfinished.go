@@ -3,6 +3,7 @@ package land
 import (
 	"fmt"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/repo/git"
 )
@@ -41,7 +42,7 @@ func (l *landing) targetWorktree() (dir string, err error) {
 		}
 		if operation := l.Repo.Unfinished(w); operation != "" {
 			where := fmt.Sprintf("in %s, which holds %s", w.Dir, l.target.Name)
-			return "", unfinished(operation, where, command("git", "-C", w.Dir))
+			return "", unfinished(operation, where, contracts.Quote("git", "-C", w.Dir))
 		}
 		if dir == "" && w.Branch == l.target.LocalRef() {
 			dir = w.Dir

@@ -10,7 +10,9 @@ import (
 )
 
 // ByHand runs a command where a provider would run, and gives its exit code. It records nothing of that command.
-func ByHand(ctx context.Context, c *check.Case, job *plan.Job, argv []string, o Options, onStart func(dir string)) (int, error) {
+func ByHand(
+	ctx context.Context, c *check.Case, job *plan.Job, argv []string, o Options, onStart func(dir string),
+) (int, error) {
 	if job.Provider.Command.IsZero() {
 		return 0, fmt.Errorf("provider %q runs no command, and so has no checkout", job.Label())
 	}

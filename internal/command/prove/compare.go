@@ -11,7 +11,7 @@ import (
 	"claude-foundation/internal/work/run"
 )
 
-// compareTests makes the runs on other trees that hold the change's tests against its base's.
+// compareTests makes the runs on other trees that compare the change's tests with its base's.
 func (p *proof) compareTests(ctx context.Context) error {
 	for p.wantsComparison() {
 		if err := p.runBatch(ctx, p.nextBatch()); err != nil {
@@ -47,7 +47,8 @@ func (p *proof) nextBatch() batch {
 		for _, wanted := range all {
 			due := (!wanted.Stored || p.options.Force) && !p.tried[trial{job, wanted.Tree.ID()}]
 			if due && (b.Tree == nil || b.Tree.ID() == wanted.Tree.ID()) {
-				b.Wanted, b.of[job] = wanted, wanted
+				b.Wanted = wanted
+				b.of[job] = wanted
 				b.jobs = append(b.jobs, job)
 			}
 		}
@@ -55,7 +56,7 @@ func (p *proof) nextBatch() batch {
 	return b
 }
 
-// isAsked reports whether a decision speaks for a job, or for one that depends on it.
+// isAsked reports whether a decision is about a job, or about one that depends on it.
 func isAsked(p *plan.Plan, d gate.Decision, job *plan.Job) bool {
 	return len(d.Only) == 0 || slices.ContainsFunc(p.Jobs, func(named *plan.Job) bool {
 		return slices.Contains(d.Only, named.Label()) && (named == job || slices.Contains(named.Ancestors(), job))
@@ -67,10 +68,13 @@ func (p *proof) runBatch(ctx context.Context, b batch) (err error) {
 		p.tried[trial{job, b.Tree.ID()}] = true
 	}
 	config := p.config
-	if config.Plan, err = p.c.Plan.On(b.Tree, b.jobs...); err != nil {
+	config.Plan, err = p.c.Plan.On(b.Tree, b.jobs...)
+	if err != nil {
 		return err
 	}
-	config.Purpose, config.Work, config.FailFast = string(b.Purpose), nil, false
+	config.Purpose = string(b.Purpose)
+	config.Work = nil
+	config.FailFast = false
 	if b.Purpose == compare.OnBase {
 		config.Head = config.Base
 	}

@@ -29,21 +29,18 @@ type Group struct {
 
 // Plan lists what a proof would run, here or on another platform, and runs nothing.
 func Plan(ctx context.Context, c *check.Case, o Options) (Matrix, error) {
-	evidence, err := c.Gather(ctx, o.Mode)
+	evidence, decision, err := c.DecideWithEvidence(ctx, o.Mode)
 	if err != nil {
 		return Matrix{}, err
 	}
-	c.Explain(evidence)
-	decision, err := c.DecideOn(evidence, o.Mode)
-	if err != nil {
-		return Matrix{}, err
-	}
-	states, why := decision.ByLabel(), map[*plan.Job]string{}
+	states := decision.ByLabel()
+	why := map[*plan.Job]string{}
 	for _, job := range c.Plan.Jobs {
 		state := states[job.Label()]
 		// Another machine will run what does not fit this one.
 		if !state.Runnable && !job.IsStated() && job.Obstacle.Reason == "" {
-			state.Runnable, state.Due = true, state.Status.Blocks()
+			state.Runnable = true
+			state.Due = state.Status.Blocks()
 		}
 		state.Due = state.Due || evidence.Of[job].Compared.Lacks != ""
 		why[job] = string(state.Status) + ": " + state.Reason
@@ -61,7 +58,8 @@ func Plan(ctx context.Context, c *check.Case, o Options) (Matrix, error) {
 	for _, jobs := range connected(due) {
 		var g Group
 		for _, job := range jobs {
-			g.Providers, g.Why = append(g.Providers, job.Label()), append(g.Why, why[job])
+			g.Providers = append(g.Providers, job.Label())
+			g.Why = append(g.Why, why[job])
 			if on := job.Provider.RunsOn; on != nil {
 				g.OS, g.Arch = max(g.OS, on.OS), max(g.Arch, on.Arch)
 			}
@@ -88,7 +86,8 @@ func fold(groups []Group) []Group {
 			i++
 			continue
 		}
-		g.Providers, g.Why = append(g.Providers, rest[j].Providers...), append(g.Why, rest[j].Why...)
+		g.Providers = append(g.Providers, rest[j].Providers...)
+		g.Why = append(g.Why, rest[j].Why...)
 		groups = slices.Delete(groups, i+1+j, i+2+j)
 	}
 	return groups
@@ -100,7 +99,7 @@ func connected(jobs []*plan.Job) [][]*plan.Job {
 	for _, job := range jobs {
 		var joined []*plan.Job
 		groups = slices.DeleteFunc(groups, func(group []*plan.Job) bool {
-			linked := slices.ContainsFunc(job.DependsOn, func(dependency *plan.Job) bool { return slices.Contains(group, dependency) })
+			linked := slices.ContainsFunc(job.DependsOn, func(other *plan.Job) bool { return slices.Contains(group, other) })
 			if linked {
 				joined = append(joined, group...)
 			}

@@ -40,7 +40,8 @@ func untrackedFindings(c *check.Case) (findings contracts.Findings) {
 	if len(private) > 0 {
 		findings = append(findings, contracts.Finding{
 			Level: contracts.Warning, Code: "not-ignored",
-			Message: "git does not ignore these local files, which may hold secrets: " + gate.Few(private, 10), Next: gate.Ignore(private),
+			Message: "git does not ignore these local files, which may hold secrets: " + gate.Few(private, 10),
+			Next:    gate.Ignore(private),
 		})
 	}
 	return findings
@@ -60,14 +61,15 @@ func absentLocalInputs(c *check.Case, job *plan.Job) contracts.Findings {
 	}
 	return contracts.Findings{{
 		Level: contracts.Notice, Code: "local-input-absent",
-		Message: job.Label() + " ran without " + gate.Few(absent, 3) + ", which its `localInputs` name and this work tree lacks",
+		Message: job.Label() + " ran without " + gate.Few(absent, 3) +
+			", which its `localInputs` name and this work tree lacks",
 	}}
 }
 
 // timeToEdit is how long a proof must take for an edit during it to be worth looking for.
 const timeToEdit = 500 * time.Millisecond
 
-// editedMeanwhile tells the user that the work tree has moved on from the files that were proven.
+// editedMeanwhile tells the user that the work tree differs from the files that were proven.
 func editedMeanwhile(c *check.Case) contracts.Findings {
 	if c.Subject.Work == nil {
 		return nil

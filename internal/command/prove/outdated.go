@@ -28,7 +28,7 @@ func (w Watcher) proveWhileUseful(ctx context.Context, dir string, c *check.Case
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		_ = poll(ctx, func() bool {
-			_, err := w.look(ctx, dir, func(now *check.Case) error { return proof.holdAgainst(ctx, now) })
+			_, err := w.look(ctx, dir, func(now *check.Case) error { return proof.checkUseful(ctx, now) })
 			return errors.Is(err, errOutdated)
 		})
 		stop(errOutdated)
@@ -63,8 +63,8 @@ func (p *runningProof) follow(e run.Event) {
 	}
 }
 
-// holdAgainst gives errOutdated if no unfinished run is likely to count for the work tree as it is now.
-func (p *runningProof) holdAgainst(ctx context.Context, now *check.Case) error {
+// checkUseful gives errOutdated if no unfinished run is likely to count for the work tree as it is now.
+func (p *runningProof) checkUseful(ctx context.Context, now *check.Case) error {
 	p.mu.Lock()
 	unfinished := maps.Clone(p.unfinished)
 	p.mu.Unlock()

@@ -63,10 +63,12 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	tasks := Tasks(c.Plan, evidence, decision, o.Force)
 	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	p := &proof{c: c, options: o, evidence: evidence, decision: decision, tried: map[trial]bool{}}
-	if len(tasks) == 0 && (!counted || !p.wantsComparison() && len(p.lineTasks()) == 0) || !counted && !o.Uncounted {
-		return withoutRunning(c, evidence, decision, o.Mode, len(tasks) > 0)
+	isUseful := len(tasks) > 0 && (counted || o.Uncounted) || counted && (p.wantsComparison() || len(p.lineTasks()) > 0)
+	if !isUseful {
+		return p.withoutRunning(len(tasks) > 0)
 	}
-	if p.config, err = configure(c, evidence, o); err != nil {
+	p.config, err = configure(c, evidence, o)
+	if err != nil {
 		return decision, err
 	}
 	started := time.Now()
@@ -102,7 +104,7 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	return decision, nil
 }
 
-// proof is a case on its way to a decision.
+// proof is the state of one call of Prove.
 type proof struct {
 	c       *check.Case
 	options Options
@@ -116,14 +118,11 @@ type proof struct {
 
 // run runs some tasks, and decides again.
 func (p *proof) run(ctx context.Context, config run.Config, tasks []run.Task) (ran []*plan.Job, err error) {
-	if ran, err = run.Run(ctx, config, tasks); err != nil {
+	ran, err = run.Run(ctx, config, tasks)
+	if err != nil {
 		return nil, err
 	}
-	if p.evidence, err = p.c.Gather(ctx, p.options.Mode); err != nil {
-		return nil, err
-	}
-	p.c.Explain(p.evidence)
-	p.decision, err = p.c.DecideOn(p.evidence, p.options.Mode)
+	p.evidence, p.decision, err = p.c.DecideWithEvidence(ctx, p.options.Mode)
 	return ran, err
 }
 
@@ -166,14 +165,16 @@ func (p *proof) lineTasks() []run.Task {
 }
 
 // withoutRunning is the decision where nothing is due, or the user's runs could not change it.
-func withoutRunning(c *check.Case, evidence check.Evidence, d gate.Decision, mode gate.Mode, due bool) (_ gate.Decision, err error) {
+func (p *proof) withoutRunning(due bool) (d gate.Decision, err error) {
+	c, d := p.c, p.decision
 	if slices.ContainsFunc(d.Providers, func(state gate.ProviderState) bool { return state.Status != providers.Pass }) {
-		c.Explain(evidence)
-		d, err = c.DecideOn(evidence, mode)
+		c.Explain(p.evidence)
+		d, err = c.DecideOn(p.evidence, p.options.Mode)
 	}
 	if due {
 		d.Findings = append(d.Findings, contracts.Finding{
-			Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place, Message: gate.KeyUnlisted + ", so nothing was run",
+			Level: contracts.Warning, Code: gate.CodeKeyUnlisted, Place: c.Policy.Place,
+			Message: gate.KeyUnlisted + ", so nothing was run",
 		})
 	}
 	d.Findings = append(d.Findings, untrackedFindings(c)...)
@@ -218,14 +219,17 @@ func needOf(state *gate.ProviderState, due bool) run.Need {
 func configure(c *check.Case, evidence check.Evidence, o Options) (config run.Config, err error) {
 	signer, finder := evidence.Own, evidence.Finder
 	if signer == nil {
-		if signer, err = trust.OwnOrNew(); err != nil {
+		signer, err = trust.OwnOrNew()
+		if err != nil {
 			return config, err
 		}
 		finder.Keyring = trust.NewKeyring(c.Policy, signer).Remembering(c.Project.Memo)
 	}
 	return run.Config{
-		Repo: c.Project.Repo, Trees: c.Project.Trees, Store: c.Project.Store, Host: c.Project.Host, Signer: signer, Memo: c.Project.Memo, Finder: finder,
-		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base, Branch: target.CurrentBranch(c.Project.Repo),
+		Repo: c.Project.Repo, Trees: c.Project.Trees, Store: c.Project.Store, Host: c.Project.Host,
+		Signer: signer, Memo: c.Project.Memo, Finder: finder,
+		Plan: c.Plan, Work: c.Subject.Work, Head: c.Subject.Head, Base: c.Subject.Base,
+		Branch:  target.CurrentBranch(c.Project.Repo),
 		Excused: gate.ExcusedTests(evidence.Waivers, time.Now()),
 		Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), FailFast: o.FailFast, Force: o.Force, Report: o.report,
 	}, nil

@@ -32,7 +32,7 @@ type Watcher struct {
 }
 
 // Watch runs until its context ends. A mistake in how it was called ends it at
-// once; one in the contracts is shown, and waited out.
+// once; one in the contracts is shown, and it waits for the next edit.
 func (w Watcher) Watch(ctx context.Context, dir string, o Options) error {
 	for round, disturbed := 0, 0; ; round++ {
 		var inWorkTree bool
@@ -67,7 +67,7 @@ func (w Watcher) Watch(ctx context.Context, dir string, o Options) error {
 	}
 }
 
-// awaitEdit returns once the work tree differs from what was shown and holds still, as after a save of many files.
+// awaitEdit returns once the work tree differs from what was shown and has stopped changing.
 func (w Watcher) awaitEdit(ctx context.Context, dir string, shown receipt.Digest) error {
 	last, moved := shown, false
 	return poll(ctx, func() bool {

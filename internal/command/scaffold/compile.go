@@ -22,7 +22,8 @@ type compiled struct {
 func (d draft) compile() (compiled, error) {
 	c := compiled{files: map[string]string{}}
 	claims, byKey := d.claims()
-	evidence, err := contracts.AddClaim([]byte("# What this change promises: a claim for each scenario in specs/.\nversion: 2\n"), claims...)
+	const header = "# What this change promises: a claim for each scenario in specs/.\nversion: 2\n"
+	evidence, err := contracts.AddClaim([]byte(header), claims...)
 	if err != nil {
 		return c, err
 	}
@@ -48,7 +49,8 @@ func (d draft) claims() (claims []contracts.Claim, byKey map[string][]contracts.
 			id := contracts.ClaimID(ids.take(name))
 			byKey[r.Key] = append(byKey[r.Key], id)
 			claims = append(claims, contracts.Claim{
-				ID: id, Scenario: string(s.title()), Impact: cmp.Or(evidence.Impact, d.Impact, contracts.Low), Capabilities: evidence.Capabilities,
+				ID: id, Scenario: string(s.title()), Impact: cmp.Or(evidence.Impact, d.Impact, contracts.Low),
+				Capabilities: evidence.Capabilities,
 			})
 		}
 	}
@@ -75,7 +77,8 @@ func (c *compiled) addSpecs(requirements []draftRequirement) {
 			if !begun[name] {
 				c.files[name] = strings.TrimLeft(fmt.Sprintf("%s\n## %s Requirements\n", c.files[name], operation), "\n")
 			}
-			c.files[name], begun[name] = c.files[name]+r.block(), true
+			c.files[name] += r.block()
+			begun[name] = true
 		}
 	}
 }
@@ -108,7 +111,8 @@ func (r draftRequirement) block() string {
 		if len(s.Then) == 0 {
 			s.Then = sentences{r.Outcome}
 		}
-		text += fmt.Sprintf("\n#### Scenario: %s\n\n", s.title()) + s.Given.steps("GIVEN") + s.When.steps("WHEN") + s.Then.steps("THEN") + s.And.steps("AND")
+		text += fmt.Sprintf("\n#### Scenario: %s\n\n", s.title())
+		text += s.Given.steps("GIVEN") + s.When.steps("WHEN") + s.Then.steps("THEN") + s.And.steps("AND")
 	}
 	return text
 }
@@ -123,7 +127,8 @@ func (s sentence) paragraph() string {
 
 func (s sentences) steps(keyword string) (text string) {
 	for _, step := range s {
-		text, keyword = text+fmt.Sprintf("- **%s** %s\n", keyword, step), "AND"
+		text += fmt.Sprintf("- **%s** %s\n", keyword, step)
+		keyword = "AND"
 	}
 	return text
 }
@@ -132,13 +137,11 @@ func (c *compiled) addTasks(tasks []draftTask, claims map[string][]contracts.Cla
 	text := "# Tasks\n\n"
 	for i, source := range tasks {
 		task := packet.Task{ID: fmt.Sprintf("T%03d", i+1), Verify: strings.TrimSpace(source.Verify)}
-		covered := map[string]bool{}
-		for _, key := range source.Covers {
-			if !covered[key] {
-				task.Claims, covered[key] = append(task.Claims, claims[key]...), true
-			}
+		for _, key := range contracts.Distinct(source.Covers) {
+			task.Claims = append(task.Claims, claims[key]...)
 		}
-		text += fmt.Sprintf("- [ ] **%s** %s", task.ID, source.Outcome) + annotation("paths", source.Paths) + annotation("claims", task.Claims)
+		text += fmt.Sprintf("- [ ] **%s** %s", task.ID, source.Outcome)
+		text += annotation("paths", source.Paths) + annotation("claims", task.Claims)
 		switch {
 		case task.Verify == "" || task.Verify == "existing":
 			task.Verify = ""
@@ -147,7 +150,8 @@ func (c *compiled) addTasks(tasks []draftTask, claims map[string][]contracts.Cla
 		default:
 			text += " — verify: `" + task.Verify + "`"
 		}
-		text, c.tasks = text+"\n", append(c.tasks, task)
+		text += "\n"
+		c.tasks = append(c.tasks, task)
 	}
 	c.files[packet.TasksFile] = text
 }

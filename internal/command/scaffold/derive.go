@@ -51,7 +51,8 @@ func runsOf(p *packet.Packet, w *Written) (runs []*run) {
 	seen := map[key]*run{}
 	for i, task := range p.Tasks {
 		if task.VerifyProse != "" {
-			w.note("task %s: what follows verify: is prose, which is never run; write one command in backticks and nothing after it", task.Name())
+			w.note("task %s: what follows verify: is prose, which is never run; "+
+				"write one command in backticks and nothing after it", task.Name())
 		}
 		if task.Verify == "" {
 			continue
@@ -71,11 +72,14 @@ func runsOf(p *packet.Packet, w *Written) (runs []*run) {
 // credit picks the one capability that a command answers, and the claims that
 // ask for it. A command of unknown purpose is taken for a test, unless its
 // claims ask for one other thing only, which is then all that it can be for.
-func credit(shows contracts.Capability, ids []contracts.ClaimID, known map[contracts.ClaimID]contracts.Claim) (contracts.Capability, []contracts.ClaimID) {
+func credit(
+	shows contracts.Capability, ids []contracts.ClaimID, known map[contracts.ClaimID]contracts.Claim,
+) (contracts.Capability, []contracts.ClaimID) {
 	asking := map[contracts.Capability][]contracts.ClaimID{}
 	for _, id := range ids {
 		for _, capability := range known[id].Capabilities {
-			if audit.NeedsProvider(capability) && capability.Entry().Rule != contracts.RuleAttested && capability != contracts.Discovery {
+			isRun := audit.NeedsProvider(capability) && capability.Entry().Rule != contracts.RuleAttested
+			if isRun && capability != contracts.Discovery {
 				asking[capability] = append(asking[capability], id)
 			}
 		}
@@ -110,6 +114,9 @@ func (r *run) provider(name string, capability contracts.Capability, claims []co
 		p.Report = buildReports(r.Command)
 	}
 	slices.Sort(claims)
-	p.Name, p.Claims, p.Repository, p.Adapter = name, slices.Compact(claims), r.task.Repository, capability.Entry().Adapter
+	p.Name = name
+	p.Claims = slices.Compact(claims)
+	p.Repository = r.task.Repository
+	p.Adapter = capability.Entry().Adapter
 	return p
 }

@@ -98,7 +98,8 @@ func (r draftRequirement) operation() packet.Operation {
 }
 
 func (s draftScenario) title() sentence {
-	return cmp.Or(slices.Concat(sentences{s.Name}, s.When, sentences{sentence(strings.Join(strings.Fields(s.Key), " "))})...)
+	key := sentence(strings.Join(strings.Fields(s.Key), " "))
+	return cmp.Or(s.Name, cmp.Or(s.When...), key)
 }
 
 // parseDraft also returns the top-level keys that it does not compile.
@@ -117,12 +118,14 @@ func parseDraft(name string, raw []byte) (d draft, unused []string, err error) {
 	case errors.As(err, &syntax):
 		return d, nil, fmt.Errorf("%s:%d: not JSON: %w", name, 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err)
 	case errors.As(err, &mistyped):
-		return d, nil, fmt.Errorf("%s: %s cannot be a JSON %s", name, cmp.Or(strings.ToLower(mistyped.Field), "a draft"), mistyped.Value)
+		field := cmp.Or(strings.ToLower(mistyped.Field), "a draft")
+		return d, nil, fmt.Errorf("%s: %s cannot be a JSON %s", name, field, mistyped.Value)
 	case err != nil:
 		return d, nil, fmt.Errorf("%s: %w", name, err)
 	}
+	compiledKeys := []string{"version", "id", "intent", "impact", "requirements", "tasks", "evidence"}
 	unused = slices.DeleteFunc(slices.Sorted(maps.Keys(keys)), func(key string) bool {
-		return slices.Contains([]string{"version", "id", "intent", "impact", "requirements", "tasks", "evidence"}, strings.ToLower(key))
+		return slices.Contains(compiledKeys, strings.ToLower(key))
 	})
 	var errs []error
 	for _, mistake := range d.mistakes() {
@@ -142,24 +145,27 @@ func (d draft) mistakes() (found []string) {
 			found = append(found, fmt.Sprintf(format, args...))
 		}
 	}
-	if require(d.Version == draftVersion, `"version" must be %d`, draftVersion); found != nil {
-		return found
+	if d.Version != draftVersion {
+		return []string{fmt.Sprintf(`"version" must be %d`, draftVersion)}
 	}
 	require(d.Intent != "", `"intent" must say what the change is for`)
 	require(len(d.Requirements) > 0, `"requirements" must list at least one`)
 	require(len(d.Tasks) > 0, `"tasks" must list at least one`)
 	keys := map[string]bool{}
 	for i, r := range d.Requirements {
-		require(packet.Slug(r.Key) != "" && !keys[r.Key], `requirements[%d] needs a "key" of its own, with Latin letters or digits`, i)
+		require(packet.Slug(r.Key) != "" && !keys[r.Key],
+			`requirements[%d] needs a "key" of its own, with Latin letters or digits`, i)
 		require(packet.Slug(r.Capability) != "", `requirement %q needs a "capability": the folder of its spec`, r.Key)
 		keys[r.Key] = true
 		if r.operation() == packet.Removed {
 			continue
 		}
-		require(r.operation() == packet.Added || r.operation() == packet.Modified, `requirement %q: "operation" must be added, modified or removed`, r.Key)
+		require(r.operation() == packet.Added || r.operation() == packet.Modified,
+			`requirement %q: "operation" must be added, modified or removed`, r.Key)
 		require(r.Outcome != "", `requirement %q needs an "outcome"`, r.Key)
 		require(len(r.scenarios()) > 0, `requirement %q needs a "scenario"`, r.Key)
-		require(!slices.ContainsFunc(r.scenarios(), func(s draftScenario) bool { return s.title() == "" }), `each scenario of %q needs a "name" or a "when"`, r.Key)
+		require(!slices.ContainsFunc(r.scenarios(), func(s draftScenario) bool { return s.title() == "" }),
+			`each scenario of %q needs a "name" or a "when"`, r.Key)
 		require(len(d.Evidence[r.Key].Capabilities) > 0, `"evidence" needs %q: {"capabilities": [...]}`, r.Key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.Evidence)) {

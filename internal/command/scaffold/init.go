@@ -37,7 +37,8 @@ func Init(root string, files fs.FS, trial func() (Trial, error)) (Written, error
 	err = disk.write(s)
 	for again := trial != nil && s.wiresAny(); again && err == nil; {
 		var t Trial
-		if t, err = trial(); err != nil {
+		t, err = trial()
+		if err != nil {
 			err = errors.Join(errors.New("the trial run did not finish, so nothing is written"), err)
 			break
 		}
@@ -66,7 +67,8 @@ func detect(root string, files fs.FS) ([]*ecosystem.Candidate, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 		defer cancel()
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = root, append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1")
+		cmd.Dir = root
+		cmd.Env = append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1")
 		return cmd.Run() == nil
 	}
 	return ecosystem.Detect(ecosystem.Source{Files: files, Disk: os.DirFS(root), Works: works})

@@ -86,7 +86,8 @@ func withFiles(root string, texts map[string][]byte) fs.FS {
 func isBlank(file []byte) bool {
 	text, err := contracts.Text(file)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return false
 		}
 	}

@@ -29,7 +29,8 @@ func claimFor(capability contracts.Capability) contracts.Claim {
 	case exitOnly:
 		id, scenario = "test-command-passes", "The test command succeeds"
 	}
-	return contracts.Claim{ID: id, Scenario: scenario, Impact: "medium", Capabilities: []contracts.Capability{capability}}
+	return contracts.Claim{ID: id, Scenario: scenario, Impact: contracts.Medium,
+		Capabilities: []contracts.Capability{capability}}
 }
 
 // capabilities lists those of the existing providers, and of the entries that pass a test.
@@ -41,7 +42,7 @@ func (s *starter) capabilities(include func(*entry) bool) (all []contracts.Capab
 		all = append(all, p.Capability)
 	}
 	for _, e := range s.entries {
-		if include(e) && !slices.Contains(all, e.Capability) {
+		if include(e) {
 			all = append(all, e.Capability)
 		}
 	}
@@ -66,7 +67,8 @@ func (s *starter) files() (texts map[string][]byte, err error) {
 		for _, capability := range s.capabilities((*entry).isWired) {
 			claims = append(claims, claimFor(capability))
 		}
-		if evidence, err = contracts.AddClaim(evidence, claims...); err != nil {
+		evidence, err = contracts.AddClaim(evidence, claims...)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/decide/unrun"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/repo/ecosystem"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/providers"
 )
 
@@ -39,7 +40,8 @@ func (s *starter) adjust(t Trial) (again bool) {
 		if !ran || !e.isWired() {
 			continue
 		}
-		e.wanted, e.failure = withheld(s.root, verdict.Skips), ""
+		e.wanted = withheld(s.root, verdict.Skips)
+		e.failure = ""
 		if result := verdict.Overall(); result.Status != providers.Pass {
 			e.failure = strings.TrimSuffix(fmt.Sprintf("(%s): %s; %s", result.Status, result.Reason, result.Next), "; ")
 		}
@@ -91,11 +93,12 @@ func (s *starter) fallBack(t Trial, optional bool) bool {
 }
 
 // switchOff comments out those of some providers that did not pass, since they would only
-// block the first push. It is never given the main tests: their failure is for the gate to tell.
+// block the first push. It is never given the main tests: the gate reports their failure.
 func (s *starter) switchOff(among func(*entry) bool) (changed bool) {
 	for _, e := range s.entries {
 		if e.isWired() && e.failure != "" && among(e) {
-			e.off, changed = true, true
+			e.off = true
+			changed = true
 		}
 	}
 	return changed
@@ -107,7 +110,8 @@ func (s *starter) acceptExitCodes(t Trial) (again bool) {
 		verdict := t.Verdicts[e.Name]
 		uncounted := verdict.Tests == nil && verdict.Capabilities[contracts.Test].Status == providers.Pass
 		if e.isWired() && e.Capability == contracts.Test && uncounted && len(s.existing.Claims) == 0 {
-			e.Capability, again = exitOnly, true
+			e.Capability = exitOnly
+			again = true
 			s.notes = append(s.notes, fmt.Sprintf(
 				"`%s` passes, but its tests cannot be counted, so only its exit code is judged; %s",
 				e.Command, verdict.Capabilities[contracts.Test].Next))
@@ -121,7 +125,8 @@ func (s *starter) wireSpares(t Trial) (again bool) {
 	for _, e := range s.entries {
 		missed := func(g unrun.Gap) bool { return g.Kind == e.Kind && g.Project() == e.Folder() && !g.Partial }
 		if e.Spare && slices.ContainsFunc(t.Gaps, missed) {
-			e.Spare, again = false, true
+			e.Spare = false
+			again = true
 		}
 	}
 	return again
@@ -180,6 +185,5 @@ func withheld(root string, skips []providers.Skip) (variables []string) {
 			}
 		}
 	}
-	slices.Sort(variables)
-	return slices.Compact(variables)
+	return sorted.Set(variables)
 }

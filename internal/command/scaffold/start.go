@@ -15,6 +15,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/decide/gate"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/problem"
 	"claude-foundation/internal/repo/packet"
 )
@@ -25,15 +26,17 @@ func New(root, id string) (Written, error) {
 	w, err := draft{
 		Intent: "Say what problem this change solves.", Impact: contracts.Medium,
 		Requirements: []draftRequirement{{
-			Key: id, Capability: id, Title: title, Outcome: "Say what will be true afterwards.", Description: "The system SHALL …",
-			Scenario: &draftScenario{Name: gate.Placeholder, When: sentences{"…"}, Then: sentences{"…"}},
+			Key: id, Capability: id, Title: title, Outcome: "Say what will be true afterwards.",
+			Description: "The system SHALL …",
+			Scenario:    &draftScenario{Name: gate.Placeholder, When: sentences{"…"}, Then: sentences{"…"}},
 		}},
 		Tasks:    []draftTask{{Outcome: "Say what to do", Covers: []string{id}}},
 		Evidence: map[string]draftEvidence{id: {Capabilities: []contracts.Capability{contracts.Test}}},
 	}.create(root, id, false)
 	if err == nil {
 		w.note("write the scenarios in specs/, then add their claims: claude-foundation change audit --fix %s", id)
-		w.note("to give a task its own provider, end it with \"— verify: `command`\" and run: claude-foundation change wire %s", id)
+		w.note("to give a task its own provider, end it with \"— verify: `command`\" "+
+			"and run: claude-foundation change wire %s", id)
 	}
 	return w, err
 }
@@ -45,8 +48,10 @@ func Start(root, draftName string, source []byte) (id string, w Written, err err
 	if err != nil {
 		return "", Written{}, err
 	}
-	id = cmp.Or(d.ID, packet.Slug(string(d.Intent)), packet.Slug(strings.TrimSuffix(filepath.Base(draftName), filepath.Ext(draftName))))
-	if w, err = d.create(root, id, true); err != nil {
+	fileName := strings.TrimSuffix(filepath.Base(draftName), filepath.Ext(draftName))
+	id = cmp.Or(d.ID, packet.Slug(string(d.Intent)), packet.Slug(fileName))
+	w, err = d.create(root, id, true)
+	if err != nil {
 		return "", Written{}, fmt.Errorf("%s: %w", draftName, err)
 	}
 	if len(unused) > 0 {
@@ -61,7 +66,7 @@ func (d draft) create(root, id string, wire bool) (Written, error) {
 		return Written{}, err
 	}
 	dir := path.Join(packet.Folder, id)
-	if _, err := os.Lstat(onDisk(root, dir)); err == nil {
+	if disk.Has(onDisk(root, dir)) {
 		return Written{}, fmt.Errorf("%s already exists; choose another id", dir)
 	}
 	c, err := d.compile()
@@ -76,7 +81,8 @@ func (d draft) create(root, id string, wire bool) (Written, error) {
 		w, err = Wire(root, p)
 	}
 	if err != nil {
-		return Written{}, &problem.Error{Cause: errors.New(strings.ReplaceAll(err.Error(), staged.Dir, dir)), Next: problem.Next(err)}
+		cause := strings.ReplaceAll(err.Error(), staged.Dir, dir)
+		return Written{}, &problem.Error{Cause: errors.New(cause), Next: problem.Next(err)}
 	}
 	if err := os.Rename(onDisk(root, staged.Dir), onDisk(root, dir)); err != nil {
 		return Written{}, err
@@ -104,7 +110,8 @@ func (c compiled) stage(root string, ref packet.Ref) (*packet.Packet, error) {
 	p, findings := packet.Load(files, ref, standing)
 	for i, task := range c.tasks {
 		if i >= len(p.Tasks) || p.Tasks[i].Verify != task.Verify || !slices.Equal(p.Tasks[i].Claims, task.Claims) {
-			return nil, fmt.Errorf(`tasks[%d] would not read back as written: keep "verify" to one line, and annotations and unpaired backticks out of "outcome"`, i)
+			return nil, fmt.Errorf(`tasks[%d] would not read back as written: `+
+				`keep "verify" to one line, and annotations and unpaired backticks out of "outcome"`, i)
 		}
 	}
 	return p, errorOf(append(findings, packet.Validate(files, p)...))

@@ -67,8 +67,10 @@ func storeDerived(file []byte, c *contracts.Contract, derived []*contracts.Provi
 	for _, old := range earlier {
 		now := successors[old]
 		if lost := lostCriteria(c, old, now); lost != "" {
-			return nil, problem.Refusef("%s: provider %s would lose its %s, as no task asks for that run now", old.Place, old.Name, lost).
-				WithNext("move that to the provider that takes over, or delete it; then run %s", gate.Invocation("change", "wire", c.Change))
+			const cause = "%s: provider %s would lose its %s, as no task asks for that run now"
+			wire := gate.Invocation("change", "wire", c.Change)
+			return nil, problem.Refusef(cause, old.Place, old.Name, lost).
+				WithNext("move that to the provider that takes over, or delete it; then run %s", wire)
 		}
 		removes = removes || !slices.ContainsFunc(derived, hasName(old.Name))
 		switch {
@@ -108,7 +110,8 @@ func successorsOf(earlier, derived []*contracts.Provider) map[*contracts.Provide
 		for _, old := range earlier {
 			for _, now := range derived {
 				if successors[old] == nil && !taken[now] && now.Capability == old.Capability && matches(old, now) {
-					successors[old], taken[now] = now, true
+					successors[old] = now
+					taken[now] = true
 				}
 			}
 		}
@@ -162,7 +165,8 @@ func noteUnserved(p *packet.Packet, derived []*contracts.Provider, w *Written) {
 	for _, claim := range wired.Claims {
 		for _, capability := range claim.Capabilities {
 			if audit.NeedsProvider(capability) && len(wired.Serving(claim, capability)) == 0 {
-				w.note("claim %s needs %s, which no task's command shows: wire it in %s", claim.ID, capability, contracts.ExecutionFile)
+				w.note("claim %s needs %s, which no task's command shows: wire it in %s",
+					claim.ID, capability, contracts.ExecutionFile)
 			}
 		}
 	}

@@ -40,7 +40,8 @@ func create(name string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		os.Remove(name)
 	}
 	return err
@@ -63,7 +64,7 @@ func update(root, name string, check func(fs.FS) error, edit func([]byte) ([]byt
 		if err != nil || bytes.Equal(before, after) {
 			return after, err
 		}
-		if err := check(overlaid{os.DirFS(root), fstest.MapFS{name: {Data: after}}}); err != nil {
+		if err := check(withFiles(root, map[string][]byte{name: after})); err != nil {
 			return nil, fmt.Errorf("%s is unchanged, as the result would not be valid: %w", name, err)
 		}
 		return after, nil
