@@ -24,10 +24,10 @@ func runByAgent() bool {
 
 const askAPerson = "mend the code or, if it is right as it is, ask a person"
 
-// agentStep is the next step as an agent gets it. Only steps that fetch or make evidence, or commit or ignore a
-// file, are handed on: any other may be a waiver or an edit of a contract, which is a person's to decide.
+// agentStep is the next step as an agent gets it. Only steps that fetch or make evidence, add tests, or commit or
+// ignore a file, are handed on: any other may be a waiver or an edit of a contract, which is a person's to decide.
 func agentStep(step string) string {
-	starts := []string{gate.Invocation("prove"), gate.Invocation("evidence", "fetch"), "git fetch", "commit ", "push the branch"}
+	starts := []string{gate.Invocation("prove"), gate.Invocation("evidence", "fetch"), "git fetch", "commit ", "push the branch", "add tests"}
 	startsSo := func(start string) bool { return strings.HasPrefix(step, start) }
 	if step == "" || slices.ContainsFunc(starts, startsSo) || strings.Contains(step, " to .gitignore") {
 		return step

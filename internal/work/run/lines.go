@@ -91,14 +91,20 @@ func (a *attempt) noteLines() {
 	if len(c.watched) == 0 {
 		return
 	}
-	covered := c.readCoverage(filepath.Join(c.root, a.job.Provider.Dir))
+	covered := c.readCoverage(a.job.Provider)
 	inherited := footprint.Union(a.inherited()...).Files
 	a.seen.Lines = map[string]receipt.Lines{}
 	for _, file := range c.watched {
 		marks := c.marksOf(file, sorted.Has(inherited, file.Path))
 		// A report is taken where the runners themselves could not tell.
-		if reported, has := covered[file.Path]; has && (marks == "" || marks.Has(met.Unknown)) {
-			marks = reported
+		if reported, has := covered[file.Path]; has {
+			measured := cmp.Or(marks, file.Marks.InDoubt())
+			marks = file.Marks.Map(func(line int) met.Mark {
+				if measured.At(line) == met.Unknown {
+					return reported.At(line)
+				}
+				return measured.At(line)
+			})
 		}
 		if marks != "" {
 			a.seen.Lines[file.Path] = receipt.Lines{Content: file.Content, Marks: marks}

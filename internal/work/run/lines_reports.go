@@ -8,15 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/contracts"
+	"claude-foundation/internal/work/lines"
 	"claude-foundation/providers/report"
 	met "claude-foundation/providers/runner"
 )
 
 // readCoverage gives the marks of the watched files that are in a coverage report which the command wrote.
-// Start is the folder that the command started in.
-func (c *command) readCoverage(start string) map[string]met.Marks {
-	paths := newRootPaths(c.dir.path)
-	said := map[string][]map[int]bool{}
+func (c *command) readCoverage(p *contracts.Provider) map[string]met.Marks {
+	paths, start := newRootPaths(c.dir.path), filepath.Join(c.root, p.Dir)
+	said := map[string][]met.Marks{}
 	for _, file := range c.mayBeCoverage() {
 		coverage, err := report.ReadCoverage(func() (io.ReadCloser, error) { return os.Open(file) })
 		if err != nil {
@@ -29,19 +30,25 @@ func (c *command) readCoverage(start string) map[string]met.Marks {
 			}
 		}
 		folders = append(folders, start, c.root)
+		// Without that flag, Go counts only what each package's own tests run.
+		hasSeveral := slices.ContainsFunc(c.seen.Runners, func(r report.Runner) bool { return len(r.Reached) > 1 })
+		isPartial := coverage.ByImportPath && hasSeveral && !strings.Contains(p.Command.String(), "coverpkg")
 		for name, ran := range coverage.Files {
-			for _, source := range paths.relative([]string{findSource(name, start, folders, coverage.ByImportPath)}) {
-				said[source] = append(said[source], ran)
+			source := paths.relative([]string{findSource(name, start, folders, coverage.ByImportPath)})
+			i := slices.IndexFunc(c.watched, func(file lines.File) bool { return slices.Contains(source, file.Path) })
+			if i < 0 {
+				continue
 			}
+			marks := c.watched[i].Marks.Map(func(line int) met.Mark { return markOf(ran, line) })
+			if isPartial {
+				marks = marks.InDoubt()
+			}
+			said[source[0]] = append(said[source[0]], marks)
 		}
 	}
 	covered := map[string]met.Marks{}
 	for _, file := range c.watched {
-		var all []met.Marks
-		for _, ran := range said[file.Path] {
-			all = append(all, file.Marks.Map(func(line int) met.Mark { return markOf(ran, line) }))
-		}
-		if len(all) > 0 {
+		if all := said[file.Path]; len(all) > 0 {
 			covered[file.Path] = file.Marks.Merge(all)
 		}
 	}

@@ -206,7 +206,13 @@ class Run {
   }
 }
 
-const errorsOf = (task) => (task.result.errors ?? []).map(explain).join('\n');
+// The message of toThrow leaves out what was thrown instead, which may be that a name is gone.
+function explainWithThrown(error) {
+  const [, thrown] = /message\W+(.* is not a (function|constructor))/.exec(error?.actual) ?? [];
+  return thrown ? `${explain(error)}\nthrown: TypeError: ${thrown}` : explain(error);
+}
+
+const errorsOf = (task) => (task.result.errors ?? []).map(explainWithThrown).join('\n');
 
 // judge gives nothing for a test that was due and has no result.
 function judge(test) {
