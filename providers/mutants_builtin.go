@@ -95,9 +95,8 @@ func judgeMutated(job Job, seen []Observation) Verdict {
 			*unnoticed = append(*unnoticed, failureOf(m))
 		}
 	}
-	for _, failure := range slices.Concat(survivors, uncovered) {
-		verdict.addFailure(failure)
-	}
+	// All are listed, since only one that is can be waived.
+	verdict.Failures = slices.Concat(survivors, uncovered)
 	total := Plural(len(o.Report.Mutants), "mutant")
 	result := measured(contracts.Partial, "%d of %s killed", counts.Killed, total)
 	switch {
@@ -117,11 +116,11 @@ func judgeMutated(job Job, seen []Observation) Verdict {
 func failureOf(m report.Mutant) Failure {
 	f := Failure{Place: m.Place, Digest: m.Digest}
 	if m.Fate == report.NotCovered {
-		f.Name = fmt.Sprintf("%s not reached (%s)", m.Place, shortDigest(m.Digest))
+		f.Name = label(fmt.Sprintf("%s not reached (%s)", m.Place, shortDigest(m.Digest)))
 		f.Message, _, _ = strings.Cut(m.Before, "\n")
 		return f
 	}
-	f.Name = fmt.Sprintf("%s survived (%s)", m.Place, shortDigest(m.Digest))
+	f.Name = label(fmt.Sprintf("%s survived (%s)", m.Place, shortDigest(m.Digest)))
 	f.Message = MutantDiff(m.Before, m.After, m.Doubt)
 	return f
 }

@@ -78,6 +78,8 @@ func newWaive() *cobra.Command {
 		Example: `  claude-foundation change waive add-profile --capability browser --reason "no staging until Monday"
   claude-foundation change waive --test TestUpload --reason "flaky on slow disks" --expires 7d
   claude-foundation change waive --finding 3fa94c1b7d20 --reason "the suite was split in two"`,
+		// A finding may be a mutant that only prove --mutate shows.
+		PreRun: func(*cobra.Command, []string) { subject.mutate = len(excuse.Findings) > 0 },
 		RunE: subject.onCase(func(cmd *cobra.Command, c *check.Case) error {
 			waived, err := attest.Waive(cmd.Context(), c, excuse, time.Now())
 			if err != nil {

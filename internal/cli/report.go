@@ -48,6 +48,7 @@ It runs nothing, and exits 0 once the report is written, whatever the verdict.`,
 		}),
 	}
 	subject.add(cmd)
+	cmd.Flags().BoolVar(&subject.mutate, "mutate", false, "also show what prove --mutate has found")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	cmd.Flags().StringVar(&format, "format", "", "the `FORMAT`: html or markdown (default: markdown for a .md file, else html)")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{asHTML, asMarkdown}, cobra.ShellCompDirectiveNoFileComp))

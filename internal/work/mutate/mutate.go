@@ -67,7 +67,7 @@ func run(scratch string) error {
 	return mutant.WriteJSON(filepath.Join(scratch, providers.MutantsFile), reportOf(all))
 }
 
-// list writes every mutant to the log, since a verdict names only the first that went unnoticed.
+// list writes every mutant to the log, with the test that killed it.
 func list(mutants []*mutant.Mutant, log io.Writer) {
 	for _, m := range mutants {
 		fmt.Fprintf(log, "%s:%d:%d %s %s (%.8s)", m.Path, m.Line, m.Column(), m.Operator, m.Fate, m.Digest())

@@ -103,6 +103,11 @@ func surveyAll(r mutant.Request) ([]survey, error) {
 	}
 	env := runner.ParseEnv(os.Environ())
 	env[folderVariable] = folder
+	// pytest is met as always, so that its search for tests binds only names. Here it finds no passes to take over.
+	env[runner.FolderVariable] = folder + runner.Marker
+	if err := os.MkdirAll(env[runner.FolderVariable], 0o700); err != nil {
+		return nil, err
+	}
 	env["PYTEST_PLUGINS"] = strings.TrimSuffix("foundation_mutate,"+env["PYTEST_PLUGINS"], ",")
 	dir, err := os.Getwd()
 	if err != nil {
@@ -148,7 +153,7 @@ func (s survey) selections(folder string, nth int, inStatement map[string][]int)
 		if err := mutant.WriteJSON(filepath.Join(folder, file), names); err != nil {
 			return nil, err
 		}
-		process := s.With(folderVariable+"="+folder, "FOUNDATION_MUTANT_TESTS="+file, runner.FolderVariable+"=",
+		process := s.With(folderVariable+"="+folder, "FOUNDATION_MUTANT_TESTS="+file,
 			"PYTEST_PLUGINS="+os.Getenv("PYTEST_PLUGINS"))
 		ended, err := process.Run(trial.Usage{}, nil)
 		if err != nil {
