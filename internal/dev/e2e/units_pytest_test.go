@@ -46,6 +46,7 @@ var pollutions = [][3]string{
 	{"class", `load("state").Shop.is_open = False`, `load("state").Shop.is_open`},
 	{"instance", `load("state").shop.is_open = False`, `load("state").shop.is_open`},
 	{"default", `load("state").remember().append(1)`, `not load("state").remember()`},
+	{"weak", `load("state").SEEN.add(load("state").shop)`, `not load("state").SEEN`},
 	{"iterator", `next(load("counter").numbers)`, `next(load("counter").numbers) == 0`},
 	{"subclass", `globals()["kept"] = type("Sub", (load("kinds").Base,), {})`, `not load("kinds").kinds()`},
 	{"cwd", `os.chdir("data")`, `os.path.exists("src")`},
@@ -60,7 +61,7 @@ var pollutions = [][3]string{
 
 var pythonFiles = map[string]string{
 	".gitignore":        "__pycache__\n.pytest_cache\n",
-	"pytest.ini":        "[pytest]\npythonpath = .\naddopts = -p no:rerunfailures -p no:xdist\n",
+	"pytest.ini":        "[pytest]\npythonpath = .\n",
 	"data/cached.txt":   "sound\n",
 	"data/loaded.txt":   "sound\n",
 	"src/__init__.py":   "",
@@ -78,7 +79,7 @@ var pythonFiles = map[string]string{
 	"src/plugin.py":     "from .registry import NAMES\nNAMES.append('sound')\n",
 	"src/counter.py":    "numbers = iter(range(100))\n",
 	"src/kinds.py":      "class Base: pass\ndef kinds(): return Base.__subclasses__()\n",
-	"src/state.py": "LIMIT = 1\nTABLE = {'rows': []}\nclass Shop:\n    is_open = True\nshop = Shop()\n" +
+	"src/state.py": "import weakref\nSEEN = weakref.WeakSet()\nLIMIT = 1\nTABLE = {'rows': []}\nclass Shop:\n    is_open = True\nshop = Shop()\n" +
 		"def remember(seen=[]): return seen\n",
 	"tests/conftest.py": "import os, pytest\nos.environ['SET_UP'] = 'sound'\n" +
 		"@pytest.fixture(scope='session')\ndef basket(): return []\n",

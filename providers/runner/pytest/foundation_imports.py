@@ -9,7 +9,7 @@ import marshal
 import os
 import sys
 from contextlib import contextmanager, nullcontext
-from importlib import _bootstrap, machinery
+from importlib import _bootstrap, machinery, metadata
 from itertools import islice
 from os import F_OK, access
 from os.path import basename, join, realpath
@@ -153,11 +153,19 @@ class Imports:
         wrap(_bootstrap, "_load_unlocked", self.load)
         wrap(_bootstrap, "_find_spec", lambda *_, **__: self.borrowed(OUTSIDE))
         wrap(machinery.FileFinder, "find_spec", self.search)
+        wrap(metadata.FastPath, "children", lambda _: self.borrowed(RUN_ONLY))  # See distributions.
         wrap(machinery.SourceFileLoader, "exec_module", executing)
         wrap(machinery.SourceFileLoader, "get_code", lambda loader, _: self.read(loader.path), self.check_code)
         wrap(rewrite.AssertionRewritingHook, "exec_module", executing)
         wrap(rewrite, "_read_pyc", lambda source, *_: self.read(source), self.check_code)
         wrap(rewrite, "_rewrite_test", lambda source, *_: self.read(source), lambda made: self.check_code(made[1]))
+
+    def distributions(self):
+        """Lists all that importlib.metadata would find by listing the project's folders on sys.path."""
+        with self.borrowed(RUN_ONLY):
+            folders = {path for path in map(os.path.abspath, sys.path) if self.is_project(join(path, ""))}
+            names = [join(folder, name) for folder in folders if os.path.isdir(folder) for name in os.listdir(folder)]
+        return sorted(name for name in names if name.lower().endswith((".dist-info", ".egg-info")))
 
     @contextmanager
     def search(self, finder, name, target=None):

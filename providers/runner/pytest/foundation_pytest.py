@@ -64,7 +64,7 @@ def pytest_addhooks(pluginmanager):
     pytest.hookimpl(hookwrapper=True)(Recorder.pytest_cmdline_main)
     pluginmanager.register(recorder, "foundation-recorder")
     if int(pytest.__version__.split(".")[0]) >= OLDEST_WITH_UNITS and sys.version_info >= (3, 8):
-        recorder.units = load("foundation_units").Units(folder, recorder)
+        recorder.units = load("foundation_units").Units(folder, recorder, pluginmanager)
         pluginmanager.register(recorder.units, "foundation-units")
 
 

@@ -11,7 +11,7 @@ MOST_OBJECTS = 150000
 VALUES = frozenset((str, bytes, int, float, complex, bool, type(None), range))
 NOT_FOLLOWED = (types.ModuleType, types.CodeType, types.FrameType, types.BuiltinFunctionType)
 # Objects of these modules belong to the runner, are caches, or are described by SETTINGS.
-NOT_STATE = frozenset(("_pytest", "pluggy", "_abc", "logging", "typing", "re", "os", "weakref", "_frozen_importlib"))
+NOT_STATE = frozenset(("_pytest", "pluggy", "_abc", "logging", "typing", "re", "os", "_frozen_importlib"))
 # Python and pytest set these names themselves.
 BOOKKEEPING = frozenset((
     "__warningregistry__", "__slotnames__", "__annotations__", "__annotations_cache__", "__annotate_func__",

@@ -13,7 +13,7 @@ A unit's note has:
     version        a random word, which stays for as long as the unit could be reused
     writers        the versions of its writers, and of theirs
     readers, why   the files that it is a writer for, and what it changes for them
-    layout         a digest of the conftests and of the folders that pytest put on sys.path
+    layout         a digest of the conftests, the folders that pytest put on sys.path, and the distributions there
 """
 
 import hashlib
@@ -152,7 +152,7 @@ class File:
 class Units:
     """The plug-in."""
 
-    def __init__(self, folder, recorder):
+    def __init__(self, folder, recorder, manager):
         offer = read_offer(folder)
         self.recorder = recorder
         self.root = offer["root"] if offer else find_root(os.getcwd())
@@ -164,6 +164,7 @@ class Units:
         self.holding, self.why_run = choose({one["name"]: one["passes"][0] for one in known if one.get("passes")})
         self.files, self.fixtures, self.folders = {}, {}, {}
         self.running, self.why_repeat = None, ""
+        self.count_plugins, self.plugins = lambda: len(manager.get_plugins()), 0
         self.clock = time.perf_counter
 
     def file_of(self, nodeid):
@@ -182,7 +183,9 @@ class Units:
         """Hands the process to a test file, or with None to the runner."""
         if self.recorder.counter and file is not self.running:
             self.recorder.counter.credit(self.running and self.running.unit)
-        self.running = file
+        if self.count_plugins() != self.plugins and self.running:
+            self.running.node.changes[self.imports.outside] = "adds a plug-in"
+        self.running, self.plugins = file, self.count_plugins()
         self.imports.switch(file.node if file else self.imports.outside, file.unit if file else OUTSIDE, options)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -350,7 +353,8 @@ class Units:
         self.imports.stop()
         common = self.imports.outside.closure()
         conftests = sorted(node.file for node in common if node.file.endswith(os.sep + "conftest.py"))
-        layout = digest([path.replace(self.root, ".") for path in conftests + list(self.folders)])
+        paths = conftests + list(self.folders) + self.imports.distributions()
+        layout = digest([path.replace(self.root, ".") for path in paths])
         files = self.files.values()
         notes = {file: file.reused["note"] if file.reused else self.note_of(file, common) for file in files}
         writers = writers_of(notes)
