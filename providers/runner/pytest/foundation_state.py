@@ -128,7 +128,8 @@ class State:
             one = pending.pop()
             if type(one) not in VALUES and id(one) not in self.owners:
                 pending.extend(self.add_standard(one) if self.is_standard else self.add(one))
-        self.names = gc.get_referents(*[live for _, live, _ in self.namespaces])
+        self.live = [live for _, live, _ in self.namespaces]
+        self.names = gc.get_referents(*self.live)
         self.parts, self.settings = self.read_parts(), self.read_settings()
 
     def claim(self, one):
@@ -141,7 +142,9 @@ class State:
         live = namespace_of(owner)
         self.claim(live)
         self.namespaces.append((label, live, dict(live)))
-        return [value for name, value in list(live.items()) if self.counts(live, name, value)]
+        kinds = (type, dict, list, set) if self.is_standard else object
+        held = [(name, value) for name, value in list(live.items()) if issubclass(type(value), kinds)]
+        return [value for name, value in held if type(value) not in VALUES and self.counts(live, name, value)]
 
     def counts(self, namespace, name, value):
         if not isinstance(name, str) or name in BOOKKEEPING or name.startswith("@") or "__pytest_" in name:
@@ -217,17 +220,17 @@ class State:
 
     def change(self):
         """Names something that has changed since it was last asked, or is empty."""
-        found = self.changed_name() or self.changed_setting() or self.changed_object()
+        found = self.changed_name() or self.settings and self.changed_setting() or self.objects and self.changed_object()
         if found:
             self.take()
-        return found
+        return found or ""
 
     def has_new_subclass(self):
         before, self.subclasses = self.subclasses, list(map(type.__subclasses__, self.classes))
         return not all(map(are_identical, before, self.subclasses))
 
     def changed_name(self):
-        names = gc.get_referents(*[live for _, live, _ in self.namespaces])
+        names = gc.get_referents(*self.live)
         if are_identical(self.names, names):
             return ""
         self.names = names
@@ -245,8 +248,7 @@ class State:
         return ""
 
     def changed_setting(self):
-        settings = self.settings and self.read_settings()
-        for label, new in settings.items():
+        for label, new in self.read_settings().items():
             old = self.settings[label]
             if not new <= old if isinstance(new, set) else new != old:  # A thread may end during any later file.
                 return label
