@@ -13,9 +13,7 @@ func listOf[V any](item shape[V]) shape[[]V] {
 	return shape[[]V]{
 		form: form{label: "list", json: "array", item: &item.form},
 		read: func(r *reader, n *yaml.Node) (values []V) {
-			nodes := items(n)
-			values = slices.Grow(values, len(nodes))
-			for _, n := range nodes {
+			for _, n := range items(n) {
 				values = append(values, item.read(r, n))
 			}
 			return values
@@ -51,7 +49,7 @@ func Distinct[T comparable](values []T) []T {
 	})
 }
 
-// tidied drops repeats, and the blanks that mistakes leave.
+// tidied drops repeats, and the empty values that a refused entry is read as.
 func tidied[S ~string](values []S) []S {
 	values = slices.DeleteFunc(Distinct(values), func(value S) bool { return value == "" })
 	if len(values) == 0 {
@@ -75,7 +73,7 @@ func mapOf[K ~string, V any](name shape[K], item shape[V]) shape[map[K]V] {
 	return shape[map[K]V]{
 		form: form{label: "map", json: "object", names: &name.form, item: &item.form},
 		read: func(r *reader, n *yaml.Node) map[K]V {
-			if isNull(n) || !r.is(n, yaml.MappingNode, "a map of names to values") || len(n.Content) == 0 {
+			if isNull(n) || !r.expect(n, yaml.MappingNode, "a map of names to values") || len(n.Content) == 0 {
 				return nil
 			}
 			values := make(map[K]V, len(n.Content)/2)

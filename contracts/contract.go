@@ -6,8 +6,9 @@
 //
 // Loading has four steps. document.go parses a file into YAML's nodes. The tables
 // in keys_*.go, made of the shapes in shape.go, read those into values. wiring.go
-// fills in the providers' defaults and names, and references.go checks what names
-// what. The same tables write values back for edit*.go, and generate the schemas.
+// fills in the providers' defaults and names, and references.go checks that each
+// name refers to something. The same tables write values back for edit*.go, and
+// generate the schemas.
 package contracts
 
 import "slices"

@@ -28,16 +28,20 @@ func parse(text string) (*yaml.Node, *syntaxError) {
 		return (&jsonParser{tokens: tokens, text: text, line: 1, column: 1}).value(0)
 	}
 	var only *yaml.Node
-	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	for {
 		var document yaml.Node
-		switch err := documents.Decode(&document); {
+		err := documents.Decode(&document)
+		switch {
 		case errors.Is(err, io.EOF):
 			return only, nil
 		case err != nil:
 			return nil, explain(err, text)
 		case isNull(document.Content[0]) && document.Content[0].Value == "":
+			// An empty document, as after a closing "---", is passed over.
 		case only != nil:
-			return nil, &syntaxError{document.Line, "a second YAML document starts here", `remove the "---" line, so that the file is one document`}
+			return nil, &syntaxError{document.Line, "a second YAML document starts here",
+				`remove the "---" line, so that the file is one document`}
 		default:
 			only = document.Content[0]
 		}
@@ -51,11 +55,14 @@ func (r *reader) text(fsys fs.FS) (text string, exists bool) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", false
 	case err != nil:
-		r.fail(nil, "unreadable", "cannot read the file: "+err.Error(), "if it is an ordinary, readable file, run the command again")
+		r.fail(nil, "unreadable", "cannot read the file: "+err.Error(),
+			"if it is an ordinary, readable file, run the command again")
 	case len(raw) > MaxFileSize:
-		r.fail(nil, "too-large", fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20), "move claims into change packets, and long commands into scripts")
+		r.fail(nil, "too-large", fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20),
+			"move claims into change packets, and long commands into scripts")
 	default:
-		if text, err = Text(raw); err != nil {
+		text, err = Text(raw)
+		if err != nil {
 			r.fail(nil, "encoding", err.Error(), "save the file as UTF-8")
 		}
 	}
@@ -81,7 +88,8 @@ func (r *reader) document(text string) *yaml.Node {
 	case err != nil:
 		r.fail(&yaml.Node{Line: err.line}, "syntax", err.message, err.next)
 	case top != nil && top.Kind != yaml.MappingNode:
-		r.fail(top, "syntax", "the file must be a map of keys to values", `start it with a line such as "version: 1", or "claims:"`)
+		r.fail(top, "syntax", "the file must be a map of keys to values",
+			`start it with a line such as "version: 1", or "claims:"`)
 	default:
 		return top
 	}

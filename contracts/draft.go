@@ -18,10 +18,12 @@ const (
 // draft is a provider as it is written, before defaults and names are filled in.
 type draft struct {
 	Provider
+	// These keys are Change Loop's. Wiring turns them into others.
 	service, discoveryProvider string
 	previewOnly                bool
 
-	file      *reader
+	file *reader
+	// key is the provider's name in the file, and node the map under it.
 	key, node *yaml.Node
 	// misread is set if a key was wrong, which would make further checks misleading.
 	misread bool
@@ -104,15 +106,16 @@ func (d *draft) check() {
 	checkVariables(d.file, d.node, d.Variables)
 	if d.Capability == "" {
 		if !d.misread {
-			d.fail("", "missing-key", `needs "capability", because its name is not one`,
-				d.file.suggest(d.Name, capability().words, `add one, as in "capability: test"; claude-foundation providers lists them`))
+			next := `add one, as in "capability: test"; claude-foundation providers lists them`
+			next = d.file.suggest(d.Name, capability().words, next)
+			d.fail("", "missing-key", `needs "capability", because its name is not one`, next)
 		}
 		return
 	}
 	if !d.checkAdapter() {
 		return
 	}
-	providerKeys().refuseIdle(d.file, d.node, d)
+	providerKeys().refuseInapplicable(d.file, d.node, d)
 	if !d.misread {
 		d.checkNeeds()
 		d.checkMutate()
@@ -135,7 +138,8 @@ func (d *draft) checkAdapter() bool {
 		d.fail("command", "attested-by-command", "would let a command stand for a person's review or acceptance",
 			"keep that capability in a provider with no command, and use claude-foundation evidence record")
 	case only != "" && (d.Capability != only || len(d.Outputs) > 0):
-		d.fail("adapter", "invalid-adapter", fmt.Sprintf("has the %s adapter, which shows only %s", d.Adapter, only), fmt.Sprintf(`set "capability: %s", with no outputs`, only))
+		d.fail("adapter", "invalid-adapter", fmt.Sprintf("has the %s adapter, which shows only %s", d.Adapter, only),
+			fmt.Sprintf(`set "capability: %s", with no outputs`, only))
 	default:
 		return true
 	}
@@ -145,27 +149,38 @@ func (d *draft) checkAdapter() bool {
 // checkNeeds reports keys that are required by others.
 func (d *draft) checkNeeds() {
 	if d.runs() && d.Command.IsZero() {
-		d.fail("", "missing-key", `needs "command"`, `add the command to run, or "adapter: external" for evidence that is recorded`)
+		d.fail("", "missing-key", `needs "command"`,
+			`add the command to run, or "adapter: external" for evidence that is recorded`)
 	}
 	if d.Adapter == ContractDigestAdapter && len(d.Copies) < 2 {
-		d.fail("contract", "missing-key", `needs two or more copies under "contract"`, "list each repository's, as in {root: api.yaml, client: vendor/api.yaml}")
+		d.fail("contract", "missing-key", `needs two or more copies under "contract"`,
+			"list each repository's, as in {root: api.yaml, client: vendor/api.yaml}")
 	}
 	if d.Repository != "" && len(d.Repositories) > 0 && !slices.Contains(d.Repositories, d.Repository) {
-		d.fail("repositories", "invalid-value", "runs in a repository that it does not read", fmt.Sprintf(`add %s to "repositories"`, d.Repository))
+		d.fail("repositories", "invalid-value", "runs in a repository that it does not read",
+			fmt.Sprintf(`add %s to "repositories"`, d.Repository))
 	}
-	unmatched := func(mutant string) bool { return d.MutantKillers[mutant] == "" }
-	if d.ResultProtocol == mutationV2 && (len(d.RequiredMutants) == 0 || len(d.RequiredMutants) != len(d.MutantKillers) || slices.ContainsFunc(d.RequiredMutants, unmatched)) {
-		d.fail("resultProtocol", "missing-key", `needs "requiredMutants", and for exactly those, "mutantKillers"`, "list each mutant, and the test that kills it")
+	if d.ResultProtocol == mutationV2 && !d.namesKillers() {
+		d.fail("resultProtocol", "missing-key", `needs "requiredMutants", and for exactly those, "mutantKillers"`,
+			"list each mutant, and the test that kills it")
 	}
 }
 
-// checkMutate refuses the keys that the mutate adapter would pass over.
+// namesKillers reports whether there are required mutants, with a killer for each and for no other.
+func (d *draft) namesKillers() bool {
+	lacksKiller := func(mutant string) bool { return d.MutantKillers[mutant] == "" }
+	return len(d.RequiredMutants) > 0 && len(d.RequiredMutants) == len(d.MutantKillers) &&
+		!slices.ContainsFunc(d.RequiredMutants, lacksKiller)
+}
+
+// checkMutate refuses the keys that the mutate adapter would ignore.
 func (d *draft) checkMutate() {
 	if d.Adapter != MutateAdapter {
 		return
 	}
-	for _, key := range strings.Fields("report reportFormat minimum cases criticalCases threshold resultProtocol repository") {
-		if at, _ := lookup(d.node, key); at != nil {
+	const ignored = "report reportFormat minimum cases criticalCases threshold resultProtocol repository"
+	for key := range strings.FieldsSeq(ignored) {
+		if hasKey(d.node, key) {
 			d.fail(key, "invalid-adapter", "has the mutate adapter, which takes no "+quote(key), "remove the key")
 		}
 	}
@@ -174,7 +189,8 @@ func (d *draft) checkMutate() {
 func (d *draft) checkBounds() {
 	for _, rule := range []Rule{RuleFindings, RuleAxe} {
 		if words := severities(rule); d.FailOn != "" && d.judgedBy(rule) && !slices.Contains(words, d.FailOn) {
-			d.fail("failOn", "invalid-value", fmt.Sprintf("cannot fail on %q, a severity that its reports lack", d.FailOn), "use one of "+strings.Join(words, ", "))
+			d.fail("failOn", "invalid-value", fmt.Sprintf("cannot fail on %q, a severity that its reports lack", d.FailOn),
+				"use one of "+strings.Join(words, ", "))
 		}
 	}
 	if d.Threshold != nil && d.judgedBy(RuleMutants) && (*d.Threshold < 0 || *d.Threshold > 100) {

@@ -24,7 +24,8 @@ func written[V any](s shape[V], value V) (*yaml.Node, error) {
 func asError(findings Findings) error {
 	var errs []error
 	for _, f := range findings.At(Error) {
-		errs = append(errs, errors.New(strings.TrimPrefix(fmt.Sprintf("%s: %s; %s", f.Place, f.Message, f.Next), ": ")))
+		text := fmt.Sprintf("%s: %s; %s", f.Place, f.Message, f.Next)
+		errs = append(errs, errors.New(strings.TrimPrefix(text, ": "))) // a value from no file has no place
 	}
 	return errors.Join(errs...)
 }
@@ -38,7 +39,8 @@ type editable[T any] struct {
 }
 
 func (e editable[T]) errByHand() error {
-	return errors.New(e.name + " shares this part through a YAML anchor, or lays it out in a way that an edit would damage; make the edit by hand")
+	return errors.New(e.name + " shares this part through a YAML anchor, " +
+		"or lays it out in a way that an edit would damage; make the edit by hand")
 }
 
 // edit asks change for the document that is wanted, given the one written and
@@ -56,10 +58,11 @@ func (e editable[T]) edit(file []byte, change func(top *yaml.Node, now T) (*yaml
 		return nil, err
 	}
 	if flat == nil {
-		if file, err = src.started(e.firstLine); err != nil {
+		started, err := src.started(e.firstLine)
+		if err != nil {
 			return nil, err
 		}
-		return e.edit(file, change) // which now has a document, or a syntax error
+		return e.edit(started, change) // which has a document, or a syntax error
 	}
 	top, _ := parse(src.text)
 	if valueAt(top, "<<") != nil || valueAt(valueAt(top, "policy"), "<<") != nil {
@@ -74,7 +77,8 @@ func (e editable[T]) edit(file []byte, change func(top *yaml.Node, now T) (*yaml
 		return nil, err
 	}
 	text, _ := Text(edited)
-	if got, wrong := parse(text); wrong != nil || !same(cmp.Or(got, mapNode()), wanted) {
+	got, wrong := parse(text)
+	if wrong != nil || !same(cmp.Or(got, mapNode()), wanted) {
 		return nil, e.errByHand()
 	}
 	return edited, nil

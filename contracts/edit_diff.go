@@ -60,7 +60,8 @@ func entriesOf(n *yaml.Node) (entries []entry) {
 func match(old, wanted *yaml.Node) (becomes []*yaml.Node, added []entry) {
 	added = entriesOf(wanted)
 	if old.Kind == yaml.MappingNode {
-		had, values := valuesOf(old), valuesOf(wanted)
+		had := valuesOf(old)
+		values := valuesOf(wanted)
 		for key := range pairs(old) {
 			becomes = append(becomes, values[key.Value])
 		}
@@ -129,10 +130,12 @@ func (d *differ) updateFlow(n *yaml.Node, becomes []*yaml.Node, added []entry) b
 	if lastKept < 0 {
 		return false
 	}
-	separator, printed := ", ", func(n *yaml.Node) string { return flow(n, d.json) }
+	separator := ", "
+	printed := func(n *yaml.Node) string { return flow(n, d.json) }
 	if n.Content[0].Line > n.Line {
 		indent := d.margin(start(lastKept))
-		separator, printed = ",\n"+indent, func(n *yaml.Node) string { return d.bracketed(n, indent) }
+		separator = ",\n" + indent
+		printed = func(n *yaml.Node) string { return d.bracketed(n, indent) }
 	}
 	for i, e := range entries[:lastKept+1] {
 		if becomes[i] == nil {
@@ -150,7 +153,8 @@ func (d *differ) updateFlow(n *yaml.Node, becomes []*yaml.Node, added []entry) b
 }
 
 func (d *differ) updateBlock(n *yaml.Node, becomes []*yaml.Node, added []entry) {
-	entries, indent := entriesOf(n), strings.Repeat(" ", n.Column-1)
+	entries := entriesOf(n)
+	indent := strings.Repeat(" ", n.Column-1)
 	start := func(e entry) int {
 		if e.key != nil {
 			return d.lineStart(d.start(e.key))
@@ -197,10 +201,12 @@ func (d *differ) replaceValue(e entry, wanted *yaml.Node, indent string) {
 		return
 	}
 	afterColon := d.past(d.end(e.key), ":")
-	end, value := max(afterColon, d.end(e.value)), d.afterKey(wanted, indent)
-	if strings.HasPrefix(value, "\n") {
-		d.replace(afterColon, end, "")
-		afterColon, end = d.lineEnd(end), d.lineEnd(end)
+	end := max(afterColon, d.end(e.value))
+	value := d.afterKey(wanted, indent)
+	if !strings.HasPrefix(value, "\n") {
+		d.replace(afterColon, end, value)
+		return
 	}
-	d.replace(afterColon, end, value)
+	d.replace(afterColon, end, "")
+	d.replace(d.lineEnd(end), d.lineEnd(end), value)
 }

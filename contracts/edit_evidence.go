@@ -88,7 +88,8 @@ func AddProviders(file []byte, ps []*Provider) ([]byte, error) {
 
 func putProviders(file []byte, ps []*Provider, keepOthers bool) ([]byte, error) {
 	return evidenceEditor().edit(file, func(top *yaml.Node, now evidenceFile) (*yaml.Node, error) {
-		old, wanted := valuesOf(valueAt(top, "providers")), map[string]*yaml.Node{}
+		old := valuesOf(valueAt(top, "providers"))
+		wanted := map[string]*yaml.Node{}
 		if keepOthers {
 			maps.Copy(wanted, old)
 		}
@@ -96,11 +97,11 @@ func putProviders(file []byte, ps []*Provider, keepOthers bool) ([]byte, error) 
 			if !isName(p.Name) {
 				return nil, fmt.Errorf("%s cannot be a provider's name", quote(p.Name))
 			}
-			n, err := written(providerKeys().shape(), withoutDefaults(p))
+			n, err := writtenProvider(p)
 			if err != nil {
-				return nil, fmt.Errorf("provider %s: %w", quote(p.Name), err)
+				return nil, err
 			}
-			if d := now.providers[p.Name]; d != nil && old[p.Name] != nil && d.spells(n) {
+			if d := now.providers[p.Name]; d != nil && old[p.Name] != nil && d.meansTheSameAs(n) {
 				n = old[p.Name]
 			}
 			wanted[p.Name] = n
@@ -116,8 +117,17 @@ func putProviders(file []byte, ps []*Provider, keepOthers bool) ([]byte, error) 
 	})
 }
 
-// spells reports whether the draft is another way to write this provider.
-func (d *draft) spells(provider *yaml.Node) bool {
+// writtenProvider is a provider's node, with the defaults left out.
+func writtenProvider(p *Provider) (*yaml.Node, error) {
+	n, err := written(providerKeys().shape(), withoutDefaults(p))
+	if err != nil {
+		return nil, fmt.Errorf("provider %s: %w", quote(p.Name), err)
+	}
+	return n, nil
+}
+
+// meansTheSameAs reports whether the draft is another way to write this provider.
+func (d *draft) meansTheSameAs(provider *yaml.Node) bool {
 	d.Capability = cmp.Or(d.Capability, d.defaultCapability())
 	d.fillDefaults()
 	return !d.previewOnly && !d.misread && same(providerKeys().write(withoutDefaults(&d.Provider)), provider)
@@ -149,7 +159,8 @@ func AddTrustedKey(file []byte, k TrustedKey) ([]byte, error) {
 		k.Key, _ = cleanKey(k.Key)
 		policy := valueAt(top, "policy")
 		trust := listAt(policy, "trust")
-		if i := slices.IndexFunc(now.policy.Trust, func(other TrustedKey) bool { return other.Key == k.Key }); i >= 0 && i < len(trust) {
+		i := slices.IndexFunc(now.policy.Trust, func(other TrustedKey) bool { return other.Key == k.Key })
+		if i >= 0 && i < len(trust) {
 			trust[i] = with(with(trust[i], "name", valueAt(entry, "name")), "for", valueAt(entry, "for"))
 		} else {
 			trust = append(trust, entry)

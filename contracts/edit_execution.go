@@ -1,10 +1,6 @@
 package contracts
 
-import (
-	"fmt"
-
-	"gopkg.in/yaml.v3"
-)
+import "gopkg.in/yaml.v3"
 
 // Wiring is what an execution.yaml can be given.
 type Wiring struct {
@@ -26,9 +22,9 @@ func AddWiring(file []byte, w Wiring) ([]byte, error) {
 			top = with(top, "setup", command().write(w.Setup))
 		}
 		for _, p := range w.Providers {
-			n, err := written(providerKeys().shape(), withoutDefaults(p))
+			n, err := writtenProvider(p)
 			if err != nil {
-				return nil, fmt.Errorf("provider %s: %w", quote(p.Name), err)
+				return nil, err
 			}
 			put("providers", p.Name, n)
 		}

@@ -26,12 +26,11 @@ func layoutOf(src *source, top *yaml.Node) layout {
 			continue
 		}
 		step := strings.Repeat(" ", max(value.Column-key.Column, 0))
-		if value.Kind == yaml.MappingNode {
-			l.step = cmp.Or(step, l.step)
-			continue
-		}
-		l.listStep, l.dash = step, "-"+strings.Repeat(" ", max(value.Content[0].Column-value.Column-1, 1))
 		l.step = cmp.Or(step, l.step)
+		if value.Kind == yaml.SequenceNode {
+			l.listStep = step
+			l.dash = "-" + strings.Repeat(" ", max(value.Content[0].Column-value.Column-1, 1))
+		}
 	}
 	return l
 }
@@ -41,7 +40,8 @@ func fitsOnALine(n *yaml.Node) bool {
 	const width = 72
 	used := 0
 	for _, item := range n.Content {
-		if used += len(item.Value) + len(", "); n.Kind == yaml.MappingNode || len(item.Content) > 0 || used > width {
+		used += len(item.Value) + len(", ")
+		if n.Kind == yaml.MappingNode || len(item.Content) > 0 || used > width {
 			return false
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // source is a file being edited: where its nodes lie, and how it was saved.
 type source struct {
-	// text is clean; saved is the same with the file's own line ends.
+	// text has "\n" for every line end; saved is the same with the file's own.
 	text, saved string
 	encoding    encoding.Encoding
 	// lines holds the offset in text of each line, as the parser counts them.
@@ -58,6 +58,7 @@ func (s *source) patched(splices []splice) ([]byte, error) {
 			lineEnd = "\r\n"
 		}
 	}
+	// take cuts from the saved text what stands for s.text[at:to].
 	rest, at := s.saved, 0
 	take := func(to int) (taken string) {
 		size := 0

@@ -23,25 +23,31 @@ func (f *flattener) flatten(n *yaml.Node, depth int, inAlias bool) *syntaxError 
 		return tooDeep(n.Line)
 	}
 	if inAlias {
-		if f.aliased += nodeSize + len(n.Value); f.aliased > MaxFileSize {
+		f.aliased += nodeSize + len(n.Value)
+		if f.aliased > MaxFileSize {
 			return &syntaxError{n.Line, fmt.Sprintf("aliases expand to more than %d MiB", MaxFileSize>>20), "use fewer aliases"}
 		}
 	}
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
-		f.fail(n, "syntax", fmt.Sprintf("YAML reads %s as a tag, not as text", quote(n.Tag)), `put quotes around a value that starts with "!"`)
-		n.Style, n.Value = n.Style&^yaml.TaggedStyle, n.Tag
+		f.fail(n, "syntax", fmt.Sprintf("YAML reads %s as a tag, not as text", quote(n.Tag)),
+			`put quotes around a value that starts with "!"`)
+		n.Style &^= yaml.TaggedStyle
+		n.Value = n.Tag
 	}
 	for i, child := range n.Content {
 		if child.Kind == yaml.AliasNode {
 			n.Content[i] = child.Alias
 		}
-		if err := f.flatten(n.Content[i], depth+1, inAlias || child.Kind == yaml.AliasNode || depth > 0 && child.Anchor != ""); err != nil {
+		// Below the top, a node with an anchor may be an alias that an earlier visit has replaced.
+		shared := inAlias || child.Kind == yaml.AliasNode || depth > 0 && child.Anchor != ""
+		if err := f.flatten(n.Content[i], depth+1, shared); err != nil {
 			return err
 		}
 	}
 	if n.Kind == yaml.MappingNode {
 		n.Content = firstValue(n.Content, func(key, first *yaml.Node) {
-			f.fail(key, "duplicate-key", fmt.Sprintf("%s is already set on line %d", quote(key.Value), first.Line), "keep one of the two")
+			f.fail(key, "duplicate-key", fmt.Sprintf("%s is already set on line %d", quote(key.Value), first.Line),
+				"keep one of the two")
 		})
 		f.merge(n)
 	}

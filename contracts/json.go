@@ -9,7 +9,8 @@ import (
 )
 
 func isJSON(text string) bool {
-	return strings.HasPrefix(strings.TrimSpace(text), "{") && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
+	isObject := strings.HasPrefix(strings.TrimSpace(text), "{")
+	return isObject && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
 }
 
 // jsonParser builds YAML's nodes from valid JSON.
@@ -34,7 +35,8 @@ func (p *jsonParser) value(depth int) (*yaml.Node, *syntaxError) {
 	case '[':
 		n.Kind, n.Style = yaml.SequenceNode, yaml.FlowStyle
 	case '"':
-		n.Tag, n.Style, n.Value = "!!str", yaml.DoubleQuotedStyle, token.String()
+		n.Tag, n.Style = "!!str", yaml.DoubleQuotedStyle
+		n.Value = token.String()
 		return n, nil
 	case 'n':
 		n.Tag = "!!null"
@@ -57,8 +59,10 @@ func (p *jsonParser) value(depth int) (*yaml.Node, *syntaxError) {
 func (p *jsonParser) advance(to int) {
 	passed := p.text[p.offset:to]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		p.line, p.column = p.line+strings.Count(passed, "\n"), 1
+		p.line += strings.Count(passed, "\n")
+		p.column = 1
 		passed = passed[last+1:]
 	}
-	p.offset, p.column = to, p.column+utf8.RuneCountInString(passed)
+	p.column += utf8.RuneCountInString(passed)
+	p.offset = to
 }

@@ -10,18 +10,23 @@ import (
 // budgetsShape is a list of budgets, or a map from each one's name to the rest.
 func budgetsShape() shape[[]Budget] {
 	bounds := []field[Budget]{
-		key("max", optional(quantity()), func(b *Budget) **Quantity { return &b.Max }, "The most allowed, with its unit: `20ms`, `3 allocs/op`."),
-		key("min", optional(quantity()), func(b *Budget) **Quantity { return &b.Min }, "The least allowed: `100 MB/s`."),
-		key("claims", filled(setOf(claimID())), func(b *Budget) *[]ClaimID { return &b.Claims }, "The claims that it demonstrates. Default: all that the provider serves."),
+		key("max", optional(quantity()), func(b *Budget) **Quantity { return &b.Max },
+			"The most allowed, with its unit: `20ms`, `3 allocs/op`."),
+		key("min", optional(quantity()), func(b *Budget) **Quantity { return &b.Min },
+			"The least allowed: `100 MB/s`."),
+		key("claims", filled(setOf(claimID())), func(b *Budget) *[]ClaimID { return &b.Claims },
+			"The claims that it demonstrates. Default: all that the provider serves."),
 	}
-	named := key("name", text[string](), func(b *Budget) *string { return &b.Name }, "A pattern for the names of the measurements.").needed()
+	named := key("name", text[string](), func(b *Budget) *string { return &b.Name },
+		"A pattern for the names of the measurements.").mandatory()
 	list := listOf(then(record("a budget", slices.Concat([]field[Budget]{named}, bounds)...), checkBudget))
 	ceiling := then(quantity(), func(r *reader, n *yaml.Node, q *Quantity) {
 		if strings.HasSuffix(q.Unit, "/s") || strings.HasSuffix(q.Unit, "/sec") {
 			r.invalid(n, "is a rate, which could be a floor or a ceiling", "write {min: "+n.Value+"} or {max: "+n.Value+"}")
 		}
 	})
-	entry := either(ceiling, func(q Quantity) Budget { return Budget{Max: &q} }, then(record("a named budget", bounds...), checkBudget))
+	long := then(record("a named budget", bounds...), checkBudget)
+	entry := either(ceiling, func(q Quantity) Budget { return Budget{Max: &q} }, long)
 	byName := mapOf(text[string](), entry)
 	return shape[[]Budget]{
 		form:  form{anyOf: []form{byName.form, list.form}},

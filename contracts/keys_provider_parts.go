@@ -31,7 +31,9 @@ func providersShape() shape[map[string]*draft] {
 		for key := range pairs(n) {
 			name := strings.TrimSpace(key.Value)
 			if d := (*drafts)[name]; d != nil {
-				d.Name, d.Place, d.key = name, r.place(key), key
+				d.Name = name
+				d.Place = r.place(key)
+				d.key = key
 			}
 		}
 	})
@@ -46,11 +48,15 @@ func servedClaims() shape[[]ClaimID] {
 }
 
 func platformShape() shape[*Platform] {
-	system := spelt(map[string]string{"macos": "darwin", "win32": "windows"}, "linux", "darwin", "windows", "freebsd", "netbsd", "openbsd")
-	processor := spelt(map[string]string{"x64": "amd64", "x86_64": "amd64", "aarch64": "arm64"}, "amd64", "arm64", "386", "arm", "riscv64", "ppc64le", "s390x", "loong64")
+	system := spelt(map[string]string{"macos": "darwin", "win32": "windows"}, "linux", "darwin", "windows", "freebsd",
+		"netbsd", "openbsd")
+	processor := spelt(map[string]string{"x64": "amd64", "x86_64": "amd64", "aarch64": "arm64"}, "amd64", "arm64",
+		"386", "arm", "riscv64", "ppc64le", "s390x", "loong64")
 	t := &table[Platform]{noun: "a platform", fields: []field[Platform]{
-		key("os", system, func(p *Platform) *string { return &p.OS }, "The operating system. Default: any."),
-		key("arch", processor, func(p *Platform) *string { return &p.Arch }, "The processor. Default: any."),
+		key("os", system, func(p *Platform) *string { return &p.OS },
+			"The operating system. Default: any."),
+		key("arch", processor, func(p *Platform) *string { return &p.Arch },
+			"The processor. Default: any."),
 	}, refused: []refusal{
 		{[]string{"platform", "system"}, "misspelt-key", `did you mean "os"?`},
 		{[]string{"cpu"}, "misspelt-key", `did you mean "arch"?`},
@@ -61,8 +67,10 @@ func platformShape() shape[*Platform] {
 func toolShape() shape[Tool] {
 	program := text[string]().called("a program")
 	s := either(program, func(name string) Tool { return Tool{Name: name} }, record("a tool",
-		key("name", program, func(t *Tool) *string { return &t.Name }, "The program, as it is found on `PATH`.").needed(),
-		key("probe", command(), func(t *Tool) *Command { return &t.Probe }, "Prints its version. Default: a known probe, else the program's content."),
+		key("name", program, func(t *Tool) *string { return &t.Name },
+			"The program, as it is found on `PATH`.").mandatory(),
+		key("probe", command(), func(t *Tool) *Command { return &t.Probe },
+			"Prints its version. Default: a known probe, else the program's content."),
 	))
 	long := s.write
 	s.write = func(t Tool) *yaml.Node {
@@ -81,15 +89,19 @@ func issuerShape() shape[CI] {
 		}
 	})
 	return record("a CI issuer",
-		key("issuer", text[string](), func(c *CI) *string { return &c.Issuer }, "The name that its envelopes carry.").needed(),
-		key("publicKey", pem, func(c *CI) *string { return &c.PublicKey }, "Its Ed25519 public key.").needed(),
+		key("issuer", text[string](), func(c *CI) *string { return &c.Issuer },
+			"The name that its envelopes carry.").mandatory(),
+		key("publicKey", pem, func(c *CI) *string { return &c.PublicKey },
+			"Its Ed25519 public key.").mandatory(),
 	)
 }
 
 func formatShape() shape[ReportFormat] {
 	return spelt(map[string]ReportFormat{
 		"auto": "", "vitest": FormatJest, "jest-json": FormatJest, "go-test-json": FormatGoTest, "gotest": FormatGoTest,
-		"junit-xml": FormatJUnit, "mocha-json": FormatMocha, "playwright-json": FormatPlaywright, "cargo-test": FormatCargo, "axe-core": FormatAxe,
+		"junit-xml": FormatJUnit, "mocha-json": FormatMocha, "playwright-json": FormatPlaywright,
+		"cargo-test": FormatCargo, "axe-core": FormatAxe,
 	}, FormatJSON, FormatGoTest, FormatJUnit, FormatTAP, FormatSpec, FormatJest, FormatMocha, FormatPlaywright,
-		FormatCTRF, FormatCargo, FormatTRX, FormatRSpec, FormatMinitest, FormatGoogleTest, FormatSARIF, FormatAxe, FormatStryker, FormatGoBench, FormatHyperfine)
+		FormatCTRF, FormatCargo, FormatTRX, FormatRSpec, FormatMinitest, FormatGoogleTest, FormatSARIF, FormatAxe,
+		FormatStryker, FormatGoBench, FormatHyperfine)
 }

@@ -20,16 +20,24 @@ type repositoryEntry struct {
 var repositoriesKeys = sync.OnceValue(func() *table[[]repositoryEntry] {
 	type e = repositoryEntry
 	entry := either(name(), func(id string) e { return e{id: id} }, record("a repository",
-		key("id", name(), func(e *e) *string { return &e.id }, "The name that claims and providers use.").needed(),
-		key("path", text[string]().called("a path"), func(e *e) *string { return &e.path }, "Its checkout, from the repository's root. Without it, the entry selects a repository defined elsewhere."),
-		key("mode", oneOf("write", "read"), func(e *e) *string { return &e.mode }, "Whether providers may change it. Default `write`."),
-		key("allowOutsideRoot", boolean(), func(e *e) *bool { return &e.outside }, "Needed for a path that leaves the repository."),
-		key("dependsOn", setOf(name()), func(e *e) *[]string { return &e.dependsOn }, "Repositories that a packet must select with it."),
-		note[e]("type", oneOf("git", "submodule", "external"), "Written by Change Loop; not used."),
+		key("id", name(), func(e *e) *string { return &e.id },
+			"The name that claims and providers use.").mandatory(),
+		key("path", text[string]().called("a path"), func(e *e) *string { return &e.path },
+			"Its checkout, from the repository's root. Without it, the entry selects a repository defined elsewhere."),
+		key("mode", oneOf("write", "read"), func(e *e) *string { return &e.mode },
+			"Whether providers may change it. Default `write`."),
+		key("allowOutsideRoot", boolean(), func(e *e) *bool { return &e.outside },
+			"Needed for a path that leaves the repository."),
+		key("dependsOn", setOf(name()), func(e *e) *[]string { return &e.dependsOn },
+			"Repositories that a packet must select with it."),
+		note[e]("type", oneOf("git", "submodule", "external"),
+			"Written by Change Loop; not used."),
 	))
 	return &table[[]e]{noun: RepositoriesFile, fields: []field[[]e]{
-		note[[]e]("version", integer(1, 1), "The format's version, 1."),
-		key("repositories", listOf(then(entry, checkRepository)), func(all *[]e) *[]e { return all }, "At the root or in `openspec/`, the other checkouts. In a packet, those that the change uses."),
+		note[[]e]("version", integer(1, 1),
+			"The format's version, 1."),
+		key("repositories", listOf(then(entry, checkRepository)), func(all *[]e) *[]e { return all },
+			"At the root or in `openspec/`, the other checkouts. In a packet, those that the change uses."),
 	}}
 })
 
@@ -41,10 +49,12 @@ func checkRepository(r *reader, n *yaml.Node, e *repositoryEntry) {
 	e.path = path.Clean(e.path)
 	switch at := keyOr(n, "path"); {
 	case path.IsAbs(e.path) || strings.ContainsAny(e.path, `\:`):
-		r.fail(at, "invalid-value", quote(e.path)+" is not a relative path", `write it from the repository's root, with "/", as in ../client`)
+		r.fail(at, "invalid-value", quote(e.path)+" is not a relative path",
+			`write it from the repository's root, with "/", as in ../client`)
 	case e.id == RootRepository && e.path != ".":
 		r.fail(at, "invalid-value", `"root" is this repository`, "give the other one another id")
 	case !e.outside && !fs.ValidPath(e.path):
-		r.fail(at, "invalid-value", quote(e.path)+" is outside the repository", `add "allowOutsideRoot: true" if that is meant`)
+		r.fail(at, "invalid-value", quote(e.path)+" is outside the repository",
+			`add "allowOutsideRoot: true" if that is meant`)
 	}
 }

@@ -19,15 +19,19 @@ func Load(fsys fs.FS, dir, change string, root *Contract) (*Contract, Findings) 
 	var findings Findings
 
 	r, text, exists := open(fsys, c.Dir, EvidenceFile, &findings)
-	if c.Exists = exists; !exists && c.isPacket() {
+	c.Exists = exists
+	if !exists && c.isPacket() {
 		return c, findings
 	}
 	top := r.document(text)
 	claimsKnown := exists && !findings.Has(Error)
 	evidence := evidenceKeys().read(r, top)
-	c.Claims, c.Invariants, c.Waivers = evidence.claims, evidence.invariants, evidence.waivers
+	c.Claims = evidence.claims
+	c.Invariants = evidence.invariants
+	c.Waivers = evidence.waivers
 	if key, _ := lookup(top, "policy"); key != nil && c.isPacket() {
-		r.fail(key, "misplaced-key", "a change cannot set the policy that judges it", `move "policy" to the `+EvidenceFile+" at the repository's root")
+		r.fail(key, "misplaced-key", "a change cannot set the policy that judges it",
+			`move "policy" to the `+EvidenceFile+" at the repository's root")
 	} else {
 		c.Policy = evidence.policy
 	}
@@ -36,16 +40,19 @@ func Load(fsys fs.FS, dir, change string, root *Contract) (*Contract, Findings) 
 	top = r.document(text)
 	execution := executionKeys().read(r, top)
 	if key, _ := lookup(top, "untested"); key != nil && c.isPacket() {
-		r.fail(key, "misplaced-key", "a change cannot leave out tests", `move "untested" to the `+ExecutionFile+" at the repository's root")
+		r.fail(key, "misplaced-key", "a change cannot leave out tests",
+			`move "untested" to the `+ExecutionFile+" at the repository's root")
 	} else {
 		c.Untested = execution.untested
 	}
-	c.Setup, c.Services = execution.setup, execution.services
+	c.Setup = execution.setup
+	c.Services = execution.services
 	c.Caches = execution.caches
 
 	drafts := wire(c, evidence.providers, execution.providers)
 	c.index = indexServing(c.Providers)
-	if index := indexClaims(c.Claims, &findings); claimsKnown {
+	index := indexClaims(c.Claims, &findings)
+	if claimsKnown {
 		for _, d := range drafts {
 			d.checkClaims(index)
 		}
@@ -62,14 +69,16 @@ func (c *Contract) isPacket() bool { return c.Root != nil || c.Change != "" }
 // is there, it says so, or the user would wonder why their file is not heeded.
 func open(fsys fs.FS, dir, name string, findings *Findings) (r *reader, text string, exists bool) {
 	r = &reader{path: path.Join(dir, name), findings: findings}
-	if text, exists = r.text(fsys); exists {
+	text, exists = r.text(fsys)
+	if exists {
 		return r, text, true
 	}
 	entries, _ := fs.ReadDir(fsys, dir) // a folder that cannot be listed has no such file to point out
 	spellings := []string{name, name + ".txt", strings.TrimSuffix(name, ".yaml") + ".yml"}
 	for _, entry := range entries {
 		if slices.Contains(spellings, strings.ToLower(entry.Name())) {
-			findings.failAt(Place{Path: path.Join(dir, entry.Name())}, "misnamed-file", "this file is not read, because its name is not exactly "+name, "rename it to "+name)
+			findings.failAt(Place{Path: path.Join(dir, entry.Name())}, "misnamed-file",
+				"this file is not read, because its name is not exactly "+name, "rename it to "+name)
 		}
 	}
 	return r, "", false

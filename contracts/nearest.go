@@ -8,7 +8,7 @@ import (
 )
 
 // Nearest suggests the known name that word was probably meant to be: one that
-// differs in case or punctuation, by a slip or two of the hand, or by a start
+// differs in case or punctuation, by one or two typing errors, or by a start
 // or an ending, as minimumTests does from minimum.
 func Nearest(word string, known []string) (string, bool) {
 	typed := letters(word)
@@ -21,10 +21,10 @@ func Nearest(word string, known []string) (string, bool) {
 	return best, least < unrelated
 }
 
-// Distances beyond any number of slips that is forgiven.
+// Distances above the two typing errors that are allowed.
 const (
-	extended = iota + 3
-	unrelated
+	extended  = 3 // one name starts or ends with the other
+	unrelated = 4
 )
 
 func distance(a, b []rune) int {
@@ -34,16 +34,16 @@ func distance(a, b []rune) int {
 	if len(a) == 0 {
 		return unrelated
 	}
-	slips := 2
+	typos := 2
 	if len(b) < 6 {
-		slips = 1
+		typos = 1
 	}
 	short, long := string(a), string(b)
-	if len(b)-len(a) <= slips {
+	if len(b)-len(a) <= typos {
 		if swapped(a, b) {
 			return 1
 		}
-		if d := levenshtein.ComputeDistance(short, long); d <= slips && d < len(a) {
+		if d := levenshtein.ComputeDistance(short, long); d <= typos && d < len(a) {
 			return d
 		}
 	}

@@ -2,6 +2,7 @@ package contracts
 
 import (
 	"iter"
+	"slices"
 
 	"gopkg.in/yaml.v3"
 )
@@ -14,8 +15,10 @@ func pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 		if n == nil || n.Kind != yaml.MappingNode {
 			return
 		}
-		for i := 0; i < len(n.Content) && yield(n.Content[i], n.Content[i+1]); {
-			i += 2
+		for pair := range slices.Chunk(n.Content, 2) {
+			if !yield(pair[0], pair[1]) {
+				return
+			}
 		}
 	}
 }
@@ -28,6 +31,11 @@ func lookup(n *yaml.Node, name string) (key, value *yaml.Node) {
 		}
 	}
 	return nil, nil
+}
+
+func hasKey(n *yaml.Node, name string) bool {
+	key, _ := lookup(n, name)
+	return key != nil
 }
 
 // keyOr is a key of a map, else the map itself: the line that a finding points at.

@@ -33,7 +33,8 @@ func inside(text string) (string, *mistake) {
 	case first == "" || first == "~" || len(first) == 2 && first[1] == ':' || top == "..":
 		return "", &mistake{"a path inside the repository", "write it from the repository's root"}
 	case strings.HasPrefix(first, "$"):
-		return "", &mistake{"a path with no variable", "write it from the repository's root; only report, archive and artifacts may start with " + scratchPrefix}
+		next := "write it from the repository's root; only report, archive and artifacts may start with " + scratchPrefix
+		return "", &mistake{"a path with no variable", next}
 	case strings.EqualFold(top, ".git"):
 		return "", &mistake{"a path outside git's own folder", "name a path in the work tree"}
 	}

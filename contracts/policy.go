@@ -43,13 +43,9 @@ func (p Policy) RunsInWorkTree(provider *Provider) bool {
 func (p Policy) Needs(claim Claim) []Capability {
 	var needs []Capability
 	for _, capability := range slices.Concat(claim.Capabilities, p.Require[claim.Impact]) {
-		for _, need := range capability.WithImplied() {
-			if !slices.Contains(needs, need) {
-				needs = append(needs, need)
-			}
-		}
+		needs = append(needs, capability.WithImplied()...)
 	}
-	return needs
+	return Distinct(needs)
 }
 
 // TrustedKey is an SSH public key, its holder, and what it may vouch for.

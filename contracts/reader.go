@@ -50,8 +50,8 @@ func (r *reader) mustBe(n *yaml.Node, wanted, next string) {
 	r.invalid(n, "must be "+wanted+", but is "+found, next)
 }
 
-// is reports whether a node is of this kind, and says so if it is not.
-func (r *reader) is(n *yaml.Node, kind yaml.Kind, wanted string) bool {
+// expect reports whether a node is of this kind, and adds a finding if it is not.
+func (r *reader) expect(n *yaml.Node, kind yaml.Kind, wanted string) bool {
 	if strings.Contains(n.Value, "\x00") {
 		r.invalid(n, "holds a NUL character", "remove it")
 		return false

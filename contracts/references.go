@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,9 +26,11 @@ func indexClaims(claims []Claim, findings *Findings) claimIndex {
 	for i := range claims {
 		claim := &claims[i]
 		if first := index.byID[claim.ID]; first != nil {
-			findings.failAt(claim.Place, "duplicate-claim", fmt.Sprintf("claim %s is already on line %d", quote(string(claim.ID)), first.Place.Line), "give one of them another id")
+			message := fmt.Sprintf("claim %s is already on line %d", quote(string(claim.ID)), first.Place.Line)
+			findings.failAt(claim.Place, "duplicate-claim", message, "give one of them another id")
 		} else if claim.ID != "" {
-			index.byID[claim.ID], index.ids = claim, append(index.ids, string(claim.ID))
+			index.byID[claim.ID] = claim
+			index.ids = append(index.ids, string(claim.ID))
 		}
 	}
 	return index
@@ -35,25 +38,25 @@ func indexClaims(claims []Claim, findings *Findings) claimIndex {
 
 // checkClaims reports the claims that a provider names and could never show.
 func (d *draft) checkClaims(index claimIndex) {
-	policy, level, next := d.Contract.Policy, Warning, "remove it, unless it is a claim of a change packet"
+	level, next := Warning, "remove it, unless it is a claim of a change packet"
 	if d.Contract.isPacket() {
 		level, next = Error, "add the claim to "+EvidenceFile+", or remove it here"
 	}
-	if d.Contract.Root != nil {
-		policy = d.Contract.Root.Policy
-	}
+	policy := cmp.Or(d.Contract.Root, d.Contract).Policy
 	served := toSet(d.Claims)
 	check := func(at *yaml.Node, id ClaimID) {
 		report := func(level Level, code, problem, next string) {
-			d.file.report(level, at, code, fmt.Sprintf("provider %s names claim %s, %s", quote(d.Name), quote(string(id)), problem), next)
+			message := fmt.Sprintf("provider %s names claim %s, %s", quote(d.Name), quote(string(id)), problem)
+			d.file.report(level, at, code, message, next)
 		}
 		switch claim := index.byID[id]; {
 		case len(served) > 0 && !served[id]:
 			report(Error, "unserved-claim", `which its "claims" leaves out`, `add it to "claims"`)
 		case claim == nil:
 			report(level, "unknown-claim", "which this contract lacks", d.file.suggest(string(id), index.ids, next))
-		case d.Capability != "" && !slices.ContainsFunc(claim.Capabilities, d.answers) && !slices.ContainsFunc(policy.Needs(*claim), d.answers):
-			report(Warning, "unserved-claim", "which does not ask for "+string(d.Capability), "add that capability to the claim, or remove the claim here")
+		case d.Capability != "" && !slices.ContainsFunc(policy.Needs(*claim), d.answers):
+			report(Warning, "unserved-claim", "which does not ask for "+string(d.Capability),
+				"add that capability to the claim, or remove the claim here")
 		}
 	}
 	for _, id := range d.Claims {
@@ -83,7 +86,8 @@ func checkReports(drafts []*draft) {
 		if first := writers[report]; first == nil {
 			writers[report] = d
 		} else if first.Command.String() != d.Command.String() {
-			d.fail("report", "shared-report", "has the same report as "+quote(first.Name)+", with another command", "give each its own report, as in "+scratchPrefix+"report.xml")
+			d.fail("report", "shared-report", "has the same report as "+quote(first.Name)+", with another command",
+				"give each its own report, as in "+scratchPrefix+"report.xml")
 		}
 	}
 }
@@ -97,24 +101,26 @@ func checkServices(c *Contract, drafts []*draft, r *reader) {
 	check := func(place Place, who string, needs []string) {
 		for _, name := range needs {
 			if c.Service(name) == nil {
-				r.findings.failAt(place, "unknown-service", who+" needs the service "+quote(name)+", which is not defined", r.suggest(name, known, `add it under "services" in `+ExecutionFile))
+				message := who + " needs the service " + quote(name) + ", which is not defined"
+				next := r.suggest(name, known, `add it under "services" in `+ExecutionFile)
+				r.findings.failAt(place, "unknown-service", message, next)
 			}
 		}
 	}
 	for _, d := range drafts {
-		if len(d.Services) > 0 {
-			check(d.Place, "provider "+quote(d.Name), d.Services)
-		}
+		check(d.Place, "provider "+quote(d.Name), d.Services)
 	}
 	for _, name := range names {
 		check(c.Services[name].Place, "service "+quote(name), c.Services[name].DependsOn)
 	}
-	if loop := cycle(names, func(name string) []string {
+	loop := cycle(names, func(name string) []string {
 		if s := c.Service(name); s != nil {
 			return s.DependsOn
 		}
 		return nil
-	}); loop != nil {
-		r.findings.failAt(c.Service(loop[0]).Place, "dependency-cycle", "services wait for each other: "+strings.Join(loop, " -> "), "remove one of these dependencies")
+	})
+	if loop != nil {
+		r.findings.failAt(c.Service(loop[0]).Place, "dependency-cycle",
+			"services wait for each other: "+strings.Join(loop, " -> "), "remove one of these dependencies")
 	}
 }

@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -28,17 +29,15 @@ func mentions(c *Contract) (all []mention) {
 		add(s.Place, s.Repository)
 	}
 	for _, p := range c.Providers {
-		ids := slices.Clone(p.Repositories)
+		add(p.Place, p.Repository)
+		add(p.Place, p.Repositories...)
 		for id := range p.Copies {
-			ids = append(ids, id)
+			add(p.Place, id)
 		}
 		for _, input := range p.Inputs {
-			if id, _ := inputRepository(input); id != "" {
-				ids = append(ids, id)
-			}
+			id, _ := inputRepository(input)
+			add(p.Place, id)
 		}
-		add(p.Place, ids...)
-		add(p.Place, p.Repository)
 	}
 	return all
 }
@@ -63,7 +62,8 @@ func loadRepositories(fsys fs.FS, c *Contract, findings *Findings) {
 	next := "define it in " + RepositoriesFile
 	if c.isPacket() {
 		selection := path.Join(c.Dir, RepositoriesFile)
-		if selected := known.add(fsys, selection, findings); len(selected) > 0 {
+		selected := known.add(fsys, selection, findings)
+		if len(selected) > 0 {
 			known.keep(selected, findings)
 			next = "select it in " + selection
 		}
@@ -75,7 +75,8 @@ func loadRepositories(fsys fs.FS, c *Contract, findings *Findings) {
 	ids := slices.Sorted(maps.Keys(known))
 	for _, m := range used {
 		if known[m.id] == nil {
-			findings.failAt(m.place, "unknown-repository", "there is no repository "+quote(m.id)+" here", r.suggest(m.id, ids, next))
+			findings.failAt(m.place, "unknown-repository", "there is no repository "+quote(m.id)+" here",
+				r.suggest(m.id, ids, next))
 		}
 	}
 }
@@ -96,12 +97,11 @@ func (known catalog) add(fsys fs.FS, file string, findings *Findings) map[string
 		case e.path != "":
 			known[e.id] = &e
 		case earlier == nil:
-			findings.failAt(e.place, "unknown-repository", "repository "+quote(e.id)+" has no path", `add "path", here or in openspec/`+RepositoriesFile)
+			findings.failAt(e.place, "unknown-repository", "repository "+quote(e.id)+" has no path",
+				`add "path", here or in openspec/`+RepositoriesFile)
 		default:
 			earlier.place = e.place
-			if e.mode != "" {
-				earlier.mode = e.mode
-			}
+			earlier.mode = cmp.Or(e.mode, earlier.mode)
 			if e.dependsOn != nil {
 				earlier.dependsOn = e.dependsOn
 			}
@@ -117,7 +117,8 @@ func (known catalog) keep(selected map[string]bool, findings *Findings) {
 	for _, e := range known {
 		for _, needed := range e.dependsOn {
 			if known[needed] == nil {
-				findings.failAt(e.place, "unknown-repository", "repository "+quote(e.id)+" depends on "+quote(needed)+", which is not selected", "select that one too")
+				message := "repository " + quote(e.id) + " depends on " + quote(needed) + ", which is not selected"
+				findings.failAt(e.place, "unknown-repository", message, "select that one too")
 			}
 		}
 	}

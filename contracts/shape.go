@@ -42,7 +42,7 @@ func verbatim() shape[string] {
 	return shape[string]{
 		form: form{label: "text", json: "scalar"},
 		read: func(r *reader, n *yaml.Node) string {
-			if !r.is(n, yaml.ScalarNode, "text") {
+			if !r.expect(n, yaml.ScalarNode, "text") {
 				return ""
 			}
 			return n.Value
@@ -62,7 +62,7 @@ type mistake struct{ wanted, next string }
 // parsed is a scalar that convert makes a value of, once trimmed.
 func parsed[V any](f form, convert func(string) (V, *mistake), write func(V) *yaml.Node) shape[V] {
 	return shape[V]{form: f, write: write, read: func(r *reader, n *yaml.Node) (value V) {
-		if !r.is(n, yaml.ScalarNode, f.label) {
+		if !r.expect(n, yaml.ScalarNode, f.label) {
 			return value
 		}
 		text := strings.TrimSpace(n.Value)
@@ -116,7 +116,8 @@ func spelt[S ~string](spellings map[string]S, words ...S) shape[S] {
 }
 
 func integer(least, most int) shape[int] {
-	return parsed(form{label: "a whole number", json: "integer", bounds: [2]int{least, most}}, func(text string) (int, *mistake) {
+	f := form{label: "a whole number", json: "integer", bounds: [2]int{least, most}}
+	return parsed(f, func(text string) (int, *mistake) {
 		value, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
 		var next string
 		switch {

@@ -21,7 +21,10 @@ func Submodules(gitmodules string) iter.Seq2[string, string] {
 			}
 			key, value, _ := strings.Cut(line, "=")
 			folder := path.Clean(strings.Trim(value, " \t\""))
-			if strings.EqualFold(strings.TrimSpace(key), "path") && folder != "." && fs.ValidPath(folder) && !yield(name, folder) {
+			if !strings.EqualFold(strings.TrimSpace(key), "path") || folder == "." || !fs.ValidPath(folder) {
+				continue
+			}
+			if !yield(name, folder) {
 				return
 			}
 		}

@@ -3,7 +3,6 @@ package contracts
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -27,13 +26,15 @@ func tooDeep(line int) *syntaxError {
 
 // explain adds the likely cause to the YAML parser's message.
 func explain(err error, text string) *syntaxError {
-	e := &syntaxError{1, strings.TrimPrefix(err.Error(), "yaml: "), "check the indentation, brackets and quotes from this line on"}
+	e := &syntaxError{1, strings.TrimPrefix(err.Error(), "yaml: "),
+		"check the indentation, brackets and quotes from this line on"}
 	if place, cause, found := strings.Cut(e.message, ": "); found {
 		if line, err := strconv.Atoi(strings.TrimPrefix(place, "line ")); err == nil {
 			e.line, e.message = line, cause
 		}
 	}
-	if slices.ContainsFunc([]string{"expected key", "expected '-'", "unknown anchor"}, func(vague string) bool { return strings.Contains(e.message, vague) }) {
+	says := func(words string) bool { return strings.Contains(e.message, words) }
+	if says("expected key") || says("expected '-'") || says("unknown anchor") {
 		e.line = cmp.Or(firstLineThatFails(text, err), e.line)
 	}
 	lineOf := func(start string) int {
@@ -43,7 +44,11 @@ func explain(err error, text string) *syntaxError {
 		}
 		return strings.Count(before, "\n") + 1
 	}
-	switch conflict, fence, comment, tab := lineOf("<<<<<<< "), lineOf("```"), lineOf("//"), lineOf("\t"); {
+	conflict := lineOf("<<<<<<< ")
+	fence := lineOf("```")
+	comment := lineOf("//")
+	tab := lineOf("\t")
+	switch {
 	case conflict > 0:
 		return &syntaxError{conflict, "the file has an unresolved merge conflict", "resolve the conflict"}
 	case fence > 0:
@@ -56,9 +61,9 @@ func explain(err error, text string) *syntaxError {
 		return &syntaxError{tab, "the line is indented with a tab, which YAML forbids", "indent with spaces"}
 	case strings.Contains(text, "\u00a0"):
 		e.next = "replace the file's no-break spaces (U+00A0) with plain ones"
-	case strings.Contains(e.message, "alphabetic or numeric") || strings.Contains(e.message, "unknown anchor"):
+	case says("alphabetic or numeric") || says("unknown anchor"):
 		e.next = `put quotes around a value that starts with "*" or "&"`
-	case strings.Contains(e.message, "mapping values"):
+	case says("mapping values"):
 		e.next = `check the indentation, put quotes around a value that holds ": ", and start a title line with "#"`
 	}
 	e.message = "not valid YAML or JSON: " + e.message

@@ -82,7 +82,7 @@ func note[T, V any](name string, s shape[V], doc string) field[T] {
 	return key(name, s, func(*T) *V { return new(V) }, doc)
 }
 
-func (f field[T]) needed() field[T] {
+func (f field[T]) mandatory() field[T] {
 	f.required = true
 	return f
 }
@@ -107,7 +107,11 @@ func (t *table[T]) read(r *reader, n *yaml.Node) (value T) {
 }
 
 func (t *table[T]) readInto(r *reader, n *yaml.Node, value *T) {
-	if n == nil || n.Kind != yaml.MappingNode && !isNull(n) && !r.is(n, yaml.MappingNode, "a map with the keys of "+t.noun) {
+	if n == nil {
+		return
+	}
+	if n.Kind != yaml.MappingNode && !isNull(n) {
+		r.expect(n, yaml.MappingNode, "a map with the keys of "+t.noun)
 		return
 	}
 	dropNulls(n)
@@ -117,20 +121,20 @@ func (t *table[T]) readInto(r *reader, n *yaml.Node, value *T) {
 		if f := t.field(key.Value); f != nil {
 			r.key = f.name
 			f.read(r, child, value)
-		} else if name := t.unknown(r, key); name != "" {
-			meant = append(meant, name)
+		} else {
+			meant = append(meant, t.reportUnknown(r, key))
 		}
 	}
 	r.key = outer
 	for i := range t.fields {
-		if f := &t.fields[i]; f.required && keyOr(n, f.name) == n && !slices.Contains(meant, f.name) {
+		if f := &t.fields[i]; f.required && !hasKey(n, f.name) && !slices.Contains(meant, f.name) {
 			r.fail(n, "missing-key", fmt.Sprintf("%s needs %q", t.noun, f.name), fmt.Sprintf("add %q. %s", f.name, f.doc))
 		}
 	}
 }
 
-// unknown reports a key that the table lacks, and returns the one probably meant.
-func (t *table[T]) unknown(r *reader, key *yaml.Node) string {
+// reportUnknown reports a key that the table lacks, and returns the one probably meant, if any.
+func (t *table[T]) reportUnknown(r *reader, key *yaml.Node) string {
 	if strings.HasPrefix(key.Value, "x-") || key.Value == "$schema" {
 		return ""
 	}
@@ -154,11 +158,12 @@ func (t *table[T]) unknown(r *reader, key *yaml.Node) string {
 	return name
 }
 
-// refuseIdle reports the keys that are set and could have no effect on this value.
-func (t *table[T]) refuseIdle(r *reader, n *yaml.Node, value *T) {
+// refuseInapplicable reports the keys that are set and could have no effect on this value.
+func (t *table[T]) refuseInapplicable(r *reader, n *yaml.Node, value *T) {
 	for key := range pairs(n) {
 		if f := t.field(key.Value); f != nil && f.applies != nil && !f.applies(value) && f.write(value) != nil {
-			r.fail(key, "inapplicable-key", fmt.Sprintf("%q has no effect here: it applies only to %s", f.name, f.where), "remove it")
+			message := fmt.Sprintf("%q has no effect here: it applies only to %s", f.name, f.where)
+			r.fail(key, "inapplicable-key", message, "remove it")
 		}
 	}
 }
@@ -185,13 +190,13 @@ func (t *table[T]) shape() shape[T] {
 	return shape[T]{form: form{json: "object", keys: t.section}, read: t.read, write: t.write}
 }
 
-// record is the shape of a map with these keys, none of which may be idle.
+// record is the shape of a map with these keys, each of which must have an effect where it is set.
 func record[T any](noun string, fields ...field[T]) shape[T] {
 	t := &table[T]{noun: noun, fields: fields}
 	if !slices.ContainsFunc(fields, func(f field[T]) bool { return f.applies != nil }) {
 		return t.shape()
 	}
-	return then(t.shape(), t.refuseIdle)
+	return then(t.shape(), t.refuseInapplicable)
 }
 
 func within[T any](s scope[T], fields ...field[T]) []field[T] {

@@ -32,7 +32,8 @@ func decode(raw []byte) (string, error) {
 	}
 	text := strings.TrimLeft(decoded, byteOrderMark)
 	if strings.Contains(text, "\x00") {
-		return "", errors.New("the file holds NUL bytes, as UTF-32 or UTF-16 without a byte order mark does; save it as UTF-8")
+		return "", errors.New("the file holds NUL bytes, as UTF-32 or UTF-16 without a byte order mark does; " +
+			"save it as UTF-8")
 	}
 	if !utf8.ValidString(text) {
 		return "", fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", firstInvalidLine(text))

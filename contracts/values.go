@@ -25,7 +25,10 @@ var capability = sync.OnceValue(func() shape[Capability] {
 // isName reports whether text may name a provider, a service or a repository.
 // Such names go into file names, variables and command lines.
 func isName(text string) bool {
-	return text != "" && len(text) <= 200 && strings.Contains(alphanumeric, text[:1]) && strings.Trim(text, alphanumeric+"._-") == ""
+	if text == "" || len(text) > 200 {
+		return false
+	}
+	return strings.Contains(alphanumeric, text[:1]) && strings.Trim(text, alphanumeric+"._-") == ""
 }
 
 func name() shape[string] {
@@ -110,8 +113,10 @@ func parseQuantity(text string) (Quantity, *mistake) {
 	}
 	value, wrong := parseNumber(strings.TrimSuffix(text, unit))
 	unit = strings.TrimSpace(unit)
-	if first, _ := utf8.DecodeRuneInString(unit); wrong != nil || unit != "" && first != '%' && !unicode.IsLetter(first) {
-		return Quantity{}, &mistake{"a number and its unit", `write one such as 20ms, 1.5 MB or "3 allocs/op", with no separator between thousands`}
+	first, _ := utf8.DecodeRuneInString(unit)
+	if wrong != nil || unit != "" && first != '%' && !unicode.IsLetter(first) {
+		return Quantity{}, &mistake{"a number and its unit",
+			`write one such as 20ms, 1.5 MB or "3 allocs/op", with no separator between thousands`}
 	}
 	return Quantity{Value: value, Unit: unit}, nil
 }
@@ -131,7 +136,8 @@ func cleanKey(text string) (string, *mistake) {
 
 func port() shape[int] {
 	fixed := integer(1, math.MaxUint16)
-	return parsed(form{label: "a port or auto", anyOf: []form{fixed.form, oneOf("auto").form}}, func(text string) (int, *mistake) {
+	f := form{label: "a port or auto", anyOf: []form{fixed.form, oneOf("auto").form}}
+	return parsed(f, func(text string) (int, *mistake) {
 		if strings.EqualFold(text, "auto") {
 			return AnyPort, nil
 		}
@@ -176,8 +182,7 @@ func label() shape[string] {
 
 // statement is verbatim text that may not be blank.
 func statement() shape[string] {
-	trimmed := text[string]()
-	return then(trimmed, func(_ *reader, n *yaml.Node, s *string) {
+	return then(text[string](), func(_ *reader, n *yaml.Node, s *string) {
 		if *s != "" {
 			*s = n.Value
 		}
@@ -195,14 +200,15 @@ func command() shape[Command] {
 				if len(c.Argv) == 0 || strings.TrimSpace(c.Argv[0]) == "" {
 					r.invalid(n, "names no program", "start the list with the program to run")
 				}
-			case r.is(n, yaml.ScalarNode, "a shell string or a list of arguments"):
+			case r.expect(n, yaml.ScalarNode, "a shell string or a list of arguments"):
 				c.Shell = n.Value
 				if strings.TrimSpace(c.Shell) == "" {
 					r.invalid(n, "is empty", "write the command to run")
 				}
 			}
 			if strings.Contains(c.Shell, "\u00a0") {
-				r.report(Warning, n, "no-break-space", "the command holds a no-break space (U+00A0), which a shell does not split words at", "replace it with a plain space")
+				message := "the command holds a no-break space (U+00A0), which a shell does not split words at"
+				r.report(Warning, n, "no-break-space", message, "replace it with a plain space")
 			}
 			return c
 		},

@@ -24,7 +24,8 @@ func wire(c *Contract, embedded, wired map[string]*draft) []*draft {
 
 	drafts := slices.SortedFunc(maps.Values(w.drafts), func(a, b *draft) int { return strings.Compare(a.Name, b.Name) })
 	for _, d := range drafts {
-		d.Contract, d.Capability = c, cmp.Or(d.Capability, d.defaultCapability())
+		d.Contract = c
+		d.Capability = cmp.Or(d.Capability, d.defaultCapability())
 	}
 	for _, d := range drafts {
 		w.resolveOutputs(d)
@@ -39,13 +40,15 @@ func wire(c *Contract, embedded, wired map[string]*draft) []*draft {
 		d.check()
 		w.resolveDependencies(d)
 	}
-	if loop := cycle(providerNames(c), func(name string) []string {
+	loop := cycle(providerNames(c), func(name string) []string {
 		if d := w.drafts[name]; d != nil {
 			return d.DependsOn
 		}
 		return nil
-	}); loop != nil {
-		w.drafts[loop[0]].fail("dependsOn", "dependency-cycle", "waits for itself: "+strings.Join(loop, " -> "), "remove one of these dependencies")
+	})
+	if loop != nil {
+		w.drafts[loop[0]].fail("dependsOn", "dependency-cycle", "waits for itself: "+strings.Join(loop, " -> "),
+			"remove one of these dependencies")
 	}
 	return drafts
 }
@@ -99,7 +102,8 @@ func (w wiring) resolveDependencies(d *draft) {
 		}
 		if len(names) == 0 {
 			known := slices.Concat(providerNames(w.contract), providerNames(w.contract.Root))
-			d.fail("dependsOn", "unknown-provider", "depends on "+quote(name)+", which no other provider is or shows", d.file.suggest(name, known, "add that provider, or remove the dependency"))
+			d.fail("dependsOn", "unknown-provider", "depends on "+quote(name)+", which no other provider is or shows",
+				d.file.suggest(name, known, "add that provider, or remove the dependency"))
 		}
 		resolved = append(resolved, names...)
 	}
@@ -146,11 +150,13 @@ func cycle(names []string, next func(string) []string) []string {
 			if onTrail[name] {
 				return append(trail[slices.Index(trail, name):], name)
 			}
-			trail, onTrail[name] = append(trail, name), true
+			trail = append(trail, name)
+			onTrail[name] = true
 			if loop := visit(next(name)); loop != nil {
 				return loop
 			}
-			trail, done[name] = trail[:len(trail)-1], true
+			trail = trail[:len(trail)-1]
+			done[name] = true
 		}
 		return nil
 	}
