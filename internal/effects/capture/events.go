@@ -43,7 +43,8 @@ func decodeEvents(layer []byte) ([]cell.Event, error) {
 		if event.Dimension == "" || event.Value == "" {
 			continue
 		}
-		for _, event.Access = range accessesOf(k.Access) {
+		for _, access := range accessesOf(k.Access) {
+			event.Access = access
 			events = append(events, event)
 		}
 	}

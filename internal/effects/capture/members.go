@@ -63,18 +63,21 @@ func readTarball(content io.Reader) (members, error) {
 	}
 	c := collector{files: members{}}
 	entries := tar.NewReader(unzipped)
-	for last := "the start"; ; {
+	last := "the start"
+	for {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
 			// Only reading to its end checks the gzip stream's own checksum.
-			if _, err = io.Copy(io.Discard, io.LimitReader(unzipped, maxBytes)); err == nil {
+			_, err = io.Copy(io.Discard, io.LimitReader(unzipped, maxBytes))
+			if err == nil {
 				return c.files, nil
 			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("damaged after %s: %w", last, err)
 		}
-		if err := c.add(header.Name, header.FileInfo(), func() ([]byte, error) { return io.ReadAll(entries) }); err != nil {
+		read := func() ([]byte, error) { return io.ReadAll(entries) }
+		if err := c.add(header.Name, header.FileInfo(), read); err != nil {
 			return nil, err
 		}
 		last = fmt.Sprintf("member %q", header.Name)

@@ -69,7 +69,8 @@ func unpack(path string) (members, error) {
 	}
 	var files members
 	content := bufio.NewReader(file)
-	switch magic, _ := content.Peek(2); {
+	magic, _ := content.Peek(2)
+	switch {
 	case info.IsDir():
 		files, err = readFolder(os.DirFS(path))
 	case bytes.Equal(magic, []byte{0x1f, 0x8b}):

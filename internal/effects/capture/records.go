@@ -10,15 +10,18 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"claude-foundation/internal/effects/cell"
+	"claude-foundation/internal/sorted"
 )
 
 // capture parses the records. A health record that is well formed but
 // inconsistent is no error: the first gate calls it failed.
 func (m members) capture() (c cell.Capture, err error) {
-	if c.Health, err = m.health(); err != nil {
+	c.Health, err = m.health()
+	if err != nil {
 		return c, err
 	}
-	if c.Surface, err = m.surface(); err != nil {
+	c.Surface, err = m.surface()
+	if err != nil {
 		return c, err
 	}
 	if c.Health.RunID != "" && c.Surface.RunID != c.Health.RunID {
@@ -37,7 +40,8 @@ func (m members) health() (cell.Health, error) {
 		oneOf("cgroup_correlation", h.Correlation, cell.FullyCorrelated, cell.PartlyCorrelated, cell.Uncorrelated),
 		oneOf("policy_layer", h.PolicyLayer, "present", "absent"),
 		oneOf("sdk_layer", h.SDKLayer, "present", "self_reported", "absent"),
-		oneOf("network_protocol_coverage", h.NetworkCoverage, "unknown", "absent", cell.ConnectOnly, cell.DatagramOnly, cell.ConnectAndDatagram),
+		oneOf("network_protocol_coverage", h.NetworkCoverage,
+			"unknown", "absent", cell.ConnectOnly, cell.DatagramOnly, cell.ConnectAndDatagram),
 		oneOf("network_endpoint_claim_scope", h.EndpointScope, "unknown", "not_applicable", "diagnostic_only", "peer_set"),
 	)))
 }
@@ -58,9 +62,7 @@ func (m members) surface() (cell.Surface, error) {
 // respell converts the surface's values, and makes each list a sorted set.
 func respell(s cell.Surface, convert func(string) string) cell.Surface {
 	for _, values := range []*[]string{&s.Paths, &s.Endpoints, &s.Programs} {
-		*values = convertAll(*values, convert)
-		slices.Sort(*values)
-		*values = slices.Compact(*values)
+		*values = sorted.Set(convertAll(*values, convert))
 	}
 	return s
 }

@@ -49,11 +49,13 @@ func encode(c cell.Capture, run Run) (files members, err error) {
 	files = members{kernelMember: nil, "layers/policy.ndjson": nil, "layers/sdk.ndjson": nil}
 	put := func(name string, value any, end string) {
 		text, failure := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-		files[name], err = append(append(files[name], text...), end...), cmp.Or(err, failure)
+		files[name] = append(append(files[name], text...), end...)
+		err = cmp.Or(err, failure)
 	}
 	put(cell.HealthMember, c.Health, "")
 	put(cell.SurfaceMember, respell(c.Surface, toText), "")
-	put(correlationMember, correlationReport{record: record{"assay.runner.correlation_report.v0", id}, Status: c.Health.Correlation}, "")
+	correlation := record{"assay.runner.correlation_report.v0", id}
+	put(correlationMember, correlationReport{record: correlation, Status: c.Health.Correlation}, "")
 	put(descriptorsMember, slices.SortedFunc(maps.Values(c.Descriptors), func(a, b cell.Descriptor) int {
 		return cmp.Compare(a.Dimension, b.Dimension)
 	}), "")
@@ -81,7 +83,8 @@ func (m members) pack(w io.Writer) error {
 	entries := tar.NewWriter(zipped)
 	rest := slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(name string) bool { return name == manifestMember })
 	for _, name := range append([]string{manifestMember}, rest...) {
-		if err := entries.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(m[name])), Format: tar.FormatGNU}); err != nil {
+		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(m[name])), Format: tar.FormatGNU}
+		if err := entries.WriteHeader(header); err != nil {
 			return err
 		}
 		if _, err := entries.Write(m[name]); err != nil {

@@ -1,7 +1,7 @@
 // Package cell says how far an observation of a run may be trusted, in the
 // vocabulary of Assay (github.com/Rul1an/assay). Every claim passes two gates,
-// the capture's health and then its coverage, and neither lifts the other: a
-// zero count is the absence of an observation, not proof. It does no I/O.
+// the capture's health and then its coverage, and must pass both: to have seen
+// nothing does not prove that nothing happened. It does no I/O.
 package cell
 
 import "claude-foundation/contracts"

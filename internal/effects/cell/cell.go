@@ -54,7 +54,8 @@ func (r ruling) cell() Cell {
 	}
 	switch {
 	case r.kind == contracts.Positive:
-		cell.Notes, cell.NonClaims = []string{}, []string{"does_not_prove_tool_intent", scoped}
+		cell.Notes = []string{}
+		cell.NonClaims = []string{"does_not_prove_tool_intent", scoped}
 	case r.kind == contracts.BoundedNegative:
 		cell.Notes = []string{fmt.Sprintf("%s: %s%s", r.dimension, derivation, r.requirement)}
 	case r.strength != contracts.Strong:
@@ -66,7 +67,9 @@ func (r ruling) cell() Cell {
 // unsupported is the cell of a claim that the gates allow and the observations do not bear out.
 func (r ruling) unsupported(why string) Cell {
 	cell := r.cell()
-	cell.Strength, cell.Evidence, cell.Notes = contracts.Absent, []string{}, []string{why}
+	cell.Strength = contracts.Absent
+	cell.Evidence = []string{}
+	cell.Notes = []string{why}
 	return cell
 }
 

@@ -50,11 +50,14 @@ func BuiltIn(health Health) map[contracts.Dimension]Descriptor {
 		datagrams = "datagram peer endpoints from explicit sockaddr arguments"
 		ring      = "io_uring network operations may bypass syscall tracepoints"
 	)
-	seeds := []Descriptor{{
+	all := []Descriptor{{
 		Dimension: contracts.Filesystem, Completeness: OpenOnly,
-		Method:     "open/openat/openat2 tracepoints",
-		Observes:   []string{"path opens through syscall tracepoints"},
-		BlindSpots: []string{"io_uring file operations may bypass syscall tracepoints", "mmap-backed writes are not path-open observations"},
+		Method:   "open/openat/openat2 tracepoints",
+		Observes: []string{"path opens through syscall tracepoints"},
+		BlindSpots: []string{
+			"io_uring file operations may bypass syscall tracepoints",
+			"mmap-backed writes are not path-open observations",
+		},
 	}, {
 		Dimension: contracts.Network, Completeness: ConnectOnly,
 		Method:     "connect tracepoint",
@@ -62,9 +65,12 @@ func BuiltIn(health Health) map[contracts.Dimension]Descriptor {
 		BlindSpots: []string{"QUIC/datagram peer changes after connect are not an exhaustive peer set", ring},
 	}, {
 		Dimension: contracts.Network, Completeness: DatagramOnly,
-		Method:     "sendto/sendmsg tracepoints",
-		Observes:   []string{datagrams},
-		BlindSpots: []string{"connected datagram sends without an explicit sockaddr require connect evidence to recover the peer", ring},
+		Method:   "sendto/sendmsg tracepoints",
+		Observes: []string{datagrams},
+		BlindSpots: []string{
+			"connected datagram sends without an explicit sockaddr require connect evidence to recover the peer",
+			ring,
+		},
 	}, {
 		Dimension: contracts.Network, Completeness: ConnectAndDatagram,
 		Method:     "connect/sendto/sendmsg tracepoints",
@@ -77,10 +83,10 @@ func BuiltIn(health Health) map[contracts.Dimension]Descriptor {
 		BlindSpots: []string{"fork/clone gaps can make process-tree exhaustiveness kernel-dependent"},
 	}}
 	descriptors := map[contracts.Dimension]Descriptor{}
-	for _, seed := range seeds {
-		if seed.Dimension != contracts.Network || seed.Completeness == health.NetworkCoverage {
-			seed.Schema = DescriptorSchema
-			descriptors[seed.Dimension] = seed
+	for _, d := range all {
+		if d.Dimension != contracts.Network || d.Completeness == health.NetworkCoverage {
+			d.Schema = DescriptorSchema
+			descriptors[d.Dimension] = d
 		}
 	}
 	return descriptors

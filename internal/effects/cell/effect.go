@@ -33,7 +33,7 @@ type Judgement struct {
 // which is absolute and, like the paths in a capture, free of symbolic links.
 func JudgeEffect(c Capture, e contracts.Effect, root string) Judgement {
 	r := c.rule(e.Dimension, e.Kind)
-	outcome, reason := r.weigh(c.Observed(e.Dimension), e, root)
+	outcome, reason := r.compare(c.Observed(e.Dimension), e, root)
 	if !r.allowed {
 		if outcome != Violated {
 			outcome, reason = Undecided, r.why
@@ -46,8 +46,8 @@ func JudgeEffect(c Capture, e contracts.Effect, root string) Judgement {
 	return Judgement{Outcome: Upheld, Cell: new(r.cell()), Reason: reason + "; " + r.why}
 }
 
-// weigh compares the claim with the events, whatever the gates allow.
-func (r ruling) weigh(events []Event, e contracts.Effect, root string) (Outcome, string) {
+// compare holds the claim against the events, whatever the gates allow.
+func (r ruling) compare(events []Event, e contracts.Effect, root string) (Outcome, string) {
 	matched, err := compile(e.Dimension, e.Match, root)
 	if err != nil {
 		return Undecided, err.Error()
@@ -76,9 +76,10 @@ func (r ruling) weigh(events []Event, e contracts.Effect, root string) (Outcome,
 	case len(offending) > 0:
 		return Violated, fmt.Sprintf("%s %s, which the claim rules out", verb(e), listed(sorted.Set(offending)))
 	case len(doubtful) > 0:
-		return Undecided, fmt.Sprintf("the capture cannot tell whether %s breaks the claim: %s", listed(sorted.Set(doubtful)), unknowable(e))
+		which := listed(sorted.Set(doubtful))
+		return Undecided, fmt.Sprintf("the capture cannot tell whether %s breaks the claim: %s", which, unknowable(e))
 	case !relevant && r.strength != contracts.Strong:
-		return Undecided, r.silence()
+		return Undecided, r.nothingObserved()
 	}
 	return Upheld, "nothing that the claim rules out was observed"
 }

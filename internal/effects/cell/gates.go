@@ -22,7 +22,9 @@ type ruling struct {
 	requirement string
 }
 
-// rule composes the gates: health first, then coverage; the stricter stands.
+const fullCoverage = "completeness=full with no blind spots"
+
+// rule applies the gates: health first, then coverage. The stricter one decides.
 func (c Capture) rule(dimension contracts.Dimension, kind contracts.EffectKind) ruling {
 	r := ruling{dimension: dimension, kind: kind, strength: contracts.Absent}
 	verdict, health := c.healthGate()
@@ -60,13 +62,13 @@ func (c Capture) rule(dimension contracts.Dimension, kind contracts.EffectKind) 
 	case kind == contracts.Exhaustive:
 		r = r.allow(contracts.Weak, contracts.Derived, doubt)
 		if !descriptor.complete() {
-			r.requirement = fmt.Sprintf("exhaustive %s set requires completeness=full with no blind spots; %s", dimension, descriptor.coverage())
+			r.requirement = fmt.Sprintf("exhaustive %s set requires %s; %s", dimension, fullCoverage, descriptor.coverage())
 		}
 		return r
 	}
 	r = r.block(doubt)
-	r.requirement = fmt.Sprintf("%s absence claim requires completeness=full with no blind spots and clean capture; %s; capture_clean=%t",
-		dimension, descriptor.coverage(), verdict == Clean)
+	r.requirement = fmt.Sprintf("%s absence claim requires %s and clean capture; %s; capture_clean=%t",
+		dimension, fullCoverage, descriptor.coverage(), verdict == Clean)
 	return r
 }
 
@@ -85,7 +87,9 @@ func (r ruling) block(why string) ruling {
 }
 
 func (r ruling) allow(strength contracts.Strength, basis contracts.Basis, why string) ruling {
-	r.allowed, r.strength, r.basis, r.why, r.requirement = true, strength, basis, why, why
+	r.allowed = true
+	r.strength, r.basis = strength, basis
+	r.why, r.requirement = why, why
 	return r
 }
 

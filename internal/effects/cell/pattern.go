@@ -12,7 +12,7 @@ import (
 	"claude-foundation/contracts"
 )
 
-// answer is a truth value that admits ignorance: min is "and", max is "or".
+// answer is yes, no or maybe. For two answers, min is "and", max is "or".
 type answer int
 
 const (

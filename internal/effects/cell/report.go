@@ -58,7 +58,7 @@ func Table(c Capture) (verdict string, rows []Row) {
 			case observed == 0 && kind == contracts.Positive:
 				row.Why = "nothing was observed"
 			case observed == 0 && r.strength != contracts.Strong:
-				row.Why = r.silence()
+				row.Why = r.nothingObserved()
 			default:
 				row.Allowed, row.Strength, row.Basis = true, r.strength, r.basis
 			}
@@ -69,7 +69,7 @@ func Table(c Capture) (verdict string, rows []Row) {
 	return string(fidelity), rows
 }
 
-// silence explains why an empty set is refused: it is a negative by another name.
-func (r ruling) silence() string {
+// nothingObserved explains why an empty set is refused: it would claim that nothing happened.
+func (r ruling) nothingObserved() string {
 	return "nothing was observed, which proves nothing here: " + r.why
 }

@@ -33,7 +33,8 @@ func Read(path string) []byte {
 
 // Open opens a cache file for a reader that checks the parts it uses itself.
 func Open(path string) (file *os.File, size int64, err error) {
-	if file, err = os.Open(path); err != nil {
+	file, err = os.Open(path)
+	if err != nil {
 		return nil, 0, err
 	}
 	info, err := file.Stat()
