@@ -17,7 +17,7 @@ import (
 
 // The observer sees a call before it is made, and never its result. So it
 // leaves out a call that can have no effect, such as making a folder that
-// exists, and marks as failed one that would have an effect if it were let.
+// exists, and marks as failed one that the kernel will refuse for lack of permission.
 
 func (c capturing) open(o operand, flags uint64) {
 	if flags&unix.O_PATH != 0 {
@@ -154,10 +154,12 @@ func (c capturing) record(p place, access contracts.Access, failed bool) {
 	if strings.HasPrefix(p.path, "/proc/") {
 		p.path = strings.Replace(p.path, c.proc()+"/", "/proc/self/", 1)
 	}
-	c.seen.add(cell.Event{Dimension: contracts.Filesystem, Value: p.path, Aliases: p.aliases, Access: access, Failed: failed})
+	c.seen.add(cell.Event{
+		Dimension: contracts.Filesystem, Value: p.path, Aliases: p.aliases, Access: access, Failed: failed,
+	})
 }
 
-// holdsNothing tells terminals and the likes of /dev/null, whose use is no effect on a file.
+// holdsNothing recognises terminals and the likes of /dev/null, whose use is no effect on a file.
 func (p place) holdsNothing() bool {
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"}
 	return p.is(unix.S_IFCHR) && (slices.Contains(devices, p.path) || path.Dir(p.path) == "/dev/pts")

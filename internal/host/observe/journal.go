@@ -100,16 +100,21 @@ func (j *journal) health(id string) cell.Health {
 		NetworkCoverage: cell.ConnectAndDatagram, EndpointScope: "peer_set",
 	}
 	if j.unavailable != "" {
-		h.KernelLayer, h.NetworkCoverage, h.EndpointScope = cell.LayerAbsent, "unknown", "not_applicable"
+		h.KernelLayer = cell.LayerAbsent
+		h.NetworkCoverage = "unknown"
+		h.EndpointScope = "not_applicable"
 		h.Notes = []string{"capture_unavailable: " + j.unavailable}
 		return h
 	}
 	if j.lost > 0 {
-		h.KernelLayer, h.Drops, h.Notes = cell.LayerPartial, j.lost, j.losses
+		h.KernelLayer = cell.LayerPartial
+		h.Drops = j.lost
+		h.Notes = j.losses
 	}
 	if j.outlived {
 		h.Correlation = cell.PartlyCorrelated
-		h.Notes = append(h.Notes, "process_outlived_command: a background process was still running; stop it before the command ends")
+		h.Notes = append(h.Notes,
+			"process_outlived_command: a background process was still running; stop it before the command ends")
 	}
 	return h
 }
@@ -121,9 +126,14 @@ func (j *journal) descriptors() map[contracts.Dimension]cell.Descriptor {
 		return nil
 	}
 	observes := map[contracts.Dimension][]string{
-		contracts.Filesystem: {"opens for reading or writing", "creation, rename, link, unlink and truncation", "changes of mode, owner, times and attributes"},
-		contracts.Network:    {"connect-time peer endpoints", "datagram peer endpoints", "Unix socket peers", "listening addresses"},
-		contracts.Process:    {"exec targets of every fork and thread", "script interpreters"},
+		contracts.Filesystem: {
+			"opens for reading or writing", "creation, rename, link, unlink and truncation",
+			"changes of mode, owner, times and attributes",
+		},
+		contracts.Network: {
+			"connect-time peer endpoints", "datagram peer endpoints", "Unix socket peers", "listening addresses",
+		},
+		contracts.Process: {"exec targets of every fork and thread", "script interpreters"},
 	}
 	descriptors := map[contracts.Dimension]cell.Descriptor{}
 	for dimension := range observes {

@@ -56,7 +56,8 @@ func (l listener) serve(w *watcher) {
 		last = n.id
 		finished = w.finished.Load()
 		answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		if refusal := w.see(n); refusal != 0 {
+		refusal := w.see(n)
+		if refusal != 0 {
 			answer = response{id: n.id, errno: -int32(refusal)}
 		}
 		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) != nil {
@@ -90,7 +91,8 @@ func (l listener) waiting(id uint64) bool {
 // ioctl is for requests that do not wait.
 func (l listener) ioctl(request uintptr, argument unsafe.Pointer) error {
 	for {
-		switch _, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), request, uintptr(argument)); errno {
+		_, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), request, uintptr(argument))
+		switch errno {
 		case 0:
 			return nil
 		case unix.EINTR:

@@ -22,7 +22,9 @@ type binding struct {
 // socket notes the kinds that can reach a peer without naming it in a watched call.
 func (c capturing) socket() {
 	const typeMask = 0xf
-	family, kind, protocol := int32(c.args[0]), c.args[1]&typeMask, int32(c.args[2])
+	family := int32(c.args[0])
+	kind := c.args[1] & typeMask
+	protocol := int32(c.args[2])
 	switch family {
 	case unix.AF_UNIX, unix.AF_NETLINK, unix.AF_ALG: // the last two talk to the kernel
 		return
@@ -32,7 +34,8 @@ func (c capturing) socket() {
 			return
 		}
 	}
-	c.seen.blind(contracts.Network, fmt.Sprintf("the peers of a socket of family %d, type %d and protocol %d are not seen", family, kind, protocol))
+	socket := fmt.Sprintf("a socket of family %d, type %d and protocol %d", family, kind, protocol)
+	c.seen.blind(contracts.Network, "the peers of "+socket+" are not seen")
 }
 
 // reach records the peer of a connect or a send, whether or not it answers.

@@ -34,7 +34,8 @@ func (c *call) fd() operand {
 
 // with applies AT_ flags.
 func (o operand) with(flags uint64) operand {
-	o.itself, o.noFollow = flags&unix.AT_EMPTY_PATH != 0, flags&unix.AT_SYMLINK_NOFOLLOW != 0
+	o.itself = flags&unix.AT_EMPTY_PATH != 0
+	o.noFollow = flags&unix.AT_SYMLINK_NOFOLLOW != 0
 	return o
 }
 

@@ -77,8 +77,9 @@ func (c *call) resolve(o operand) place {
 
 // withoutLinks handles the usual case, a path with no symbolic link, in one lookup.
 func withoutLinks(full string) (p place, plain bool) {
-	p.path, p.presence = path.Clean(full), missing
-	fd, err := unix.Openat2(unix.AT_FDCWD, full, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	p = place{presence: missing, path: path.Clean(full)}
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, full, &how)
 	if err != nil {
 		return p, errors.Is(err, unix.ENOENT)
 	}
@@ -101,7 +102,8 @@ func (c *call) walk(root, name string, noFollow bool) place {
 			p.path = c.proc()
 		}
 		spelling := func() string { return path.Join(p.path, strings.Join(parts, "/")) }
-		switch err := unix.Lstat(p.path, &p.stat); {
+		err := unix.Lstat(p.path, &p.stat)
+		switch {
 		case errors.Is(err, unix.EACCES):
 			return place{presence: hidden, path: spelling(), aliases: p.aliases}
 		case errors.Is(err, unix.ENOENT):
@@ -135,7 +137,9 @@ func (c *call) openFile(link string) place {
 		return place{}
 	}
 	if p.stat.Nlink == 0 {
-		p.presence, p.handle, p.path = unlinked, link, strings.TrimSuffix(p.path, deletedSuffix)
+		p.presence = unlinked
+		p.handle = link
+		p.path = strings.TrimSuffix(p.path, deletedSuffix)
 	}
 	return p
 }

@@ -15,8 +15,8 @@ import (
 )
 
 // From a fork until the child's exec, Go keeps a processor and cannot be paused.
-// That exec waits for the listener. So the listener needs one of its own, the rest a third, and
-// a garbage collection in between would wait for ever. A process that observes
+// That exec waits for the listener. So the listener needs a second processor, and the other goroutines
+// a third. A garbage collection in between would wait for ever. A process that observes
 // therefore collects only while it holds this lock, which the filtered thread takes to fork.
 var collecting sync.Mutex
 

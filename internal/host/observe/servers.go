@@ -121,7 +121,8 @@ func isHarmless(socket string) bool {
 }
 
 func (t tracing) talkTo(socket, name string) {
-	client, owner := t.part(), t.sockets.owners[socket]
+	client := t.part()
+	owner := t.sockets.owners[socket]
 	if owner != client {
 		client.server = cmp.Or(client.server, name)
 	}

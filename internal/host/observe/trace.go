@@ -47,5 +47,5 @@ type Trace struct {
 //   - child=ID: that child process of the caller is marked, and not the caller.
 const UnitMark = "/.claude-foundation/unit/"
 
-// ReadGit starts the one reason for being incomplete that hides no write.
+// ReadGit starts a [Trace.Incomplete] whose only cause is the use of git's data. Every write was still seen.
 const ReadGit = "it read git's data"

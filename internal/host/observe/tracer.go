@@ -3,7 +3,6 @@
 package observe
 
 import (
-	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -187,9 +186,12 @@ func (t tracing) add(name string, how use) {
 	}
 }
 
-func (t tracing) incomplete(why string) {
-	p := t.part()
-	if p.incomplete == "" || strings.HasPrefix(p.incomplete, ReadGit) && !strings.HasPrefix(why, ReadGit) {
+func (t tracing) incomplete(why string) { t.part().noteIncomplete(why) }
+
+// noteIncomplete keeps the first reason, unless that is [ReadGit]: readers take it to mean that no write was missed.
+func (p *part) noteIncomplete(why string) {
+	replacesReadGit := why != "" && strings.HasPrefix(p.incomplete, ReadGit) && !strings.HasPrefix(why, ReadGit)
+	if p.incomplete == "" || replacesReadGit {
 		p.incomplete = why
 	}
 }
@@ -198,7 +200,7 @@ func (t *tracer) trace() *Trace {
 	whole := newPart()
 	whole.server = t.server
 	for _, p := range t.parts {
-		whole.incomplete = cmp.Or(whole.incomplete, p.incomplete)
+		whole.noteIncomplete(p.incomplete)
 		for name, how := range p.uses {
 			whole.uses[name] |= how
 		}

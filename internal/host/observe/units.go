@@ -3,7 +3,6 @@
 package observe
 
 import (
-	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -25,7 +24,7 @@ const (
 // namesBit is set in the limit of a process whose stats bind only names.
 const namesBit = 1 << 32
 
-// marking says where a thread's doings go.
+// marking says in which part a thread's calls are recorded, and whether its stats bind only names.
 type marking struct {
 	part      int
 	namesOnly bool
@@ -86,7 +85,7 @@ func (t *tracer) markProcess(id int, to marking) {
 }
 
 func (p *part) failToMark(err error) {
-	p.incomplete = cmp.Or(p.incomplete, "its processes could not be told from others: "+err.Error())
+	p.noteIncomplete("its processes could not be told from others: " + err.Error())
 }
 
 // marking is that of the caller.
