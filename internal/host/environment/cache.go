@@ -3,11 +3,9 @@ package environment
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,11 +15,7 @@ import (
 	"claude-foundation/internal/files/stamp"
 )
 
-const (
-	cacheFile = "probes"
-	// maxAnswers keeps the cache quick to read. Past it, unused answers go.
-	maxAnswers = 256
-)
+const cacheFile = "probes"
 
 // question is everything that an answer depends on.
 type question struct {
@@ -48,32 +42,33 @@ func (q question) about(files ...string) question {
 
 func (q question) key() string { return digest(q.parts...) }
 
-// cache keeps answers between runs.
+// cache keeps answers between runs. With no dir, it keeps them only in memory.
 type cache struct {
 	dir     string
-	answers map[string]string
-	used    map[string]bool
-	changed bool
+	answers *cachefile.Table
 }
 
-func (c *cache) answer(q question, find func() (string, error)) (string, error) {
-	if c.answers == nil {
-		c.answers, c.used = c.read(), map[string]bool{}
+func newCache(dir string) cache {
+	if dir == "" {
+		return cache{answers: cachefile.NewTable("")}
 	}
-	key := q.key()
-	c.used[key] = true
-	if answer, ok := c.answers[key]; ok {
-		return answer, nil
+	return cache{dir, cachefile.NewTable(filepath.Join(dir, cacheFile))}
+}
+
+func (c cache) answer(q question, find func() (string, error)) (string, error) {
+	key := cachefile.KeyOf(q.key())
+	if answer, known := c.answers.Get(key); known {
+		return string(answer), nil
 	}
 	answer, err := find()
 	if err == nil && !q.tooRecent {
-		c.answers[key], c.changed = answer, true
+		c.answers.Put(key, []byte(answer))
 	}
 	return answer, err
 }
 
 // content is the digest of a file.
-func (c *cache) content(name string) (string, error) {
+func (c cache) content(name string) (string, error) {
 	q := question{}.about(name).with("content")
 	return c.answer(q, func() (string, error) {
 		file, err := os.Open(name)
@@ -89,26 +84,8 @@ func (c *cache) content(name string) (string, error) {
 	})
 }
 
-func (c *cache) read() map[string]string {
-	if c.dir == "" {
-		return map[string]string{}
+func (c cache) save() {
+	if c.dir != "" {
+		c.answers.Close()
 	}
-	var answers map[string]string
-	if json.Unmarshal(cachefile.Read(filepath.Join(c.dir, cacheFile)), &answers) != nil || answers == nil {
-		return map[string]string{}
-	}
-	return answers
-}
-
-// save does its best: without the file, the next run only asks again.
-func (c *cache) save() {
-	if !c.changed || c.dir == "" {
-		return
-	}
-	c.changed = false
-	if len(c.answers) > maxAnswers {
-		maps.DeleteFunc(c.answers, func(key, _ string) bool { return !c.used[key] })
-	}
-	body, _ := json.Marshal(c.answers)
-	cachefile.Write(filepath.Join(c.dir, cacheFile), func(w cachefile.Writer) { w.Bytes(body) })
 }

@@ -13,8 +13,9 @@ import (
 // checkoutMark stands for a checkout's folder in inherited values, so that their digests hold no path.
 const checkoutMark = "<checkout>"
 
-// usersOnly would lead a run in a checkout to the user's own environment, or to what other trees have built.
-const usersOnly = `VIRTUAL_ENV CARGO_TARGET_DIR`
+// workTreeOnly are the variables that would lead a run in a checkout to the user's own
+// environment, or to what other trees have built.
+const workTreeOnly = `VIRTUAL_ENV CARGO_TARGET_DIR`
 
 // checkouts are those that commands are started in.
 type checkouts struct {
@@ -49,7 +50,7 @@ func (c *checkouts) around(folder string) (dir, stateDir string) {
 // forCheckouts is the inherited variables, with each path into the work tree leading into checkoutMark.
 func (h *Host) forCheckouts() variables {
 	vars := maps.Clone(h.inherited)
-	for name := range strings.FieldsSeq(usersOnly) {
+	for name := range strings.FieldsSeq(workTreeOnly) {
 		delete(vars, name)
 	}
 	for name := range strings.FieldsSeq(searchPaths) {

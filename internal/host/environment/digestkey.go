@@ -22,7 +22,7 @@ func (h *Host) privateDigest(salt, name, value string) (string, error) {
 	return salted(key, "id", "")[:8] + ":" + salted(key+salt, name, value), nil
 }
 
-// keysDiffer reports whether there are two digests, and they were not made with the same key.
+// keysDiffer reports whether both digests are set, and were made with different keys.
 func keysDiffer(a, b string) bool {
 	keyOf := func(digest string) string { return digest[:strings.Index(digest, ":")+1] }
 	return a != "" && b != "" && keyOf(a) != keyOf(b)

@@ -3,7 +3,6 @@ package environment
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/sorted"
 )
 
 // setting is a name, and a value that it may have.
@@ -36,9 +36,8 @@ func (h *Host) envFileSettings(providers []*contracts.Provider) []setting {
 			}
 		}
 	}
-	slices.Sort(names)
 	var settings []setting
-	for _, name := range slices.Compact(names) {
+	for _, name := range sorted.Set(names) {
 		text := settingsText(onDisk(h.workTree, name))
 		if isEnvFile(name) || holdsOnlySettings(text) {
 			settings = append(settings, parseSettings(text, h.inherited)...)
@@ -47,7 +46,7 @@ func (h *Host) envFileSettings(providers []*contracts.Provider) []setting {
 	return settings
 }
 
-// isEnvFile knows a .env by its name. A template for one is none.
+// isEnvFile recognises a .env by its name. A template, such as .env.example, does not count.
 func isEnvFile(file string) bool {
 	name := path.Base(file)
 	template := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
@@ -60,7 +59,7 @@ func settingsText(file string) string {
 	if info, err := os.Stat(file); err != nil || info.Size() > maxScript {
 		return ""
 	}
-	raw := headOf(os.DirFS(filepath.Dir(file)), filepath.Base(file), maxScript)
+	raw := headOnDisk(file, maxScript)
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), raw)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
@@ -73,7 +72,7 @@ var settingPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)` + name + quoted + `(.*)$`)
 })
 
-// holdsOnlySettings knows a file such as secrets.sh or .npmrc by its content.
+// holdsOnlySettings recognises a file such as secrets.sh or .npmrc by its content.
 func holdsOnlySettings(text string) bool {
 	if strings.Contains(text, "\x00") || !strings.Contains(text, "=") {
 		return false

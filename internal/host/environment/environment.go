@@ -11,6 +11,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"claude-foundation/internal/sorted"
 )
 
 // Environment is what a receipt records of the machine that it was made on.
@@ -27,7 +29,7 @@ type Environment struct {
 	Uncloned map[string]string `json:"uncloned,omitempty"`
 
 	// pins are the versions that the subject asks for, by folder and tool; the provider's own folder is "".
-	// They are no part of a record, since the content speaks for them.
+	// They are not recorded, since the files that hold them are bound.
 	pins map[string]map[string]string
 }
 
@@ -80,11 +82,11 @@ func (d Difference) String() string {
 
 // Diff lists the differences, in a fixed order. A tool that the project installs
 // for itself is compared only where it is installed on both sides, or has come
-// to hide another: otherwise the lockfile speaks for it.
+// to hide another: otherwise the lockfile, which is bound, decides its version.
 func Diff(recorded, now Environment) []Difference {
 	var all []Difference
 	if recorded.OS != now.OS || recorded.Arch != now.Arch {
-		all = append(all, Difference{Kind: KindPlatform, Was: recorded.OS + "/" + recorded.Arch, Now: now.OS + "/" + now.Arch})
+		all = append(all, Difference{Kind: KindPlatform, Was: recorded.platform(), Now: now.platform()})
 	}
 	for _, name := range changed(recorded.Tools, now.Tools) {
 		was, is := recorded.Tools[name], now.Tools[name]
@@ -113,9 +115,9 @@ func Diff(recorded, now Environment) []Difference {
 	return all
 }
 
+func (e Environment) platform() string { return e.OS + "/" + e.Arch }
+
 func changed(a, b map[string]string) []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	names = slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] })
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sorted.Set(slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] }))
 }

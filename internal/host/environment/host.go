@@ -44,7 +44,7 @@ type Host struct {
 
 // NewHost reads nothing yet. With an empty cacheDir, no probe outlasts the Host.
 func NewHost(environ []string, workTree, cacheDir string) *Host {
-	h := &Host{workTree: workTree, inherited: inherit(environ), cache: cache{dir: cacheDir}}
+	h := &Host{workTree: workTree, inherited: inherit(environ), cache: newCache(cacheDir)}
 	h.realWorkTree = sync.OnceValue(func() string { return resolved(workTree) })
 	h.inheritedClean = sync.OnceValue(h.forCheckouts)
 	h.sharesCargoBuilds = sync.OnceValue(h.findsCargoSharing)
@@ -85,18 +85,25 @@ func (h *Host) Describe(ctx context.Context, r Request) (Environment, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	all, err := h.describe(ctx, r)
+	if err != nil {
+		return Environment{}, err
+	}
 	for _, path := range r.Submodules {
 		if h.workTree != "" && !disk.Resolves(onDisk(h.workTree, path+"/.git")) {
 			all.Uncloned = union(all.Uncloned, map[string]string{path: "empty"})
 		}
 	}
-	for i := 0; i < len(r.Dependencies) && err == nil; i++ {
-		var e Environment
-		r.Provider = r.Dependencies[i]
-		e, err = h.describe(ctx, r)
-		all.Tools, all.Variables, all.LocalInputs = union(all.Tools, e.Tools), union(all.Variables, e.Variables), union(all.LocalInputs, e.LocalInputs)
+	for _, dependency := range r.Dependencies {
+		r.Provider = dependency
+		e, err := h.describe(ctx, r)
+		if err != nil {
+			return Environment{}, err
+		}
+		all.Tools = union(all.Tools, e.Tools)
+		all.Variables = union(all.Variables, e.Variables)
+		all.LocalInputs = union(all.LocalInputs, e.LocalInputs)
 	}
-	return all, err
+	return all, nil
 }
 
 // union adds to own, and keeps the provider's entry where a dependency has one of the same name.

@@ -79,7 +79,8 @@ func (s *survey) identify(ctx context.Context, n need) (identity string, err err
 	case file == "":
 		return "", nil
 	case s.owns(file):
-		if identity, err = s.identifyFile(ctx, n, file); identity != "" {
+		identity, err = s.identifyFile(ctx, n, file)
+		if identity != "" {
 			identity += inProject
 		}
 		return identity, err
@@ -93,14 +94,17 @@ func (s *survey) identify(ctx context.Context, n need) (identity string, err err
 // find gives the file that a need's program stands for, or "".
 func (s *survey) find(n need) string {
 	vars := s.variables(n)
-	program, dir := n.program, onDisk(s.root, n.dir)
+	program := n.program
+	dir := onDisk(s.root, n.dir)
 	if home := vars["JAVA_HOME"]; program == "java" && n.toolchain && home != "" {
 		program = filepath.Join(home, "bin", "java") // Maven and Gradle prefer it to PATH
 	}
 	if s.Clean {
-		// Relative entries lead into the checkout, which the content speaks for.
-		entries := slices.DeleteFunc(filepath.SplitList(vars["PATH"]), func(entry string) bool { return !filepath.IsAbs(entry) })
-		if vars["PATH"] = strings.Join(entries, listSeparator); isRelativePath(program) || len(entries) == 0 && !filepath.IsAbs(program) {
+		// Relative entries lead into the checkout, whose files are bound anyway.
+		isRelative := func(entry string) bool { return !filepath.IsAbs(entry) }
+		entries := slices.DeleteFunc(filepath.SplitList(vars["PATH"]), isRelative)
+		vars["PATH"] = strings.Join(entries, listSeparator)
+		if isRelativePath(program) || len(entries) == 0 && !filepath.IsAbs(program) {
 			return ""
 		}
 	}
@@ -142,13 +146,16 @@ func (s *survey) version(ctx context.Context, n need, file, target string) (stri
 	k, _ := lookUp(n.program)
 	flag := cmp.Or(n.probeFlag(), k.versionFlag)
 	if n.probe.IsZero() {
-		if p := packageOf(target); p.Name == "corepack" && n.name != "corepack" {
+		p := packageOf(target)
+		if p.Name == "corepack" && n.name != "corepack" {
 			return s.corepackChoice(n), nil
-		} else if p.Version != "" {
+		}
+		if p.Version != "" {
 			return p.Version, nil
 		}
 		// The project's own script could do anything with the flag.
-		if own, err := filepath.Rel(s.root, file); flag == "" || err == nil && s.text(filepath.ToSlash(own)) != "" {
+		relative, err := filepath.Rel(s.root, file)
+		if flag == "" || err == nil && s.text(filepath.ToSlash(relative)) != "" {
 			return "", nil
 		}
 	}
@@ -169,7 +176,8 @@ func packageOf(file string) packageFile {
 	if i < 0 {
 		return packageFile{}
 	}
-	modules, parts := file[:i+len(folder)], strings.Split(file[i+len(folder):], "/")
+	modules := file[:i+len(folder)]
+	parts := strings.Split(file[len(modules):], "/")
 	name := parts[0]
 	if name == ".bin" {
 		name = nameOf(file) // pnpm and Windows put a wrapper there, not a link

@@ -28,8 +28,10 @@ var wellKnown = []struct {
 		"shellcheck", "hyperfine", "jq"}, known{versionFlag: "--version"}},
 	{[]string{"golangci-lint"}, known{versionFlag: "--version", behind: "go"}},
 	{[]string{"gofmt", "gotestsum", "staticcheck", "govulncheck", "gosec", "ginkgo"}, known{behind: "go"}},
-	{[]string{"npm", "npx", "yarn", "pnpm", "corepack", "vitest", "jest", "mocha", "tsc", "tsx", "eslint", "prettier", "playwright", "stryker"}, known{behind: "node"}},
-	{[]string{"pytest", "mypy", "flake8", "pylint", "black", "tox", "poetry", "pip", "pip3"}, known{versionFlag: "--version", behind: "python3"}},
+	{[]string{"npm", "npx", "yarn", "pnpm", "corepack", "vitest", "jest", "mocha", "tsc", "tsx",
+		"eslint", "prettier", "playwright", "stryker"}, known{behind: "node"}},
+	{[]string{"pytest", "mypy", "flake8", "pylint", "black", "tox", "poetry", "pip", "pip3"},
+		known{versionFlag: "--version", behind: "python3"}},
 	{[]string{"cargo"}, known{versionFlag: "--version", behind: "rustc"}},
 	{[]string{"mvn"}, known{versionFlag: "--version", behind: "java"}}, // its script is the same in many versions
 	{[]string{"mvnw", "gradle", "gradlew"}, known{behind: "java"}},

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/sorted"
 )
 
 // LocalFiles lists the provider's localInputs that exist, sorted and relative to
@@ -19,48 +20,57 @@ import (
 func (h *Host) LocalFiles(p *contracts.Provider) ([]string, error) {
 	var found []string
 	included, excluded := contracts.SplitInputs(p.LocalInputs)
-	disk := os.DirFS(h.workTree)
+	files := os.DirFS(h.workTree)
 	for _, pattern := range included {
-		matches, err := doublestar.Glob(disk, path.Clean(pattern), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
-		for i := 0; i < len(matches) && err == nil; i++ {
-			found, err = appendFiles(found, disk, matches[i])
-		}
+		matches, err := filesMatching(files, pattern)
 		if err != nil {
 			return nil, fmt.Errorf("localInputs %q of provider %s: %w", pattern, p.Name, err)
 		}
+		found = append(found, matches...)
 	}
 	found = slices.DeleteFunc(found, func(name string) bool {
-		return strings.HasPrefix(name, ".git/") || slices.ContainsFunc(excluded, func(pattern string) bool { return covers(pattern, name) })
+		return strings.HasPrefix(name, ".git/") || covers(excluded, name)
 	})
-	slices.Sort(found)
-	return slices.Compact(found), nil
+	return sorted.Set(found), nil
 }
 
 // IsPrivate reports whether a file of the work tree must be kept out of commits:
 // a .env, or one of these providers' localInputs.
 func IsPrivate(file string, providers ...*contracts.Provider) bool {
 	return isEnvFile(file) || slices.ContainsFunc(providers, func(p *contracts.Provider) bool {
-		return slices.ContainsFunc(p.LocalInputs, func(pattern string) bool { return covers(pattern, file) })
+		return covers(p.LocalInputs, file)
 	})
 }
 
-// covers reports whether a pattern names a file, or a folder that holds it.
-func covers(pattern, file string) bool {
-	return doublestar.MatchUnvalidated(path.Clean(pattern), file) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), file)
+// covers reports whether one of the patterns names a file, or a folder that holds it.
+func covers(patterns []string, file string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(path.Clean(pattern), file) ||
+			doublestar.MatchUnvalidated(path.Join(pattern, "**"), file)
+	})
 }
 
-// appendFiles adds the regular files at or below root, and links to such files.
-func appendFiles(found []string, disk fs.FS, root string) ([]string, error) {
-	err := fs.WalkDir(disk, root, func(name string, _ fs.DirEntry, err error) error {
-		if info, statErr := fs.Stat(disk, name); statErr == nil && info.Mode().IsRegular() {
+// filesMatching lists the regular files, and links to such files, at or below each match of a pattern.
+func filesMatching(files fs.FS, pattern string) (found []string, err error) {
+	matches, err := doublestar.Glob(files, path.Clean(pattern), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return nil, err
+	}
+	visit := func(name string, _ fs.DirEntry, err error) error {
+		if info, statErr := fs.Stat(files, name); statErr == nil && info.Mode().IsRegular() {
 			found = append(found, name)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil // a dangling link is an absent file
 		}
 		return err
-	})
-	return found, err
+	}
+	for _, match := range matches {
+		if err := fs.WalkDir(files, match, visit); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
 }
 
 func (h *Host) localInputs(r Request) (map[string]string, error) {

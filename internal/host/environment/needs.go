@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"claude-foundation/contracts"
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
@@ -30,8 +28,8 @@ type need struct {
 	optional bool
 }
 
-// tracer follows commands to the programs behind them.
-type tracer struct {
+// needFinder follows commands to the programs behind them.
+type needFinder struct {
 	*survey
 	declared contracts.Variables
 	followed map[string]bool
@@ -40,7 +38,7 @@ type tracer struct {
 
 func (s *survey) needs() []need {
 	p := s.Provider
-	t := &tracer{survey: s, declared: p.Variables, followed: map[string]bool{}}
+	t := &needFinder{survey: s, declared: p.Variables, followed: map[string]bool{}}
 	dir := path.Clean(p.Dir)
 	for _, tool := range p.Tools {
 		// With a probe, the name may be a mere label.
@@ -54,16 +52,19 @@ func (s *survey) needs() []need {
 		t.declared = server.Variables
 		t.command(server.Command, ".")
 		if !server.Probe.IsZero() {
-			t.found = append(t.found, need{name: "service " + server.Name, dir: ".", declared: t.declared, probe: server.Probe, optional: true})
+			t.found = append(t.found, need{
+				name: "service " + server.Name, dir: ".", declared: t.declared, probe: server.Probe, optional: true,
+			})
 		}
 	}
 	return t.found
 }
 
 // add keeps the first need of each program in each folder; a declared probe
-// speaks for its program everywhere.
-func (t *tracer) add(n need) {
-	n.name, n.declared = nameOf(n.program), t.declared
+// identifies its program in every folder.
+func (t *needFinder) add(n need) {
+	n.name = nameOf(n.program)
+	n.declared = t.declared
 	for _, earlier := range t.found {
 		if earlier.program == n.program && (!earlier.probe.IsZero() || earlier.key() == n.key()) {
 			return
@@ -72,15 +73,16 @@ func (t *tracer) add(n need) {
 	t.found = append(t.found, n)
 }
 
-// command traces a command of the contract, whose every program counts.
-func (t *tracer) command(c contracts.Command, dir string) {
+// command follows a command of the contract, whose every program counts.
+func (t *needFinder) command(c contracts.Command, dir string) {
 	if c.IsZero() {
 		return
 	}
 	values := map[string]string{"HOME": t.inherited.home()}
 	maps.Copy(values, t.declared.Env)
 	for i, call := range shell.Calls(c, values) {
-		program, dir := call.Args[0], inTree(dir, call.Dir)
+		program := call.Args[0]
+		dir := inTree(dir, call.Dir)
 		file := inTree(dir, program)
 		if !isRelativePath(program) || t.text(file) == "" && !t.isBuilt(file, i) {
 			installable := !t.Setup.IsZero() && (isRelativePath(program) || t.installer(program, dir) != "")
@@ -91,15 +93,13 @@ func (t *tracer) command(c contracts.Command, dir string) {
 }
 
 // isBuilt reports whether the run itself may make the program that is its nth call.
-func (t *tracer) isBuilt(file string, nth int) bool {
-	return nth > 0 && !isPackageProgram(file) || slices.ContainsFunc(t.Provider.Writes, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), file)
-	})
+func (t *needFinder) isBuilt(file string, nth int) bool {
+	return nth > 0 && !isPackageProgram(file) || covers(t.Provider.Writes, file)
 }
 
-// mention traces a call inside the project's own scripts. Only well-known
+// mention follows a call inside the project's own scripts. Only well-known
 // programs and the project's packages count there.
-func (t *tracer) mention(args []string, dir string) {
+func (t *needFinder) mention(args []string, dir string) {
 	if _, ok := lookUp(args[0]); ok && !isRelativePath(args[0]) || t.isDependency(args[0], dir) {
 		t.add(need{program: args[0], dir: dir, optional: true})
 	}
@@ -107,7 +107,7 @@ func (t *tracer) mention(args []string, dir string) {
 }
 
 // follow adds what stands behind one call.
-func (t *tracer) follow(args []string, dir string, optional bool) {
+func (t *needFinder) follow(args []string, dir string, optional bool) {
 	program, operands := args[0], withoutOptions(args[1:])
 	t.addBehind(program, dir, optional)
 	if isRelativePath(program) {
@@ -129,7 +129,7 @@ func (t *tracer) follow(args []string, dir string, optional bool) {
 	}
 }
 
-func (t *tracer) addBehind(program, dir string, optional bool) {
+func (t *needFinder) addBehind(program, dir string, optional bool) {
 	k, _ := lookUp(program)
 	if k.behind == "" && k.versionFlag == "" {
 		k.behind = t.installer(program, dir)
@@ -140,7 +140,7 @@ func (t *tracer) addBehind(program, dir string, optional bool) {
 }
 
 // installer names the toolchain whose packages supply a program, if one plainly does.
-func (t *tracer) installer(program, dir string) string {
+func (t *needFinder) installer(program, dir string) string {
 	k, _ := lookUp(program)
 	switch {
 	case strings.Contains(program, "venv/"), k.behind == "python3":

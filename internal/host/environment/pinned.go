@@ -69,7 +69,8 @@ func readPins(read func(name string) string) map[string]string {
 	pins := map[string]string{}
 	add := func(tool, version string) {
 		tool = toolchainOf(tool).names[0]
-		if version = plainVersion(version); version != "" && pins[tool] == "" {
+		version = plainVersion(version)
+		if version != "" && pins[tool] == "" {
 			pins[tool] = version
 		}
 	}

@@ -72,7 +72,8 @@ func (s *survey) selection(n need, settings []string) question {
 	}
 	vars := s.variables(n)
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
-		if _, declared := n.declared.Env[name]; declared || isManagerSetting(name) || slices.Contains(n.declared.EnvFrom, name) {
+		_, declared := n.declared.Env[name]
+		if declared || isManagerSetting(name) || slices.Contains(n.declared.EnvFrom, name) {
 			q = q.with(name, vars[name])
 		}
 	}
@@ -82,7 +83,9 @@ func (s *survey) selection(n need, settings []string) question {
 // askPinned runs a probe where the subject's pins apply: in the work tree if
 // its pins are the same, else in a temporary folder that holds only the pins.
 func (s *survey) askPinned(ctx context.Context, n need, argv ...string) (string, proc.Result, error) {
-	probe, dir, names := contracts.Command{Argv: argv}, onDisk(s.root, n.dir), pinNames(n.dir)
+	probe := contracts.Command{Argv: argv}
+	dir := onDisk(s.root, n.dir)
+	names := pinNames(n.dir)
 	differs := func(name string) bool { return s.pin(name) != headOnDisk(onDisk(s.root, name), maxScript) }
 	if disk.Resolves(dir) && !slices.ContainsFunc(names, differs) {
 		return s.ask(ctx, n, dir, probe)

@@ -41,7 +41,8 @@ func (n need) probeFlag() string {
 	if len(words) == 0 {
 		words = strings.Fields(n.probe.Shell)
 	}
-	if len(words) == 2 && words[0] == n.program && slices.Contains([]string{"--version", "-version", "version", "-V", "-v"}, words[1]) {
+	versionFlags := []string{"--version", "-version", "version", "-V", "-v"}
+	if len(words) == 2 && words[0] == n.program && slices.Contains(versionFlags, words[1]) {
 		return words[1]
 	}
 	return ""

@@ -15,6 +15,7 @@ import (
 	"claude-foundation/contracts"
 	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/shell"
+	"claude-foundation/internal/sorted"
 )
 
 // The folders that Python gets in a checkout's state folder.
@@ -98,7 +99,7 @@ func (h *Host) RemoveOwnPython(dir string) error {
 
 // setupUses reports whether the setup command may start one of some programs.
 func (s *survey) setupUses(programs ...string) bool {
-	t := &tracer{survey: s, followed: map[string]bool{}}
+	t := &needFinder{survey: s, followed: map[string]bool{}}
 	t.command(s.Setup, ".")
 	isOne := func(word string) bool { return slices.Contains(programs, nameOf(word)) }
 	return slices.ContainsFunc(t.found, func(n need) bool { return isOne(n.name) }) ||
@@ -142,8 +143,7 @@ func (s *survey) libraries(ctx context.Context, needs []need) (string, error) {
 	if len(folders) == 0 {
 		return "", nil
 	}
-	slices.Sort(folders)
-	folders = slices.Compact(folders)
+	folders = sorted.Set(folders)
 	return s.cache.answer(question{}.about(folders...).with("packages"), func() (string, error) {
 		return digest(packagesIn(folders)...), nil
 	})

@@ -10,8 +10,8 @@ import (
 	"claude-foundation/internal/host/shell"
 )
 
-// script traces a program of the tree through its #! line.
-func (t *tracer) script(file, dir string, optional bool) {
+// script follows a program of the tree through its #! line.
+func (t *needFinder) script(file, dir string, optional bool) {
 	text := t.text(file)
 	program := interpreterOf(text)
 	if program != "" {
@@ -32,7 +32,7 @@ func interpreterOf(script string) string {
 	return calls[len(calls)-1].Args[0]
 }
 
-func (t *tracer) shellText(text, dir string) {
+func (t *needFinder) shellText(text, dir string) {
 	if text == "" || !t.firstVisit(text) {
 		return
 	}
@@ -41,16 +41,16 @@ func (t *tracer) shellText(text, dir string) {
 	}
 }
 
-// firstVisit ends the trace of scripts that call each other.
-func (t *tracer) firstVisit(text string) bool {
+// firstVisit keeps scripts that call each other from being followed for ever.
+func (t *needFinder) firstVisit(text string) bool {
 	first := !t.followed[text]
 	t.followed[text] = true
 	return first
 }
 
-// taskFile traces a Makefile or justfile. Their languages hide which recipe
+// taskFile follows a Makefile or justfile. Their languages hide which recipe
 // runs what, so every well-known program that a line mentions counts.
-func (t *tracer) taskFile(args []string, dir string, names ...string) {
+func (t *needFinder) taskFile(args []string, dir string, names ...string) {
 	dir = inTree(dir, optionValue(args, "-C", "--directory"))
 	if name := optionValue(args, "-f", "--file", "--justfile"); name != "" {
 		names = []string{name}
@@ -64,7 +64,8 @@ func (t *tracer) taskFile(args []string, dir string, names ...string) {
 			line, _, _ = strings.Cut(line, "#")
 			words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n@;&|()=`'\"", r) })
 			for i, word := range words {
-				if _, ok := lookUp(word); ok && !strings.Contains(word, "/") || strings.HasPrefix(word, "./") && t.isScript(inTree(dir, word)) {
+				_, isKnown := lookUp(word)
+				if isKnown && !strings.Contains(word, "/") || strings.HasPrefix(word, "./") && t.isScript(inTree(dir, word)) {
 					t.mention(words[i:], dir)
 				}
 			}
@@ -72,7 +73,7 @@ func (t *tracer) taskFile(args []string, dir string, names ...string) {
 	}
 }
 
-func (t *tracer) isScript(file string) bool { return strings.HasPrefix(t.text(file), "#!") }
+func (t *needFinder) isScript(file string) bool { return strings.HasPrefix(t.text(file), "#!") }
 
 // packageFile is what matters here of a package.json.
 type packageFile struct {
@@ -90,10 +91,11 @@ func parsePackage(text string) (p packageFile) {
 	return p
 }
 
-// packageCommand traces `npm test`, `yarn run lint`, `pnpm exec vitest` and the like.
-func (t *tracer) packageCommand(operands []string, dir string) {
-	if i := slices.IndexFunc(operands, func(word string) bool { return word == "exec" || word == "dlx" }); i >= 0 && i+1 < len(operands) {
-		t.mention(operands[i+1:], dir)
+// packageCommand follows `npm test`, `yarn run lint`, `pnpm exec vitest` and the like.
+func (t *needFinder) packageCommand(operands []string, dir string) {
+	exec := slices.IndexFunc(operands, func(word string) bool { return word == "exec" || word == "dlx" })
+	if exec >= 0 && exec+1 < len(operands) {
+		t.mention(operands[exec+1:], dir)
 		return
 	}
 	scripts := parsePackage(nearest(t.text, dir, "package.json")).Scripts
@@ -110,7 +112,7 @@ func (t *tracer) packageCommand(operands []string, dir string) {
 }
 
 // isDependency reports whether a package.json at or above dir installs a package of this name.
-func (t *tracer) isDependency(name, dir string) bool {
+func (t *needFinder) isDependency(name, dir string) bool {
 	return slices.ContainsFunc(upwards(dir), func(folder string) bool {
 		text := t.text(path.Join(folder, "package.json"))
 		if !strings.Contains(text, `"`+name+`"`) {

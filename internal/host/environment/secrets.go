@@ -10,6 +10,7 @@ import (
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/host/service"
+	"claude-foundation/internal/sorted"
 )
 
 // Secrets lists the values to mask in the output of a process that gets v. Those of
@@ -39,9 +40,7 @@ func (h *Host) Secrets(v contracts.Variables, providers ...*contracts.Provider) 
 		}
 	}
 	// Tests get their names from the repository, and what it spells out is no secret.
-	values = slices.Concat(values, h.tracked.lacking(h.workTree, words), h.declaredSecrets(v))
-	slices.Sort(values)
-	return slices.Compact(values)
+	return sorted.Set(slices.Concat(values, h.tracked.lacking(h.workTree, words), h.declaredSecrets(v)))
 }
 
 // declaredSecrets are the values of v.Secrets, the signing key, and the passwords in proxy and registry addresses.
@@ -105,7 +104,7 @@ func (h *Host) isLocation(value string) bool {
 }
 
 // isDistinctive reports whether a value is too long to turn up in a report by chance.
-// A credential is held to a lower bar.
+// A credential need not be as long.
 func (s setting) isDistinctive() bool {
 	minLength, minDigits := 6, 9
 	if isCredential(s.name) {
@@ -140,7 +139,8 @@ func isCredential(name string) bool {
 	name = strings.ToUpper(name)
 	parts := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(parts, func(part string) bool {
-		return slices.ContainsFunc(strings.Fields(credentialWords), func(word string) bool { return strings.HasSuffix(part, word) })
+		endsIn := func(word string) bool { return strings.HasSuffix(part, word) }
+		return slices.ContainsFunc(strings.Fields(credentialWords), endsIn)
 	})
 }
 

@@ -70,9 +70,11 @@ func (m manager) settings(vars variables) []string {
 		return []string{filepath.Join(root, "settings.toml"), filepath.Join(root, "toolchains")}
 	case "mise":
 		dir := cmp.Or(vars["MISE_CONFIG_DIR"], filepath.Join(config, "mise"))
-		return append(m.installs(), cmp.Or(vars["MISE_GLOBAL_CONFIG_FILE"], filepath.Join(dir, "config.toml")), filepath.Join(dir, "conf.d"))
+		file := cmp.Or(vars["MISE_GLOBAL_CONFIG_FILE"], filepath.Join(dir, "config.toml"))
+		return append(m.installs(), file, filepath.Join(dir, "conf.d"))
 	}
-	return append(m.installs(), filepath.Join(m.root, "version"), filepath.Join(m.root, "versions"), filepath.Join(home, ".asdfrc"))
+	return append(m.installs(),
+		filepath.Join(m.root, "version"), filepath.Join(m.root, "versions"), filepath.Join(home, ".asdfrc"))
 }
 
 // installs lists the folders that gain an entry when a version is installed.
@@ -98,7 +100,8 @@ func (s *survey) identifyShim(ctx context.Context, n need, shim string, m manage
 		// PATH counts, since a manager may defer to the system's program.
 		chosen, err := s.cache.answer(q.with("which", vars["PATH"]), func() (string, error) {
 			answer, result, err := s.askPinned(ctx, n, m.program, "which", nameOf(shim))
-			if answer = strings.TrimSpace(answer); err != nil || result.Exit != 0 || !filepath.IsAbs(answer) {
+			answer = strings.TrimSpace(answer)
+			if err != nil || result.Exit != 0 || !filepath.IsAbs(answer) {
 				return "", cmp.Or(err, errNoChoice)
 			}
 			return answer, nil
@@ -112,7 +115,8 @@ func (s *survey) identifyShim(ctx context.Context, n need, shim string, m manage
 	}
 	k, _ := lookUp(n.program)
 	if flag := cmp.Or(n.probeFlag(), k.versionFlag); flag != "" {
-		if version, err := s.askVersion(ctx, n, q, shim, flag); version != "" || err != nil {
+		version, err := s.askVersion(ctx, n, q, shim, flag)
+		if version != "" || err != nil {
 			return version, err
 		}
 	}

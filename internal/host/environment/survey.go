@@ -35,7 +35,7 @@ type viewKey struct {
 type view struct {
 	texts      map[string]string
 	identities map[string]string
-	// toolsets spare a provider being traced again for each one that depends on it.
+	// toolsets has each provider's tools, so that they are not worked out again for each one that depends on it.
 	toolsets  map[toolsetKey]map[string]string
 	outerPins func() []string
 	// pinned has the versions that apply in each folder.
@@ -126,7 +126,8 @@ func (s *survey) variables(n need) variables {
 func (n need) key() string {
 	return strings.Join([]string{
 		n.program, n.dir, strconv.FormatBool(n.toolchain), n.probe.Shell, strings.Join(n.probe.Argv, "\x01"),
-		strings.Join(variables(n.declared.Env).list(), "\x01"), strings.Join(n.declared.EnvFrom, " "), strings.Join(n.declared.Secrets, " "),
+		strings.Join(variables(n.declared.Env).list(), "\x01"),
+		strings.Join(n.declared.EnvFrom, " "), strings.Join(n.declared.Secrets, " "),
 	}, "\x00")
 }
 

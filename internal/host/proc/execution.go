@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -27,7 +28,7 @@ const exitSignalled = 128
 
 // execution is one run of a command. It remembers what an exit code would hide.
 type execution struct {
-	processes      *family
+	processes      *processTree
 	observer       *observe.Observer
 	dir            string
 	env            []string
@@ -48,7 +49,8 @@ type place struct {
 
 func (e *execution) run(ctx context.Context, c contracts.Command) Result {
 	dir, err := filepath.Abs(e.dir)
-	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+	info, statErr := os.Stat(dir)
+	if err != nil || statErr != nil || !info.IsDir() {
 		return aborted("no such folder: " + e.dir)
 	}
 	at := place{dir: dir, env: expand.ListEnviron(e.env...), stdout: e.stdout, stderr: e.stderr}
@@ -108,7 +110,8 @@ func (e *execution) launch(ctx context.Context, at place, args []string) (*os.Pr
 	}
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return nil, fmt.Errorf("could not start %s: the interpreter on its first line does not exist, or that line ends in CRLF", args[0])
+		const why = "the interpreter on its first line does not exist, or that line ends in CRLF"
+		return nil, fmt.Errorf("could not start %s: %s", args[0], why)
 	case err != nil:
 		return nil, fmt.Errorf("could not start %s: %w", args[0], err)
 	}
@@ -117,7 +120,7 @@ func (e *execution) launch(ctx context.Context, at place, args []string) (*os.Pr
 
 func isText(path string) bool {
 	start := head(path)
-	return !slices.Contains([]byte(start[:min(len(start), 80)]), 0)
+	return !strings.Contains(start[:min(len(start), 80)], "\x00")
 }
 
 func (e *execution) find(at place, program string) (path string, err error) {

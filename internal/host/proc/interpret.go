@@ -64,7 +64,8 @@ func fillInBuiltins(args []string) ([]string, error) {
 		return slices.Concat([]string{"/bin/sh", "-c", `kill "$@"`}, args), nil
 	case name == "trap" && len(args) > 2 && args[1] != "--":
 		// No signal reaches the script, so only its traps on EXIT and ERR can run.
-		events := slices.DeleteFunc(slices.Clone(args[2:]), func(event string) bool { return event != "EXIT" && event != "ERR" && event != "0" })
+		isSignal := func(event string) bool { return event != "EXIT" && event != "ERR" && event != "0" }
+		events := slices.DeleteFunc(slices.Clone(args[2:]), isSignal)
 		if len(events) == 0 {
 			return []string{":"}, nil
 		}
@@ -79,8 +80,8 @@ func fillInBuiltins(args []string) ([]string, error) {
 // isJobID recognises the interpreter's $!, which is "g1", not a process id.
 func isJobID(word string) bool { return strings.TrimRight(word, "0123456789") == "g" }
 
-// openRedirection keeps /dev/stdout and its kin on the script's own streams.
-// Opened as files, they would be the supervisor's line to the tool.
+// openRedirection keeps /dev/stdout and the like on the script's own streams.
+// Opened as files, they would be the pipes between the supervisor and the tool.
 func (e *execution) openRedirection(
 	ctx context.Context, path string, flag int, mode os.FileMode,
 ) (io.ReadWriteCloser, error) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"slices"
+
+	"claude-foundation/internal/sorted"
 )
 
 const maskText = "***"
@@ -16,9 +18,8 @@ func Mask(w io.Writer, secrets []string) io.WriteCloser {
 	for _, secret := range secrets {
 		all = append(all, spellings(secret)...)
 	}
-	slices.Sort(all)
 	m := &masker{w: w}
-	for _, spelling := range slices.Compact(all) {
+	for _, spelling := range sorted.Set(all) {
 		m.secrets = append(m.secrets, []byte(spelling))
 	}
 	return m
@@ -72,7 +73,8 @@ func (m *masker) release(n int) error {
 	if done < n {
 		out = append(out, m.held[done:n]...)
 	}
-	m.held, m.covered = append(m.held[:0], m.held[n:]...), max(done-n, 0)
+	m.held = append(m.held[:0], m.held[n:]...)
+	m.covered = max(done-n, 0)
 	if len(out) == 0 {
 		return nil
 	}
@@ -87,7 +89,8 @@ func (m *masker) matchesBefore(n int) []span {
 	for _, secret := range m.secrets {
 		for from := 0; from < n; from++ {
 			i := bytes.Index(m.held[from:], secret)
-			if from += i; i < 0 || from >= n {
+			from += i
+			if i < 0 || from >= n {
 				break
 			}
 			matches = append(matches, span{from, from + len(secret)})

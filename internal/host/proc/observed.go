@@ -12,7 +12,7 @@ import (
 )
 
 // startObserver is nil for a command that is not to be observed.
-// It aborts one that it hinders, whose result is of no use.
+// If observing changes how the command behaves, it is aborted, since its result is of no use.
 func startObserver(s Spec, abort context.CancelCauseFunc) *observe.Observer {
 	if s.TraceRoot == "" && s.Capture == "" {
 		return nil

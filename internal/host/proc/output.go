@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,9 +46,11 @@ func openOutput(s Spec, failed func(error)) (_ *output, err error) {
 			return nil, err
 		}
 		clipped := &clippedLog{file: file, headRoom: logHead, tailSize: logTail}
-		log, o.files = clipped, append(o.files, clipped)
+		log = clipped
+		o.files = append(o.files, clipped)
 	}
-	if o.stderr, err = o.pipeTo(log, s.Secrets, failed); err != nil {
+	o.stderr, err = o.pipeTo(log, s.Secrets, failed)
+	if err != nil {
 		return nil, err
 	}
 	if s.Stdout == "" {
@@ -75,8 +78,10 @@ func (o *output) pipeTo(destination io.Writer, secrets []string, failed func(err
 	if err != nil {
 		return nil, err
 	}
-	_ = w.Chmod(runner.LogPipeMode) // Where a pipe has no mode, runners take it for another, and skip no test.
-	o.readers, o.writers = append(o.readers, r), append(o.writers, w)
+	// The mode tells a runner that its output goes to the log. If it cannot be set, the runner skips no test.
+	_ = w.Chmod(runner.LogPipeMode)
+	o.readers = append(o.readers, r)
+	o.writers = append(o.writers, w)
 	o.copies.Go(func() error {
 		defer r.Close()
 		masked := Mask(destination, secrets)
@@ -102,9 +107,7 @@ func (o *output) close() error {
 	}
 	err := o.copies.Wait()
 	for _, file := range o.files {
-		if closeErr := file.Close(); err == nil {
-			err = closeErr
-		}
+		err = cmp.Or(err, file.Close())
 	}
 	return err
 }
@@ -116,7 +119,8 @@ type limited struct {
 }
 
 func (l *limited) Write(p []byte) (int, error) {
-	if l.room -= int64(len(p)); l.room < 0 {
+	l.room -= int64(len(p))
+	if l.room < 0 {
 		return 0, fmt.Errorf("stdout is over the limit of %d GiB", maxStdout>>30)
 	}
 	return l.Writer.Write(p)
@@ -141,7 +145,8 @@ func (l *clippedLog) Write(p []byte) (int, error) {
 			return 0, err
 		}
 	}
-	if l.tail = append(l.tail, p[n:]...); len(l.tail) > 2*l.tailSize {
+	l.tail = append(l.tail, p[n:]...)
+	if len(l.tail) > 2*l.tailSize {
 		l.trim()
 	}
 	return len(p), nil
@@ -154,7 +159,8 @@ func (l *clippedLog) trim() {
 }
 
 func (l *clippedLog) Close() error {
-	if l.trim(); l.dropped > 0 {
+	l.trim()
+	if l.dropped > 0 {
 		l.tail = append(fmt.Appendf(nil, "\n[%d bytes left out]\n", l.dropped), l.tail...)
 	}
 	if len(l.tail) == 0 {

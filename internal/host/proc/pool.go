@@ -18,7 +18,7 @@ type Pool struct {
 	Occupies string
 
 	mu sync.Mutex
-	// idle give a supervisor that has nothing to do, once it has been started.
+	// idle has a function for each supervisor that has nothing to do. It waits until that one has started.
 	idle []func() (*supervisor, error)
 }
 

@@ -28,7 +28,8 @@ func InReports(secret string) []string {
 }
 
 func spellings(secret string) []string {
-	if secret = strings.TrimSpace(secret); secret == "" {
+	secret = strings.TrimSpace(secret)
+	if secret == "" {
 		return nil
 	}
 	var inXML strings.Builder
@@ -39,14 +40,16 @@ func spellings(secret string) []string {
 		inASCII(inJSON(secret, false)), strings.ReplaceAll(inJSON(secret, false), "/", `\/`),
 	}
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= minSecretLine {
+		line = strings.TrimSpace(line)
+		if len(line) >= minSecretLine {
 			all = append(all, line)
 		}
 	}
 	return append(all, inBase64(secret)...)
 }
 
-// inBase64 gives the characters that a secret alone decides, wherever it starts in the encoded bytes.
+// inBase64 spells a secret for each of the three places in a group of bytes where it may start.
+// It leaves out the first and last characters where they also depend on the bytes around the secret.
 func inBase64(secret string) (all []string) {
 	if len(secret) < minSecretLine {
 		return nil // So few characters would match other text.
@@ -65,7 +68,7 @@ func inJSON(text string, escapeHTML bool) string {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(escapeHTML)
-	_ = encoder.Encode(text) // nor can a string
+	_ = encoder.Encode(text) // a string always encodes
 	return quoted.String()[1 : quoted.Len()-len("\"\n")]
 }
 

@@ -26,7 +26,8 @@ func prepare(cmd *exec.Cmd) error {
 	}
 	line := strings.Join(words, " ")
 	if !isLiteral(line) {
-		return errors.New("it is a batch file, and cmd.exe would alter these arguments; put them in a script, or call the program that it wraps")
+		return errors.New("it is a batch file, and cmd.exe would alter these arguments; " +
+			"put them in a script, or call the program that it wraps")
 	}
 	system, err := windows.GetSystemDirectory()
 	cmd.Path = filepath.Join(system, "cmd.exe")

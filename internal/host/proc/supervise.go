@@ -36,7 +36,8 @@ func supervise(occupies string) int {
 	go func() {
 		defer close(specs)
 		defer interrupt(errors.New(Interrupted))
-		for in := json.NewDecoder(os.Stdin); ; {
+		in := json.NewDecoder(os.Stdin)
+		for {
 			s, err := receiveSpec(in)
 			if err != nil {
 				return
@@ -45,7 +46,7 @@ func supervise(occupies string) int {
 		}
 	}()
 
-	var processes family
+	var processes processTree
 	go processes.reapOrphans()
 	results := json.NewEncoder(os.Stdout)
 	for s := range specs {
@@ -61,7 +62,7 @@ func supervise(occupies string) int {
 }
 
 // runToEnd runs one command, and leaves no process and no open file behind.
-func runToEnd(ctx context.Context, s Spec, processes *family) Result {
+func runToEnd(ctx context.Context, s Spec, processes *processTree) Result {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	if s.Timeout > 0 {

@@ -12,8 +12,8 @@ import (
 	"claude-foundation/internal/host/observe"
 )
 
-// supervisor is the near end of a supervising process. The one way to stop it
-// is to close its stdin, so a cancelled run and a killed tool take the same path.
+// supervisor is the tool's handle on a supervising process. The one way to stop
+// it is to close its stdin, so a cancelled run and a killed tool take the same path.
 type supervisor struct {
 	cmd     *exec.Cmd
 	stdin   io.Closer
@@ -73,5 +73,5 @@ func (sv *supervisor) run(ctx context.Context, s Spec) (result Result, reusable 
 func (sv *supervisor) dismiss() {
 	sv.stdin.Close()
 	_, _ = io.Copy(io.Discard, sv.stdout)
-	go func() { _ = sv.cmd.Wait() }() // whatever it had to say was in its last result
+	go func() { _ = sv.cmd.Wait() }() // its last result has told of any failure
 }

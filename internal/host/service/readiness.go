@@ -36,14 +36,17 @@ type check struct {
 }
 
 func newCheck(r contracts.Readiness, values map[string]string, pool *proc.Pool, spec proc.Spec) check {
-	r.URL, spec.Command = shell.Expand(r.URL, values), shell.ExpandCommand(r.Command, values)
+	r.URL = shell.Expand(r.URL, values)
+	spec.Command = shell.ExpandCommand(r.Command, values)
 	return check{r, pool, spec}
 }
 
 // Watch polls a provider's own readiness check while its command runs. Calling
 // wasReady ends the polling, and says whether the check ever succeeded.
 // dir and env are for a readiness command.
-func Watch(ctx context.Context, r contracts.Readiness, values map[string]string, dir string, env []string) (wasReady func() bool) {
+func Watch(
+	ctx context.Context, r contracts.Readiness, values map[string]string, dir string, env []string,
+) (wasReady func() bool) {
 	ctx, stop := context.WithCancel(ctx)
 	var ready bool
 	done := make(chan struct{})
@@ -87,7 +90,8 @@ func (c check) once(ctx context.Context) error {
 	ctx, release := context.WithTimeout(ctx, attemptTimeout)
 	defer release()
 	if c.URL == "" {
-		if _, result := c.pool.Ask(ctx, c.spec); result.Exit != 0 {
+		_, result := c.pool.Ask(ctx, c.spec)
+		if result.Exit != 0 {
 			return fmt.Errorf("its readiness command gave: %s", describe(result))
 		}
 		return nil
@@ -131,7 +135,8 @@ func (c check) get(ctx context.Context, u *url.URL) error {
 	if c.ExpectBody == "" {
 		return nil
 	}
-	if body, _ := io.ReadAll(io.LimitReader(response.Body, maxBody)); !strings.Contains(string(body), c.ExpectBody) {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxBody))
+	if !strings.Contains(string(body), c.ExpectBody) {
 		return fmt.Errorf("%s answered without %q", u.Redacted(), c.ExpectBody)
 	}
 	return nil

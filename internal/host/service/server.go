@@ -42,10 +42,13 @@ func (sv *server) start() {
 	}
 	// It serves later providers too, so no one provider's context may end it.
 	ctx, cancel := context.WithCancel(context.Background())
-	sv.cancel, sv.started, sv.ended = cancel, make(chan struct{}), make(chan struct{})
+	sv.cancel = cancel
+	sv.started = make(chan struct{})
+	sv.ended = make(chan struct{})
 	go func() {
 		defer close(sv.started)
-		if sv.failure = sv.bringUp(ctx); sv.failure != nil {
+		sv.failure = sv.bringUp(ctx)
+		if sv.failure != nil {
 			cancel()
 			<-sv.ended
 		}
@@ -54,7 +57,9 @@ func (sv *server) start() {
 
 func (sv *server) bringUp(ctx context.Context) error {
 	spec := proc.Spec{
-		Dir: sv.options.Root(sv.Repository), Env: sv.options.Environ(sv.Service, sv.values), Secrets: sv.options.Secrets(sv.Variables),
+		Dir:     sv.options.Root(sv.Repository),
+		Env:     sv.options.Environ(sv.Service, sv.values),
+		Secrets: sv.options.Secrets(sv.Variables),
 	}
 	ready := newCheck(sv.Readiness, sv.values, sv.options.Pool, spec)
 	run, err := sv.prepare(ctx, ready, spec)
@@ -71,7 +76,8 @@ func (sv *server) bringUp(ctx context.Context) error {
 		close(sv.ended)
 		giveUp()
 	}()
-	switch err := ready.poll(waiting); {
+	err = ready.poll(waiting)
+	switch {
 	case ctx.Err() != nil:
 		return errors.New("was stopped before it was ready")
 	case isClosed(sv.ended):
@@ -97,7 +103,8 @@ func (sv *server) prepare(ctx context.Context, ready check, spec proc.Spec) (run
 	case sv.StaticRoot != "":
 		return sv.prepareStatic(ctx, spec.Dir)
 	}
-	spec.Command, spec.Log = shell.ExpandCommand(sv.Command, sv.values), sv.log
+	spec.Command = shell.ExpandCommand(sv.Command, sv.values)
+	spec.Log = sv.log
 	return func() string { return describe(sv.options.Pool.Run(ctx, spec)) }, nil
 }
 

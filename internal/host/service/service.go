@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/sorted"
 )
 
 // Of lists a provider's services with their dependencies, in start order. Each
@@ -59,8 +59,7 @@ func Resources(p *contracts.Provider) []string {
 			resources = append(resources, "port:"+port)
 		}
 	}
-	slices.Sort(resources)
-	return slices.Compact(resources)
+	return sorted.Set(resources)
 }
 
 // fixedPort is the port that the contract gives a service, or "".

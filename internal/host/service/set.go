@@ -87,8 +87,11 @@ func (s *Set) start(definition *contracts.Service, ports map[string]string) (*se
 	if err != nil {
 		return nil, err
 	}
-	sv := &server{Service: definition, identity: identityOf(definition), options: s.options, port: port, values: maps.Clone(ports)}
-	if s.started++; !definition.Command.IsZero() {
+	sv := &server{
+		Service: definition, identity: identityOf(definition), options: s.options, port: port, values: maps.Clone(ports),
+	}
+	s.started++
+	if !definition.Command.IsZero() {
 		sv.log = filepath.Join(s.options.LogDir, fmt.Sprintf("service-%d-%s.log", s.started, filepath.Base(definition.Name)))
 	}
 	sv.start()
@@ -112,7 +115,9 @@ func (s *Set) serverOf(definition *contracts.Service) *server {
 
 func (s *Set) portFor(definition *contracts.Service) (string, error) {
 	holder := func(port string) int {
-		return slices.IndexFunc(s.servers, func(sv *server) bool { return sv.port == port && !sv.External && !isClosed(sv.ended) })
+		return slices.IndexFunc(s.servers, func(sv *server) bool {
+			return sv.port == port && !sv.External && !isClosed(sv.ended)
+		})
 	}
 	if definition.Port != contracts.AnyPort {
 		port := fixedPort(definition)
@@ -123,7 +128,8 @@ func (s *Set) portFor(definition *contracts.Service) (string, error) {
 	}
 	for {
 		// A port that was just handed out stays free until its service listens.
-		if port, err := freePort(); err != nil || holder(strconv.Itoa(port)) < 0 {
+		port, err := freePort()
+		if err != nil || holder(strconv.Itoa(port)) < 0 {
 			return strconv.Itoa(port), err
 		}
 	}

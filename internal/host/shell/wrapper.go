@@ -9,12 +9,13 @@ import (
 type wrapper struct {
 	valued   string // the options that take the next word as their value
 	operands int    // how many plain words come before the command
+	assigns  bool   // whether NAME=value may come before the command
 }
 
 func wrapperNamed(name string) (wrapper, bool) {
 	switch name {
 	case "env", "cross-env":
-		return wrapper{valued: "-u --unset -C --chdir"}, true
+		return wrapper{valued: "-u --unset -C --chdir", assigns: true}, true
 	case "timeout":
 		return wrapper{valued: "-k --kill-after -s --signal", operands: 1}, true
 	case "time":
@@ -43,7 +44,7 @@ func (w wrapper) command(args []string) []string {
 		case strings.HasPrefix(args[i], "-"), strings.Contains(args[i], "="):
 		case w.operands > 0:
 			w.operands--
-		case args[i] == "" && slices.Contains(valued, "--unset"):
+		case args[i] == "" && w.assigns:
 			// After env, a computed word is far more often NAME=$value than the program.
 		default:
 			return args[i:]

@@ -8,8 +8,8 @@ import (
 )
 
 // On macOS orphans go to launchd, and are recognised by their process group.
-func adoptOrphans() error    { return nil }
-func (*family) reapOrphans() {}
+func adoptOrphans() error         { return nil }
+func (*processTree) reapOrphans() {}
 
 func childAttributes() *syscall.SysProcAttr { return nil }
 

@@ -12,19 +12,21 @@ import (
 var job windows.Handle
 
 func adoptOrphans() (err error) {
-	if job, err = windows.CreateJobObject(nil, nil); err != nil {
+	job, err = windows.CreateJobObject(nil, nil)
+	if err != nil {
 		return err
 	}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	if _, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
-		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err != nil {
 		return err
 	}
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
 }
 
-func (*family) reapOrphans() {}
+func (*processTree) reapOrphans() {}
 
 func supervisorAttributes() *syscall.SysProcAttr { return OwnGroup() }
 

@@ -34,23 +34,24 @@ func survivors() []int {
 
 // reapOrphans collects adopted processes as they end. Left as zombies, they
 // would look alive to a command that waits for its daemon to stop.
-func (f *family) reapOrphans() {
+func (t *processTree) reapOrphans() {
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, unix.SIGCHLD)
 	for range ended {
 		time.Sleep(50 * time.Millisecond) // one listing serves a burst of exits
 		var zombie unix.Siginfo
-		if unix.Waitid(unix.P_ALL, 0, &zombie, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || zombie.Signo == 0 {
+		err := unix.Waitid(unix.P_ALL, 0, &zombie, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+		if err != nil || zombie.Signo == 0 {
 			continue
 		}
 		children := childrenByParent()[os.Getpid()]
-		f.mu.Lock()
+		t.mu.Lock()
 		for _, pid := range children {
-			if !f.awaited[pid] {
+			if !t.awaited[pid] {
 				_, _ = unix.Wait4(pid, nil, unix.WNOHANG, nil) // it may well be running still
 			}
 		}
-		f.mu.Unlock()
+		t.mu.Unlock()
 	}
 }
 
