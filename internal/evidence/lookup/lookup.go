@@ -21,7 +21,7 @@ import (
 type Finder struct {
 	Records store.Records
 	Keyring trust.Keyring
-	// Memo spares a footprint from being read again for a tree that it was held against.
+	// Memo remembers the state of each footprint on each tree, so that the footprint need not be read again.
 	Memo *cachefile.Table
 }
 
@@ -72,14 +72,21 @@ func (f Finder) add(found *Found, q Query, key receipt.RunKey) error {
 	return err
 }
 
+// addEveryState adds the runs of the key's footprint, whatever files they count for.
+func (f Finder) addEveryState(found *Found, q Query, key receipt.RunKey) error {
+	states, err := f.Records.Names(key.Key())
+	for _, state := range states {
+		key.State = state
+		err = errors.Join(err, f.add(found, q, key))
+	}
+	return err
+}
+
 // addUnreadable takes the runs of a lost footprint as damaged records for every tree.
 // One of them may be a failure on this one.
 func (f Finder) addUnreadable(found *Found, q Query, key receipt.RunKey) error {
 	var lost Found
-	states, err := f.Records.Names(key.Key())
-	for _, key.State = range states {
-		err = errors.Join(err, f.add(&lost, q, key))
-	}
+	err := f.addEveryState(&lost, q, key)
 	for _, v := range lost.Intact() {
 		lost.Rejected = append(lost.Rejected, Damaged(v))
 	}
@@ -135,7 +142,8 @@ func FootprintID(encoded receipt.JSON) string {
 // anyFootprint reads a footprint from the first run that has it. Its id vouches for it, whoever signed that run.
 func (f Finder) anyFootprint(key receipt.RunKey) (footprint.Footprint, error) {
 	states, _ := f.Records.Names(key.Key())
-	for _, key.State = range states {
+	for _, state := range states {
+		key.State = state
 		records, _ := f.Records.Find(key.Key())
 		for _, record := range records {
 			sealed, err := trust.Unseal(record)

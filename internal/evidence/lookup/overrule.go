@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"claude-foundation/internal/evidence/receipt"
@@ -54,12 +55,12 @@ func Overrules(records store.Records, key receipt.Key, stays func(receipt.Key) b
 }
 
 // DamagedSince lists the damaged records that were written after a time, and could count together with a key's.
-// They cannot say what they came after, so the clock has to.
+// A damaged record cannot name the records that it came after, so its file's time decides.
 func DamagedSince(records store.Records, key receipt.Key, since time.Time) (ids []receipt.ID) {
 	for _, other := range otherFootprints(records, key) {
 		names, _ := records.Names(other)
 		for _, name := range names {
-			id := receipt.ID(name[:len(name)-len(path.Ext(name))])
+			id := receipt.ID(strings.TrimSuffix(name, path.Ext(name)))
 			info, err := fs.Stat(records, store.FileName(other, id))
 			if err == nil && !info.ModTime().Before(since) && receipt.IDOf(records.Get(other, id).Envelope) != id {
 				ids = append(ids, id)

@@ -14,11 +14,7 @@ func (f Finder) AllRuns(q Query) (Found, error) {
 	footprints, err := f.Records.Names(receipt.RunKey{Execution: q.Execution}.Key())
 	for _, id := range footprints {
 		key := receipt.RunKey{Execution: q.Execution, Footprint: id}
-		states, unlisted := f.Records.Names(key.Key())
-		err = errors.Join(err, unlisted)
-		for _, key.State = range states {
-			err = errors.Join(err, f.add(&found, q, key))
-		}
+		err = errors.Join(err, f.addEveryState(&found, q, key))
 	}
 	return found, err
 }

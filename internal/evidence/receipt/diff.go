@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // Difference is one reason that a receipt no longer holds.
@@ -72,7 +73,8 @@ func fileChange(was *Receipt, file tree.Change) Difference {
 		// Such a receipt holds only touched files, so "added" would mean "newly touched".
 		change.What = string(tree.Edited)
 	case file.Kind == tree.Deleted && slices.Contains(was.Untracked, file.Path):
-		change.What, change.Text = Uncommitted, file.Path+" was untracked when proven, and is not here"
+		change.What = Uncommitted
+		change.Text = file.Path + " was untracked when proven, and is not here"
 	case file.Kind == tree.Added || file.Kind == tree.Deleted:
 		change.Text = file.Path + " was " + string(file.Kind)
 	case file.Kind == tree.ModeChanged:
@@ -98,13 +100,13 @@ func ChangedDigests(a, b map[string]Digest) []string { return changedKeys(a, b, 
 
 func changedKeys[V any](a, b map[string]V, same func(V, V) bool) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return same(a[key], b[key]) })
+	return slices.DeleteFunc(sorted.Set(keys), func(key string) bool { return same(a[key], b[key]) })
 }
 
 func equal[V comparable](a, b V) bool { return a == b }
 
 // OfFile reports whether the change is to a file, which Name then names.
 func (c Difference) OfFile() bool {
-	return slices.Contains([]tree.ChangeKind{tree.Added, tree.Deleted, tree.Edited, tree.ModeChanged, Uncommitted}, tree.ChangeKind(c.What))
+	kinds := []tree.ChangeKind{tree.Added, tree.Deleted, tree.Edited, tree.ModeChanged, Uncommitted}
+	return slices.Contains(kinds, tree.ChangeKind(c.What))
 }

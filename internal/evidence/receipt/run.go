@@ -75,7 +75,8 @@ type Seen struct {
 	// Lacked are ignored files of the work tree that a run which did not pass seems to have wanted.
 	Lacked []string `json:"lacked,omitempty"`
 
-	// Capture has the run's effects, whose paths lie under CaptureRoot. NoCapture says why one that was asked for is absent.
+	// Capture has the run's effects, whose paths lie under CaptureRoot.
+	// NoCapture says why one that was asked for is absent.
 	Capture     *cell.Capture `json:"capture,omitempty"`
 	CaptureRoot string        `json:"captureRoot,omitempty"`
 	NoCapture   string        `json:"noCapture,omitempty"`

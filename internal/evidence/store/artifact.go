@@ -25,15 +25,17 @@ func (s *Store) KeepFile(name, path string) (artifact receipt.Artifact, err erro
 // Keep is KeepFile for content that is in no file.
 func (s *Store) Keep(name string, source io.Reader) (artifact receipt.Artifact, err error) {
 	draft, err := s.newDraft()
-	if err == nil {
-		sum := sha256.New()
-		artifact.Size, err = io.Copy(io.MultiWriter(draft, sum), source)
-		artifact.Name, artifact.SHA256 = name, receipt.Digest(hex.EncodeToString(sum.Sum(nil)))
-		err = publish(draft, s.ArtifactPath(artifact), err)
-		// Windows replaces no file that is open, as one may be that another job has just kept.
-		if _, refused := errors.AsType[*os.LinkError](err); refused && s.holds(artifact) {
-			err = nil
-		}
+	if err != nil {
+		return artifact, fmt.Errorf("cannot keep %s: %w", name, err)
+	}
+	sum := sha256.New()
+	size, err := io.Copy(io.MultiWriter(draft, sum), source)
+	artifact = receipt.Artifact{Name: name, SHA256: receipt.Digest(hex.EncodeToString(sum.Sum(nil))), Size: size}
+	err = publish(draft, s.ArtifactPath(artifact), err)
+	// Windows replaces no file that is open, as one may be that another job has just kept.
+	_, refused := errors.AsType[*os.LinkError](err)
+	if refused && s.holds(artifact) {
+		return artifact, nil
 	}
 	if err != nil {
 		return artifact, fmt.Errorf("cannot keep %s: %w", name, err)

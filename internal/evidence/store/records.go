@@ -56,9 +56,12 @@ func (r Records) Names(key receipt.Key) ([]string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read receipts: %w", err)
 	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
+	var names []string
+	for _, entry := range entries {
+		// File managers leave hidden files, such as .DS_Store, in any folder that they show.
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
 	}
 	return names, nil
 }
@@ -97,7 +100,7 @@ func (r Records) Keys() ([]receipt.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := fs.Glob(r.FS, receipt.RunsFolder+"/*/*/*")
+	runs, err := fs.Glob(r.FS, receipt.RunsFolder+"/*/*/[^.]*")
 	var keys []receipt.Key
 	for _, folder := range slices.Concat(receipts, runs) {
 		if key := KeyOf(folder); isKey(key) && Folder(key) == folder {

@@ -32,47 +32,50 @@ func (s *Store) runDir(name string) *RunDir {
 
 // OpenRunDir makes the folders for a proof, which must hold [Writing].
 func (s *Store) OpenRunDir() (*RunDir, error) {
-	w := s.runDir(rand.Text())
+	d := s.runDir(rand.Text())
 	// The lock comes first, so that the folder never looks abandoned.
-	_, err := inFolder(s.path(draftsDir), w.owner.TryLock)
+	_, err := inFolder(s.path(draftsDir), d.owner.TryLock)
 	if err == nil {
-		err = errors.Join(os.Mkdir(w.Drafts, 0o700), os.Mkdir(w.Scratch, 0o700))
+		err = errors.Join(os.Mkdir(d.Drafts, 0o700), os.Mkdir(d.Scratch, 0o700))
 	}
 	if err != nil {
-		w.Close()
+		d.Close()
 		return nil, fmt.Errorf("cannot make the folders for a run: %w", err)
 	}
-	return w, nil
+	return d, nil
 }
 
 // Close removes the folders. What will not go is left for a sweep.
-func (w *RunDir) Close() {
-	_ = errors.Join(os.RemoveAll(w.Scratch), os.RemoveAll(w.Drafts), w.owner.Unlock(), os.Remove(w.owner.Path()))
+func (d *RunDir) Close() {
+	_ = errors.Join(os.RemoveAll(d.Scratch), os.RemoveAll(d.Drafts), d.owner.Unlock(), os.Remove(d.owner.Path()))
 }
 
-// ClearAbandoned closes the run folders of proofs that were killed. Their locks
-// fell at once, while their commands get time to clean up and may still be using
-// what those locks stood for; so it waits for them, calling onWait if it has to.
+// ClearAbandoned closes the run folders of proofs that were killed. The system released
+// their locks at once, but their commands get time to clean up, and may still be using
+// what those locks guarded. So it waits for the commands, calling onWait if it has to.
 func (s *Store) ClearAbandoned(ctx context.Context, onWait func()) error {
 	entries, _ := os.ReadDir(s.path(draftsDir))
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
-		w := s.runDir(entry.Name())
-		if abandoned, _ := w.owner.TryRLock(); !abandoned {
+		d := s.runDir(entry.Name())
+		abandoned, _ := d.owner.TryRLock()
+		if !abandoned {
 			continue
 		}
 		// An error here means that another process has cleared it first.
-		occupied := flock.New(w.Occupied)
-		if vacant, err := occupied.TryLock(); !vacant && err == nil {
+		occupied := flock.New(d.Occupied)
+		vacant, err := occupied.TryLock()
+		if !vacant && err == nil {
 			onWait()
 			_, _ = occupied.TryLockContext(ctx, lockRetry)
 		}
-		if _ = occupied.Unlock(); ctx.Err() != nil {
-			return errors.Join(ctx.Err(), w.owner.Unlock())
+		_ = occupied.Unlock()
+		if ctx.Err() != nil {
+			return errors.Join(ctx.Err(), d.owner.Unlock())
 		}
-		w.Close()
+		d.Close()
 	}
 	return nil
 }

@@ -70,7 +70,8 @@ func (s *Store) write(name string, data []byte, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = draft.Write(data); err == nil && durable {
+	_, err = draft.Write(data)
+	if err == nil && durable {
 		err = draft.Sync()
 	}
 	return publish(draft, name, err)

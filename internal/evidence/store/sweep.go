@@ -54,7 +54,8 @@ func (s *Store) SweptSince(t time.Time) bool {
 func (w *Sweep) Content(key receipt.Key) Entry {
 	sum := Entry{Name: string(key)}
 	for _, file := range list(w.store.path(receiptsDir, Folder(key))) {
-		if sum.Size += file.Size; file.Written.After(sum.Written) {
+		sum.Size += file.Size
+		if file.Written.After(sum.Written) {
 			sum.Written = file.Written
 		}
 	}

@@ -79,7 +79,8 @@ func (k Keyring) Trusts(signer *Signer, role contracts.Role) (name string, trust
 func (k Keyring) find(fingerprint string, role contracts.Role) (found holder, may bool) {
 	for _, h := range k.holders {
 		if h.fingerprint == fingerprint {
-			if found = h; slices.Contains(h.roles, role) {
+			found = h
+			if slices.Contains(h.roles, role) {
 				return h, true
 			}
 		}

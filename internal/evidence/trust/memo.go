@@ -58,12 +58,14 @@ func (m *Memo) holds(own *Signer, id receipt.ID, check func() bool) bool {
 	m.mu.Lock()
 	known := m.used[wanted]
 	m.mu.Unlock()
-	if known = known || m.wasSaved(wanted); !known && !check() {
+	known = known || m.wasSaved(wanted)
+	if !known && !check() {
 		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.used[wanted] = true; !known {
+	m.used[wanted] = true
+	if !known {
 		m.added++
 	}
 	return true

@@ -31,8 +31,9 @@ type Signer struct {
 // Own loads this user's key: CI's from its secret variable, else the one on
 // disk. It returns nil if there is none yet.
 func Own() (*Signer, error) {
-	if secret := os.Getenv(environment.SigningKeyVariable); secret != "" {
-		return parseSigner("$"+environment.SigningKeyVariable, []byte(secret), "set it to an SSH private key with no passphrase")
+	const variable = environment.SigningKeyVariable
+	if secret := os.Getenv(variable); secret != "" {
+		return parseSigner("$"+variable, []byte(secret), "set it to an SSH private key with no passphrase")
 	}
 	path, err := ownKeyPath()
 	if err != nil {
@@ -151,8 +152,8 @@ func (s *Signer) sign(payloadType string, payload []byte) (string, error) {
 	message := dsse.PAE(payloadType, payload)
 	var signature *ssh.Signature
 	var err error
-	if choosy, ok := s.key.(ssh.AlgorithmSigner); ok && s.key.PublicKey().Type() == ssh.KeyAlgoRSA {
-		signature, err = choosy.SignWithAlgorithm(rand.Reader, message, ssh.KeyAlgoRSASHA256)
+	if rsa, ok := s.key.(ssh.AlgorithmSigner); ok && s.key.PublicKey().Type() == ssh.KeyAlgoRSA {
+		signature, err = rsa.SignWithAlgorithm(rand.Reader, message, ssh.KeyAlgoRSASHA256)
 	} else {
 		signature, err = s.key.Sign(rand.Reader, message)
 	}

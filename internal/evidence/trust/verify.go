@@ -103,29 +103,30 @@ func (k Keyring) Examine(p *contracts.Provider, key receipt.Key, records []recei
 
 func (k Keyring) examine(p *contracts.Provider, key receipt.Key, record receipt.Record) (Verified, Rejected) {
 	damaged := func(why string) (Verified, Rejected) { return Verified{}, Rejected{record.ID, true, why} }
+	refused := func(why string) (Verified, Rejected) { return Verified{}, Rejected{record.ID, false, why} }
 	sealed, err := Unseal(record)
 	if err != nil {
 		return damaged("is damaged or was edited")
 	}
 	role := RoleFor(p)
 	h, may := k.find(sealed.KeyID, role)
+	checkSignature := func() bool { return verifies(h.key, receipt.PayloadType, sealed.payload, sealed.signature) }
 	switch {
 	case h.key == nil:
 		outcome := "no pass"
 		if sealed.Passed() {
 			outcome = "pass"
 		}
-		why := fmt.Sprintf("(%s) is signed by a key that is not trusted here, %s", outcome, sealed.KeyID)
-		return Verified{}, Rejected{ID: record.ID, Why: why}
-	case !k.memoFor(role).holds(k.own, record.ID, func() bool { return verifies(h.key, receipt.PayloadType, sealed.payload, sealed.signature) }):
+		return refused(fmt.Sprintf("(%s) is signed by a key that is not trusted here, %s", outcome, sealed.KeyID))
+	case !k.memoFor(role).holds(k.own, record.ID, checkSignature):
 		return damaged("was edited after it was signed")
 	case sealed.Key != key:
 		return damaged("was copied from another workspace or provider")
 	case !may:
-		return Verified{}, Rejected{ID: record.ID, Why: fmt.Sprintf("is signed by %s, whom policy.trust does not list for %s", h.name, role)}
+		return refused(fmt.Sprintf("is signed by %s, whom policy.trust does not list for %s", h.name, role))
 	}
 	if err := fitsProvider(sealed.Receipt, p); err != nil {
-		return Verified{}, Rejected{ID: record.ID, Why: err.Error()}
+		return refused(err.Error())
 	}
 	return Verified{record.ID, sealed.Statement, h.name}, Rejected{}
 }
