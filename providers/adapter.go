@@ -61,7 +61,7 @@ func Judge(job Job, seen []Observation) Verdict {
 	return adapterFor(job.Provider.Adapter).judge(job, seen)
 }
 
-// Protocol numbers the way that an adapter's steps are read. A run counts only under the number that it was read by.
+// Protocol is the version of the way that an adapter's steps are read. A run that another version read does not count.
 func Protocol(name contracts.Adapter) int {
 	if name == contracts.ExternalAdapter || name == contracts.ContractDigestAdapter {
 		return 1 // These have no step, so what people and services recorded outlives a change in reading.

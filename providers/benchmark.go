@@ -22,8 +22,10 @@ const (
 func nextBenchmark(job Job, done []Observation) (Step, bool) {
 	p := job.Provider
 	steps := 2 * cmp.Or(max(p.Runs, 0), defaultRuns)
-	switch n := len(done); {
-	case n > 0 && done[n-1].Exit != 0, n >= 2*steps, n == steps && !worstChange(p, done).regressed():
+	n := len(done)
+	failed := n > 0 && done[n-1].Exit != 0
+	switch {
+	case failed, n >= 2*steps, n == steps && !worstChange(p, done).regressed():
 		return Step{}, false
 	case n%2 == 0:
 		return stepOn(p, OnBase), true
@@ -48,7 +50,8 @@ func timesIn(seen Observation) map[timed][]float64 {
 		times[timed{}] = []float64{float64(seen.DurationNs)}
 	}
 	for _, m := range seen.Report.Measures {
-		key, u := timed{m.Scope, m.Name, m.Unit}, parseUnit(cmp.Or(m.Unit, unitInName(m.Name)))
+		key := timed{m.Scope, m.Name, m.Unit}
+		u := parseUnit(cmp.Or(m.Unit, unitInName(m.Name)))
 		switch {
 		case m.NotFinite:
 		case u.dimension == "time":
@@ -125,7 +128,8 @@ func showTime(nanoseconds float64) string {
 }
 
 func judgeBenchmark(job Job, seen []Observation) Verdict {
-	p, last := job.Provider, seen[len(seen)-1]
+	p := job.Provider
+	last := seen[len(seen)-1]
 	if len(seen)%2 == 1 {
 		reason := fmt.Sprintf("the command exited with %d on the base, so there is nothing to compare with", last.Exit)
 		verdict := Uniform(p, Blocked(Inconclusive, reason, "use budgets until the base can run this benchmark"))

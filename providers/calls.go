@@ -59,9 +59,6 @@ func (r *callReader) script(text string, at call) bool {
 	if err != nil || r.scripts > maxScripts {
 		return false
 	}
-	written := func(node syntax.Node) string {
-		return strings.NewReplacer(`"`, "", "'", "").Replace(text[node.Pos().Offset():node.End().Offset()])
-	}
 	var loopEnd uint
 	var visit func(syntax.Node) bool
 	visit = func(node syntax.Node) bool {
@@ -80,11 +77,11 @@ func (r *callReader) script(text string, at call) bool {
 		case *syntax.Word:
 			return false
 		case *syntax.Assign:
-			r.variables = append(r.variables, strings.Fields(strings.Replace(written(node), "=", " ", 1))...)
+			r.noteAssignment(unquoted(text, node))
 		case *syntax.CallExpr:
 			c := call{dir: at.dir, repeated: at.repeated || node.Pos().Offset() < loopEnd}
 			for _, word := range node.Args {
-				c.words = append(c.words, written(word))
+				c.words = append(c.words, unquoted(text, word))
 			}
 			if len(c.words) == 2 && c.words[0] == "cd" {
 				at.dir = path.Join(at.dir, c.words[1])
@@ -95,6 +92,11 @@ func (r *callReader) script(text string, at call) bool {
 	}
 	syntax.Walk(file, visit)
 	return true
+}
+
+// noteAssignment keeps the name and the words of the value of NAME=value.
+func (r *callReader) noteAssignment(assignment string) {
+	r.variables = append(r.variables, strings.Fields(strings.Replace(assignment, "=", " ", 1))...)
 }
 
 func (r *callReader) follow(c call) {
@@ -123,7 +125,7 @@ func (r *callReader) withoutLauncher(words []string) []string {
 		}
 		rest := words[size:]
 		for len(rest) > 1 && (strings.Contains(rest[0], "=") || hasAny(rest[:1], "--", "-y", "--yes")) {
-			r.variables = append(r.variables, strings.Fields(strings.Replace(rest[0], "=", " ", 1))...)
+			r.noteAssignment(rest[0])
 			rest = rest[1:]
 		}
 		return r.withoutLauncher(rest)

@@ -63,7 +63,8 @@ func (c candidates) in(texts ...string) map[*requirement]bool {
 	for _, text := range texts {
 		for start := range len(text) {
 			for node, i := 0, start; i < len(text); i++ {
-				if node = c.next[trieEdge{node, text[i]}]; node == 0 {
+				node = c.next[trieEdge{node, text[i]}]
+				if node == 0 {
 					break
 				}
 				reach(node)

@@ -71,7 +71,8 @@ func (r *run) uncounted() Result {
 
 // underFloor is the result of a run in which too few tests were executed.
 func (r *run) underFloor() (Result, bool) {
-	executed, listed, minimum := r.tests.executed(), r.tests.listed(), r.Provider.Minimum
+	executed, listed := r.tests.executed(), r.tests.listed()
+	minimum := r.Provider.Minimum
 	const accept = "make the rest run, or set minimum to the number that should"
 	switch {
 	case listed == 0:
@@ -81,10 +82,9 @@ func (r *run) underFloor() (Result, bool) {
 	case executed == len(r.tests.excused):
 		return Blocked(Inconclusive, "every test that ran was set aside as flaky", ""), true
 	case executed < minimum:
-		return Blocked(Fail, fmt.Sprintf("%s ran, and the minimum is %d", Plural(executed, "test"), minimum), "make the missing tests run, or lower minimum"), true
-	case minimum > 0:
-		return Result{}, false
-	case r.tests.counts.MostlySkipped():
+		reason := fmt.Sprintf("%s ran, and the minimum is %d", Plural(executed, "test"), minimum)
+		return Blocked(Fail, reason, "make the missing tests run, or lower minimum"), true
+	case minimum == 0 && r.tests.counts.MostlySkipped():
 		return Blocked(Fail, fmt.Sprintf("only %d of %d tests ran", executed, listed), accept), true
 	}
 	return Result{}, false

@@ -25,8 +25,7 @@ func wordsOf(command contracts.Command) (words []string, extend func([]string) c
 		return nil, nil
 	}
 	for _, word := range call.Args {
-		written := command.Shell[word.Pos().Offset():word.End().Offset()]
-		words = append(words, strings.NewReplacer(`"`, "", "'", "").Replace(written))
+		words = append(words, unquoted(command.Shell, word))
 	}
 	return words, func(more []string) contracts.Command {
 		end := call.End().Offset()
@@ -37,6 +36,16 @@ func wordsOf(command contracts.Command) (words []string, extend func([]string) c
 		}
 		return contracts.Command{Shell: command.Shell[:end] + added.String() + command.Shell[end:]}
 	}
+}
+
+// textOf is a node as it is written in its script.
+func textOf(script string, node syntax.Node) string {
+	return script[node.Pos().Offset():node.End().Offset()]
+}
+
+// unquoted is a node's text without its quotation marks.
+func unquoted(script string, node syntax.Node) string {
+	return strings.NewReplacer(`"`, "", "'", "").Replace(textOf(script, node))
 }
 
 func flagValue(arguments []string, flag string) (value string, given bool) {
@@ -50,7 +59,7 @@ func flagValue(arguments []string, flag string) (value string, given bool) {
 	return value, given
 }
 
-// roughWords splits a command at all that may part a program's name or a flag from the rest.
+// roughWords splits a command at every character that may separate a program's name or a flag from other text.
 func roughWords(command contracts.Command) []string {
 	return strings.FieldsFunc(command.Shell+" "+strings.Join(command.Argv, " "), func(r rune) bool {
 		return strings.ContainsRune(" \t\n/\\;&|()'\"@=", r)
@@ -65,7 +74,7 @@ func callsOf(command contracts.Command) (calls [][]string) {
 	}
 	syntax.Walk(script, func(node syntax.Node) bool {
 		if call, is := node.(*syntax.CallExpr); is {
-			calls = append(calls, roughWords(contracts.Command{Shell: command.Shell[call.Pos().Offset():call.End().Offset()]}))
+			calls = append(calls, roughWords(contracts.Command{Shell: textOf(command.Shell, call)}))
 		}
 		return true
 	})

@@ -22,6 +22,9 @@ func label(text string) string {
 	return report.Cut(strings.Join(strings.Fields(report.Printable(report.Cut(text, 4*maxLabel))), " "), maxLabel)
 }
 
+// sortedSet is a sorted copy of some names, without repeats.
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
 // Plural counts a noun, as in "1 test" and "2 tests".
 func Plural(n int, noun string) string {
 	if n == 1 {
@@ -34,7 +37,8 @@ func (v *Verdict) addFailure(f Failure) {
 	if len(v.Failures) >= maxFailures {
 		return
 	}
-	f.Name, f.Message = label(f.Name), report.Trim(f.Message)
+	f.Name = label(f.Name)
+	f.Message = report.Trim(f.Message)
 	if !slices.Contains(v.Failures, f) {
 		v.Failures = append(v.Failures, f)
 	}

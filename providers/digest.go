@@ -1,7 +1,6 @@
 package providers
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -13,7 +12,8 @@ func judgeCopies(job Job, _ []Observation) Verdict {
 	p := job.Provider
 	ids := slices.Sorted(maps.Keys(p.Copies))
 	if len(ids) < 2 {
-		return Uniform(p, Blocked(Inconclusive, "there are not two copies to compare", "list the producer's and the consumer's copies under contract"))
+		const next = "list the producer's and the consumer's copies under contract"
+		return Uniform(p, Blocked(Inconclusive, "there are not two copies to compare", next))
 	}
 	name := func(id string) string { return id + ":" + p.Copies[id] }
 	for _, id := range ids {
@@ -23,7 +23,8 @@ func judgeCopies(job Job, _ []Observation) Verdict {
 	}
 	for _, id := range ids[1:] {
 		if job.Copies[id] != job.Copies[ids[0]] {
-			return Uniform(p, Blocked(Fail, fmt.Sprintf("%s differs from %s", name(id), name(ids[0])), "bring the copies into agreement"))
+			reason := name(id) + " differs from " + name(ids[0])
+			return Uniform(p, Blocked(Fail, reason, "bring the copies into agreement"))
 		}
 	}
 	return Uniform(p, measured(contracts.Strong, "%d copies agree", len(ids)))

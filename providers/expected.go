@@ -57,12 +57,13 @@ func isScript(file string) bool {
 // source reads the file at the longest ending of a path, since reports give absolute paths as well as relative ones.
 func (e *expectedFailures) source(file string) string {
 	file = strings.ReplaceAll(file, `\`, "/")
-	for more := true; more; _, file, more = strings.Cut(file, "/") {
+	for file != "" {
 		for _, name := range []string{path.Join(e.dir, file), file} {
 			if text, err := fs.ReadFile(e.root, name); err == nil {
 				return string(text)
 			}
 		}
+		_, file, _ = strings.Cut(file, "/")
 	}
 	return ""
 }

@@ -31,7 +31,8 @@ func (r *run) byFindings() Result {
 
 // byAxe is the rule for accessibility.
 func (r *run) byAxe() Result {
-	const next = "save the result of axe.run as JSON and name it in report, or attach it as the body of a Playwright attachment"
+	const next = "save the result of axe.run as JSON and name it in report, " +
+		"or attach it as the body of a Playwright attachment"
 	failOn := cmp.Or(r.Provider.FailOn, "minor")
 	if result, found := r.findingsAt(report.Axe, failOn, "minor", "moderate", "serious", "critical"); found {
 		return result
@@ -46,9 +47,11 @@ func (r *run) byAxe() Result {
 		r.verdict.addNote("axe could not decide %s at %s", f.Rule, f.Place)
 	}
 	if r.Report.RulesChecked == 0 {
-		return Blocked(Inconclusive, "axe decided no rule", "check that the page had loaded, and that runOnly names rules that apply to it")
+		return Blocked(Inconclusive, "axe decided no rule",
+			"check that the page had loaded, and that runOnly names rules that apply to it")
 	}
-	result := measured(contracts.Partial, "%s checked, with no violation at or above %s", Plural(r.Report.RulesChecked, "axe rule"), failOn)
+	rules := Plural(r.Report.RulesChecked, "axe rule")
+	result := measured(contracts.Partial, "%s checked, with no violation at or above %s", rules, failOn)
 	if undecided := len(r.Report.Undecided); undecided > 0 {
 		result.Strength = contracts.Weak
 		result.Reason += "; " + Plural(undecided, "rule") + " undecided"

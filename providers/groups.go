@@ -134,7 +134,9 @@ func (g TestGroup) caseOf(test Test) report.Case {
 		Duration:  time.Duration(test.Microseconds) * time.Microsecond,
 	}
 	if details := test.Details; details != nil {
-		c.Path, c.Message, c.Tags = details.Path, details.Message, details.Tags
+		c.Path = details.Path
+		c.Message = details.Message
+		c.Tags = details.Tags
 		c.Rerun = details.Rerun
 	}
 	if len(c.Path) == 0 {

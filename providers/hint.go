@@ -23,8 +23,9 @@ func toFile(flag, file string) string {
 // hintFor guesses the tool from the words of the command.
 func hintFor(p *contracts.Provider, otherwise string, hints ...hint) string {
 	words := roughWords(p.Command)
+	isAbsent := func(word string) bool { return !slices.Contains(words, word) }
 	for _, h := range hints {
-		if !slices.ContainsFunc(strings.Fields(h.words), func(word string) bool { return !slices.Contains(words, word) }) {
+		if !slices.ContainsFunc(strings.Fields(h.words), isAbsent) {
 			return h.edit
 		}
 	}
@@ -36,15 +37,19 @@ func reportHint(p *contracts.Provider) string {
 	const (
 		maven  = "set report: '" + MavenReports + "'"
 		gradle = "set report: '" + GradleReports + "'"
+		dotnet = "add --logger trx --results-directory " + scratch + " to the command, " +
+			"and set report: " + scratch + "/*.trx"
+		otherwise = "make the runner write JUnit XML or TAP, and name that file in report; " +
+			"if it already prints one amid other output, set reportFormat"
 	)
-	return hintFor(p, "make the runner write JUnit XML or TAP, and name that file in report; if it already prints one amid other output, set reportFormat",
+	return hintFor(p, otherwise,
 		hint{"playwright", "set adapter: playwright, and call playwright test directly"},
 		hint{"unittest", "run the tests with pytest"},
 		hint{"bun test", toFile("--reporter=junit --reporter-outfile=", "junit.xml")},
 		hint{"deno test", toFile("--junit-path=", "junit.xml")},
 		hint{"bats", "add --tap to bats"},
 		hint{"rspec", toFile("--format json --out ", "rspec.json")},
-		hint{"dotnet test", "add --logger trx --results-directory " + scratch + " to the command, and set report: " + scratch + "/*.trx"},
+		hint{"dotnet test", dotnet},
 		hint{"phpunit", toFile("--log-junit ", "junit.xml")},
 		hint{"ctest", toFile("--output-junit ", "junit.xml")},
 		hint{"mvn", maven}, hint{"mvnw", maven},

@@ -65,7 +65,12 @@ func (r *run) byExit(lacks, next string) Result {
 }
 
 func exitAlone(next string) Result {
-	return Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred, Reason: "only the exit code was read", Next: next}
+	return inferred("only the exit code was read", next)
+}
+
+// inferred is a weak pass: nothing failed, and nothing was measured against a bound.
+func inferred(reason, next string) Result {
+	return Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred, Reason: reason, Next: next}
 }
 
 func measured(strength contracts.Strength, format string, args ...any) Result {
@@ -107,7 +112,8 @@ func (r *run) refine() {
 			own = budgets
 		}
 		// One result stands for both rules, so it is strong only if both are.
-		if own.Status == Pass && (!hasTests && r.judgesBy(contracts.RuleCases) || !hasBudgets && r.judgesBy(contracts.RuleMeasures)) {
+		lacksOne := !hasTests && r.judgesBy(contracts.RuleCases) || !hasBudgets && r.judgesBy(contracts.RuleMeasures)
+		if own.Status == Pass && lacksOne {
 			continue
 		}
 		v.setClaim(claim, r.lowered(own))
@@ -115,8 +121,8 @@ func (r *run) refine() {
 	for _, capability := range r.Provider.Answers() {
 		tied := []contracts.Rule{contracts.RuleCases, contracts.RuleMeasures, contracts.RuleMutants}
 		rule := capability.Entry().Rule
-		inferred := rule == contracts.RuleMutants && v.Capabilities[capability].Basis == contracts.Inferred
-		if len(v.Claims) > 0 && (inferred || !slices.Contains(tied, rule)) {
+		byExitAlone := rule == contracts.RuleMutants && v.Capabilities[capability].Basis == contracts.Inferred
+		if len(v.Claims) > 0 && (byExitAlone || !slices.Contains(tied, rule)) {
 			v.Untied = append(v.Untied, capability)
 		}
 	}
@@ -153,5 +159,5 @@ func (r *run) describe() {
 		v.addFailure(failure)
 	}
 	v.Skips = r.tests.commonSkips()
-	v.Excused = slices.Compact(slices.Sorted(slices.Values(r.tests.excused)))
+	v.Excused = sortedSet(r.tests.excused)
 }

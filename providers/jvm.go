@@ -30,9 +30,7 @@ func (o *Observation) readBuildLog(outcome Outcome) {
 	}
 	build, err := report.ReadBuild(outcome.Log.Open, names)
 	o.Build = &build
-	if err != nil && o.Damaged == "" {
-		o.Damaged = "the log " + err.Error()
-	}
+	o.noteLogError(err)
 }
 
 // shortBuild is the result of a build that left some of its tests unrun.
@@ -42,21 +40,23 @@ func (r *run) shortBuild() (Result, bool) {
 	}
 	words := roughWords(r.Provider.Command)
 	given := func(options ...string) bool { return hasAny(words, options...) }
-	// The log tells of a quiet that is set elsewhere, and the call of one build among several.
-	quiet := slices.ContainsFunc(callsOf(r.Provider.Command), func(call []string) bool {
+	// An option shows that one build among several is quiet. Only the log shows it if a settings file asks for it.
+	quietByOption := slices.ContainsFunc(callsOf(r.Provider.Command), func(call []string) bool {
 		return callsGradle(call) && hasAny(call, "-q", "--quiet", "-w", "--warn")
-	}) || callsGradle(words) && r.Exit == 0 && !r.Build.NamesTests && !r.Unwritten
+	})
+	quietInLog := callsGradle(words) && r.Exit == 0 && !r.Build.NamesTests && !r.Unwritten
 	afresh := given("--rerun-tasks", "--rerun") || given("--no-build-cache") && given("clean", "cleanTest")
 	const rerun = "add --rerun-tasks to the command"
 	switch b := r.Build; {
 	case b.Replayed != "" && !given("--rerun-tasks"): // with it, only a task that has no work of its own is up to date
 		return Blocked(Inconclusive, label("Gradle did not run "+b.Replayed), rerun), true
-	case quiet && !afresh:
+	case (quietByOption || quietInLog) && !afresh:
 		return Blocked(Inconclusive, "a quiet Gradle does not say whether it ran the tests", rerun), true
 	case b.Stopped != "":
 		return Blocked(Inconclusive, label(b.Stopped+", so not every test ran"), ""), true
 	case b.TestsFailed != "" && !given("--continue"):
-		return Blocked(Inconclusive, label("Gradle stopped at "+b.TestsFailed+", so later tests may not have run"), "add --continue to the command"), true
+		reason := label("Gradle stopped at " + b.TestsFailed + ", so later tests may not have run")
+		return Blocked(Inconclusive, reason, "add --continue to the command"), true
 	case b.Empty && r.Unwritten:
 		return Blocked(Inconclusive, "no test ran, or none wrote "+r.ReportPath, "add a test, or correct report"), true
 	}

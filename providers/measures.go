@@ -40,12 +40,13 @@ func (r *run) byMeasures() Result {
 	case len(budgets) > 0 || len(r.Report.Measures) == 0 && r.Report.Holds(report.Measures):
 		return Blocked(Inconclusive, "the run measured nothing", measureHint)
 	case r.Report.Holds(report.Measures) || len(r.Report.Measures) > 0 && r.expectsReport():
-		return Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred, Reason: "measured, but held to no budget", Next: "add budgets"}
+		return inferred("measured, but held to no budget", "add budgets")
 	}
 	return r.byExit("measurement", "add budgets, and "+measureHint)
 }
 
-// budgetResults has the worst result of the budgets that name each claim, and under OtherClaims of those that name none.
+// budgetResults has the worst result of the budgets that name each claim,
+// and under OtherClaims of those that name none.
 type budgetResults map[contracts.ClaimID]Result
 
 func (r *run) budgetsByClaim() budgetResults {
@@ -83,11 +84,13 @@ type budgetCheck struct {
 
 // checkBudget holds the median of each matching measure to each bound that is in its kind of unit.
 func checkBudget(budget contracts.Budget, measures []report.Measure) budgetCheck {
-	matching := slices.DeleteFunc(slices.Clone(measures), func(m report.Measure) bool { return !isBudgeted(budget.Name, m) })
+	isOther := func(m report.Measure) bool { return !isBudgeted(budget.Name, m) }
+	matching := slices.DeleteFunc(slices.Clone(measures), isOther)
 	if len(matching) == 0 {
-		return budgetCheck{Result: Blocked(Inconclusive, fmt.Sprintf("nothing named %q was measured", budget.Name), "correct the budget's name, or "+measureHint)}
+		reason := fmt.Sprintf("nothing named %q was measured", budget.Name)
+		return budgetCheck{Result: Blocked(Inconclusive, reason, "correct the budget's name, or "+measureHint)}
 	}
-	check := budgetCheck{Result: Blocked(Inconclusive, fmt.Sprintf("the budget %q has no bound", budget.Name), "give it max or min")}
+	var check budgetCheck
 	var unmeasured Result
 	hold := func(bound *contracts.Quantity, word string, sign float64) {
 		if bound == nil {
@@ -95,7 +98,8 @@ func checkBudget(budget contracts.Budget, measures []report.Measure) budgetCheck
 		}
 		found := mediansIn(bound.Unit, matching)
 		if len(found) == 0 {
-			reason := fmt.Sprintf("%s is measured in %s, and its budget is in %s", matching[0].Name, unitName(matching[0].Unit), unitName(bound.Unit))
+			reason := fmt.Sprintf("%s is measured in %s, and its budget is in %s",
+				matching[0].Name, unitName(matching[0].Unit), unitName(bound.Unit))
 			unmeasured = Blocked(Inconclusive, label(reason), "write the budget in a unit that is measured")
 		}
 		for _, m := range found {
@@ -116,6 +120,8 @@ func checkBudget(budget contracts.Budget, measures []report.Measure) budgetCheck
 		check.Result = unmeasured
 	case len(check.notes) > 0:
 		check.Result = measured(contracts.Strong, "%s", label(check.notes[0]))
+	default:
+		check.Result = Blocked(Inconclusive, fmt.Sprintf("the budget %q has no bound", budget.Name), "give it max or min")
 	}
 	return check
 }

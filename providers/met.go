@@ -34,7 +34,8 @@ func (o *Observation) readMet(e contracts.Execution, outcome Outcome, calls []ca
 		return
 	}
 	var metTests grouper
-	met, damaged := report.Report{OnCase: metTests.add}, ""
+	met := report.Report{OnCase: metTests.add}
+	var damaged string
 	var gaps []gap
 	for _, file := range outcome.Met {
 		ran, err := met.ReadMet(file.Open, spellingsOf(outcome.Root)...)
@@ -65,9 +66,12 @@ func (o *Observation) readMet(e contracts.Execution, outcome Outcome, calls []ca
 		o.Source = FromRunnersAndStdout
 	}
 	*tests = metTests
-	o.Unrecognised, o.Damaged = "", damaged
+	o.Unrecognised = ""
+	o.Damaged = damaged
 	o.Report.Kinds |= report.Tests
-	o.Report.Problems, o.Report.Unnamed, o.Report.NoTestsExit = met.Problems, met.Unnamed, met.NoTestsExit
+	o.Report.Problems = met.Problems
+	o.Report.Unnamed = met.Unnamed
+	o.Report.NoTestsExit = met.NoTestsExit
 	o.Report.Incomplete, o.Report.Next = met.Incomplete, met.Next
 }
 
@@ -112,9 +116,7 @@ func (o *Observation) addRunner(ran report.Runner) {
 		o.Runners = append(o.Runners, ran)
 		return
 	}
-	reached := slices.Concat(o.Runners[i].Reached, ran.Reached)
-	slices.Sort(reached)
-	o.Runners[i].Reached = slices.Compact(reached)
+	o.Runners[i].Reached = sortedSet(slices.Concat(o.Runners[i].Reached, ran.Reached))
 }
 
 // hasOwnReport is true if the contract names a report, or if stdout is one that no
@@ -148,9 +150,12 @@ func (o Observation) withoutMetTests() Observation {
 	if o.Source != FromRunners && o.Source != FromTotals {
 		return o
 	}
-	o.Groups, o.Damaged = nil, ""
+	o.Groups = nil
+	o.Damaged = ""
 	o.Report.Kinds &^= report.Tests
-	o.Report.Problems, o.Report.Unnamed, o.Report.Incomplete = nil, report.Totals{}, ""
+	o.Report.Problems = nil
+	o.Report.Unnamed = report.Totals{}
+	o.Report.Incomplete = ""
 	return o
 }
 
@@ -160,8 +165,6 @@ func (o *Observation) readReplay(log File) {
 		return
 	}
 	replay, err := report.ReadReplay(log.Open)
-	if err != nil {
-		o.Damaged = cmp.Or(o.Damaged, "the log "+err.Error())
-	}
+	o.noteLogError(err)
 	o.Replay = replay
 }

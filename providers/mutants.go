@@ -10,7 +10,8 @@ import (
 // byMutants is the rule for mutation: a Stryker report, or one of Change Loop's protocols.
 func (r *run) byMutants() Result {
 	const next = "write a Stryker JSON report and name it in report, or set adapter: revert"
-	p, declared := r.Provider, r.Report.Declared
+	p := r.Provider
+	declared := r.Report.Declared
 	var result Result
 	switch {
 	case p.ResultProtocol == mutationV2 || len(p.RequiredMutants) > 0:
@@ -49,7 +50,8 @@ func (r *run) byMutationScore() Result {
 	for _, mutant := range r.Report.Mutants {
 		fates[mutant.Fate]++
 	}
-	total, detected := len(r.Report.Mutants), fates[report.Killed]+fates[report.TimedOut]
+	total := len(r.Report.Mutants)
+	detected := fates[report.Killed] + fates[report.TimedOut]
 	if !withinBound(threshold*float64(total), 100*float64(detected)) {
 		for _, mutant := range r.Report.Mutants {
 			switch mutant.Fate {
@@ -59,7 +61,8 @@ func (r *run) byMutationScore() Result {
 				r.verdict.addFailure(Failure{Name: mutant.Name, Message: "no test runs this code"})
 			}
 		}
-		reason := fmt.Sprintf("%d of %s went unnoticed, and %s%% must be caught", total-detected, Plural(total, "mutant"), amount(threshold, ""))
+		reason := fmt.Sprintf("%d of %s went unnoticed, and %s%% must be caught",
+			total-detected, Plural(total, "mutant"), amount(threshold, ""))
 		return Blocked(Fail, reason, "add tests that fail for those mutants")
 	}
 	if fates[report.Killed] == 0 {

@@ -14,7 +14,8 @@ const (
 
 func byMutationResults(words []string) Result {
 	if len(words) == 0 {
-		return Blocked(Fail, "the run declared no mutation result", "print FOUNDATION_MUTATION_RESULT=behavioral-kill when the mutant is caught")
+		return Blocked(Fail, "the run declared no mutation result",
+			"print FOUNDATION_MUTATION_RESULT=behavioral-kill when the mutant is caught")
 	}
 	result := measured(contracts.Partial, "the mutant was caught")
 	for _, word := range words {
@@ -46,7 +47,8 @@ func (r *run) byRequiredMutants() Result {
 
 // notKilled says what keeps a required mutant from counting, or nothing.
 func (r *run) notKilled(id string) string {
-	killer, why := r.Provider.MutantKillers[id], "is not in the report"
+	killer := r.Provider.MutantKillers[id]
+	why := "is not in the report"
 	for _, mutant := range r.Report.Declared.Mutants {
 		switch {
 		case mutant.ID != id:
@@ -60,7 +62,7 @@ func (r *run) notKilled(id string) string {
 		case killer == "" || mutant.KilledBy != killer:
 			return fmt.Sprintf("was killed by %q, not by %q", mutant.KilledBy, killer)
 		}
-		if _, unmet := r.unmet([]*requirement{r.tests.required.killers[killer]}); unmet {
+		if _, found := r.unsatisfied([]*requirement{r.tests.required.killers[killer]}); found {
 			return fmt.Sprintf("was killed by %q, which is not reported as passing", killer)
 		}
 		why = ""

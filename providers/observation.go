@@ -69,8 +69,7 @@ func (o Observation) FailedTests() []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sortedSet(names)
 }
 
 // PassedAmong keeps the names, spelt as [Failure] does, of which a test passed, if only on a retry.

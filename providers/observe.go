@@ -50,7 +50,7 @@ func Observe(e contracts.Execution, o Outcome) Observation {
 	seen.readDryRun(command.calls)
 	seen.readEnding(command, o.Log)
 
-	seen.Attachments = slices.Compact(slices.Sorted(slices.Values(seen.Report.Attachments)))
+	seen.Attachments = sortedSet(seen.Report.Attachments)
 	seen.Report.OnCase, seen.Report.Attachments = nil, nil
 	return seen
 }
@@ -75,11 +75,14 @@ func (o *Observation) readTotals(e contracts.Execution, stdout File) {
 	if o.Unrecognised == "" || o.ReportPath != "" || e.ReportFormat != "" || o.Build != nil || o.Report.Kinds != 0 {
 		return
 	}
-	if found, err := o.Report.ReadTotals(stdout.Open); found {
-		o.Source, o.Unrecognised = FromTotals, ""
-		if err != nil {
-			o.Damaged = label("stdout " + err.Error())
-		}
+	found, err := o.Report.ReadTotals(stdout.Open)
+	if !found {
+		return
+	}
+	o.Source = FromTotals
+	o.Unrecognised = ""
+	if err != nil {
+		o.Damaged = label("stdout " + err.Error())
 	}
 }
 
@@ -98,6 +101,13 @@ func (o *Observation) readFiles(files []File, format contracts.ReportFormat) {
 		default:
 			o.readFile(file, "")
 		}
+	}
+}
+
+// noteLogError records that the log could not be read to its end, if err says so.
+func (o *Observation) noteLogError(err error) {
+	if err != nil && o.Damaged == "" {
+		o.Damaged = "the log " + err.Error()
 	}
 }
 

@@ -9,7 +9,11 @@ import (
 
 // Runners join the parts of a name in different ways; here all of them are one.
 var separators = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(".py::", " ", " > ", " ", " › ", " ", "::", " ", "/", " ", `\`, " ", ".", " ", "#", " ", "_", " ", "$", " ")
+	var pairs []string
+	for _, separator := range []string{".py::", " > ", " › ", "::", "/", `\`, ".", "#", "_", "$"} {
+		pairs = append(pairs, separator, " ")
+	}
+	return strings.NewReplacer(pairs...)
 })
 
 // spelling is a test's whole name, with the places where a shorter name for it may start and end.
@@ -104,7 +108,8 @@ func fits(literals []string, text string) bool {
 		return found && text == ""
 	}
 	for _, literal := range literals[1:last] {
-		if _, text, found = strings.Cut(text, literal); !found {
+		_, text, found = strings.Cut(text, literal)
+		if !found {
 			return false
 		}
 	}
@@ -125,7 +130,8 @@ func holdsID(title, id string) bool {
 		if at < 0 {
 			break
 		}
-		if from += at; !inWord(from-1) && !inWord(from+len(id)) {
+		from += at
+		if !inWord(from-1) && !inWord(from+len(id)) {
 			return true
 		}
 	}

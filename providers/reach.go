@@ -3,7 +3,6 @@ package providers
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -40,8 +39,7 @@ func (o Observation) reach(dir string) Reach {
 		}
 	}
 	for runner, folders := range reach {
-		slices.Sort(folders)
-		reach[runner] = slices.Compact(folders)
+		reach[runner] = sortedSet(folders)
 	}
 	if len(reach) == 0 {
 		return nil

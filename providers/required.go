@@ -39,14 +39,19 @@ type requirements struct {
 
 func requirementsOf(job Job) *requirements {
 	p := job.Provider
-	r := &requirements{killers: map[string]*requirement{}, cases: map[contracts.ClaimID][]*requirement{}, tagged: map[contracts.ClaimID]*requirement{}}
+	r := &requirements{
+		killers: map[string]*requirement{},
+		cases:   map[contracts.ClaimID][]*requirement{},
+		tagged:  map[contracts.ClaimID]*requirement{},
+	}
 	// Claims that list the same pattern share its requirement.
 	known := map[[2]string]*requirement{}
 	require := func(key, text string) *requirement {
 		q := known[[2]string{key, text}]
 		if q == nil {
 			q = &requirement{pattern: newNamePattern(text), key: key, byID: key != "cases"}
-			known[[2]string{key, text}], r.named = q, append(r.named, q)
+			known[[2]string{key, text}] = q
+			r.named = append(r.named, q)
 		}
 		return q
 	}
@@ -130,8 +135,8 @@ func (q *requirement) matches() (n int) {
 	return n
 }
 
-// unmet is the worst result among requirements that did not hold.
-func (r *run) unmet(all []*requirement) (worst Result, found bool) {
+// unsatisfied is the worst result among requirements that did not hold.
+func (r *run) unsatisfied(all []*requirement) (worst Result, found bool) {
 	for _, q := range all {
 		var result Result
 		switch {
@@ -140,14 +145,16 @@ func (r *run) unmet(all []*requirement) (worst Result, found bool) {
 		case q.results[report.Flaky] > 0:
 			return Blocked(Fail, label(q.first[report.Flaky])+" passed only on a retry", ""), true
 		case q.results[report.Skipped] > 0:
-			result = Blocked(Inconclusive, "the required test "+label(q.first[report.Skipped])+" was skipped", "make that test run")
+			reason := "the required test " + label(q.first[report.Skipped]) + " was skipped"
+			result = Blocked(Inconclusive, reason, "make that test run")
 		case q.matches() > 0 && q.matches() <= r.Report.EmptySuites:
 			reason := "the report does not tell " + label(q.first[report.Passed]) + " from a suite that has no test"
 			result = Blocked(Inconclusive, reason, "remove the empty suite, or use --test-reporter=tap")
 		case q.matches() > 0:
 			continue
 		case r.Report.Holds(report.Tests) || r.tests.declared > 0:
-			result = Blocked(Inconclusive, fmt.Sprintf("no test matches %q", q.pattern.text), "add that test, or correct its name in "+q.key)
+			reason := fmt.Sprintf("no test matches %q", q.pattern.text)
+			result = Blocked(Inconclusive, reason, "add that test, or correct its name in "+q.key)
 		default:
 			result = Blocked(Inconclusive, fmt.Sprintf("no report shows that %q ran", q.pattern.text), reportHint(r.Provider))
 		}
@@ -161,7 +168,7 @@ func (r *run) unmet(all []*requirement) (worst Result, found bool) {
 // byRequiredTests is the result of a claim's own tests, if it has any.
 func (r *run) byRequiredTests(claim contracts.ClaimID) (Result, bool) {
 	all := r.tests.required.of(claim)
-	if result, unmet := r.unmet(all); unmet {
+	if result, found := r.unsatisfied(all); found {
 		return result, true
 	}
 	if len(all) == 1 && all[0].matches() == 1 {
@@ -172,8 +179,9 @@ func (r *run) byRequiredTests(claim contracts.ClaimID) (Result, bool) {
 
 // withCriticalCases holds a pass to the tests that every claim requires.
 func (r *run) withCriticalCases(capability contracts.Capability, result Result) Result {
-	if unmet, found := r.unmet(r.tests.required.critical); found && result.Status == Pass && capability != contracts.Discovery {
-		return unmet
+	worst, found := r.unsatisfied(r.tests.required.critical)
+	if found && result.Status == Pass && capability != contracts.Discovery {
+		return worst
 	}
 	return result
 }

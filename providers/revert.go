@@ -109,16 +109,17 @@ func (r *run) noticedBy(claim contracts.ClaimID, with []*requirement) Result {
 
 // broke is the weak pass of a run that failed, but not in a test.
 func (r *run) broke() (Result, bool) {
-	result := Result{Status: Pass, Strength: contracts.Weak, Basis: contracts.Inferred}
+	var reason string
 	switch {
 	case len(r.Report.Problems) > 0:
-		result.Reason = "without the change the tests do not build or load, which is weaker evidence than a failing test"
+		reason = "without the change the tests do not build or load, which is weaker evidence than a failing test"
 	case r.Exit != 0 && r.Exit != r.Report.NoTestsExit && r.tests.failing+len(r.tests.excused) == 0:
-		result.Reason = "without the change the command fails, but no report names a failing test, as with a build error; that is weaker evidence"
+		reason = "without the change the command fails, but no report names a failing test, " +
+			"as with a build error; that is weaker evidence"
 	default:
 		return Result{}, false
 	}
-	return result, true
+	return inferred(reason, ""), true
 }
 
 func notRunReverted() Result {

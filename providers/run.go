@@ -71,7 +71,8 @@ func (r *run) partial() (Result, bool) {
 	case r.Replay.Why != "":
 		return Blocked(Inconclusive, label(r.Replay.Why), r.Replay.Next), true
 	case r.Unwritten:
-		return Blocked(Inconclusive, "the run did not write "+r.ReportPath, "make the command write it, or correct report"), true
+		const next = "make the command write it, or correct report"
+		return Blocked(Inconclusive, "the run did not write "+r.ReportPath, next), true
 	case r.Damaged != "":
 		return Blocked(Inconclusive, label(r.Damaged), ""), true
 	case r.Report.Incomplete != "":

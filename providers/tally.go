@@ -59,7 +59,8 @@ func (t *tally) add(c report.Case) {
 }
 
 func (t *tally) fail(c report.Case, required bool) {
-	if !required && slices.ContainsFunc(t.waived, func(p namePattern) bool { return p.text == label(c.Name) || p.names(spell(c)) }) {
+	namesIt := func(p namePattern) bool { return p.text == label(c.Name) || p.names(spell(c)) }
+	if !required && slices.ContainsFunc(t.waived, namesIt) {
 		t.excused = append(t.excused, label(c.Name))
 		return
 	}

@@ -10,28 +10,35 @@ import (
 	"claude-foundation/contracts"
 )
 
+// Patterns for the names of the folders and files that hold tests, and for the paths of documents.
+var (
+	testFolders = strings.Fields(`test tests testdata test-data spec e2e fixtures testFixtures
+		__tests__ __mocks__ __snapshots__ __fixtures__`)
+	testNames = strings.Fields(`*_test.* *.test.* *.spec.* *_spec.rb test_*.py conftest.py tests.py tests.rs *_tests.rs
+		*Test.{java,kt,cs,php} *Tests.{java,kt,cs} *.bats
+		{test,tests,test-*,*-test}.{js,cjs,mjs,ts,cts,mts} {test,tests,test_*}.{c,cc,cpp,rb}`)
+	documents = strings.Fields(`*.{md,rst,adoc} {doc,docs}/**/*.{md,rst,adoc}
+		**/{README,CHANGELOG,LICENSE}{,.md,.rst,.txt}`)
+)
+
 // IsTestFile reports whether the revert adapter keeps a file as the change has it.
 func IsTestFile(p *contracts.Provider, file string) bool {
 	if len(p.TestFiles) > 0 {
 		return isListed(p.TestFiles, file)
 	}
-	folders := []string{"test", "tests", "testdata", "test-data", "spec", "e2e", "fixtures", "testFixtures", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
-	names := []string{"*_test.*", "*.test.*", "*.spec.*", "*_spec.rb", "test_*.py", "conftest.py", "tests.py", "tests.rs", "*_tests.rs", "*Test.{java,kt,cs,php}", "*Tests.{java,kt,cs}", "*.bats"}
-	names = append(names, "{test,tests,test-*,*-test}.{js,cjs,mjs,ts,cts,mts}", "{test,tests,test_*}.{c,cc,cpp,rb}")
 	folder, name := path.Split(file)
-	return slices.ContainsFunc(strings.Split(folder, "/"), func(part string) bool { return slices.Contains(folders, part) }) ||
-		slices.ContainsFunc(names, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+	return hasAny(strings.Split(folder, "/"), testFolders...) || matchesAny(testNames, name)
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 // NothingToRevert reports whether the files that a change touches are all tests or documents. The
 // code is then the base's, and a standing claim asks only that its tests pass. A packet's claim is
-// about its own change, and is never let off.
+// about its own change, so this is never true for it.
 func NothingToRevert(p *contracts.Provider, changed []string) bool {
-	documents := []string{"*.{md,rst,adoc}", "{doc,docs}/**/*.{md,rst,adoc}", "**/{README,CHANGELOG,LICENSE}{,.md,.rst,.txt}"}
-	isCode := func(file string) bool {
-		isDocument := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) }
-		return !IsTestFile(p, file) && !slices.ContainsFunc(documents, isDocument)
-	}
+	isCode := func(file string) bool { return !IsTestFile(p, file) && !matchesAny(documents, file) }
 	return p.Adapter == contracts.RevertAdapter && p.Contract.Change == "" && !slices.ContainsFunc(changed, isCode)
 }
 

@@ -16,7 +16,7 @@ import (
 // A waiver excuses one failing test, and nothing that the failure kept from running or
 // hid behind its exit code. This file says whether there may be such a thing.
 
-// testRunner is a program of which it is known when it goes on after a failing test.
+// testRunner says what a known runner does after a failing test.
 type testRunner struct {
 	// words are its name, and others that the call holds.
 	words string
@@ -98,7 +98,8 @@ func (c call) runner() (testRunner, bool) {
 
 // readEnding looks, in a step with a failing test, for a reason to doubt that all the rest ran and passed.
 func (o *Observation) readEnding(command *callReader, log File) {
-	last, failed := report.Passed, false
+	last := report.Passed
+	failed := false
 	for _, group := range o.Groups {
 		for _, test := range group.Tests {
 			// Go's -count=2 makes a flaky test of one that failed, and exits with 1.
@@ -115,9 +116,7 @@ func (o *Observation) readEnding(command *callReader, log File) {
 	if log.Open != nil {
 		var err error
 		ending, err = report.ReadEnding(log.Open)
-		if err != nil {
-			o.Damaged = cmp.Or(o.Damaged, "the log "+err.Error())
-		}
+		o.noteLogError(err)
 	}
 	o.Unfinished = ending.Stopped
 	for _, c := range command.calls {

@@ -47,7 +47,7 @@ func knownUnit(name string) (unit, bool) {
 	return unit{name, 1}, false
 }
 
-// parseUnit reads "ms", "MB/s" or "allocs/op". Per operation goes without saying.
+// parseUnit reads "ms", "MB/s" or "allocs/op". A closing "/op" is ignored.
 func parseUnit(name string) unit {
 	over, under, isRate := strings.Cut(strings.TrimSuffix(strings.TrimSpace(name), "/op"), "/")
 	u, _ := knownUnit(over)
@@ -73,7 +73,8 @@ func convert(m report.Measure, to string) (float64, bool) {
 
 func unitInName(name string) string {
 	for i := max(1, len(name)-len("seconds")); i < len(name)-1; i++ {
-		startsWord := strings.ContainsRune("_- ", rune(name[i-1])) || unicode.IsUpper(rune(name[i])) && !unicode.IsUpper(rune(name[i-1]))
+		before, first := rune(name[i-1]), rune(name[i])
+		startsWord := strings.ContainsRune("_- ", before) || unicode.IsUpper(first) && !unicode.IsUpper(before)
 		// "min" is as often a minimum as minutes.
 		if _, known := knownUnit(name[i:]); known && startsWord && !strings.EqualFold(name[i:], "min") {
 			return name[i:]

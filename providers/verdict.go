@@ -52,7 +52,7 @@ type Counts struct {
 	Skipped int `json:"skipped"`
 }
 
-// MostlySkipped reports whether fewer than half of the listed tests ran. Without a minimum, that fails.
+// MostlySkipped reports whether fewer than half of the listed tests, rounded down, ran. Without a minimum, that fails.
 func (c Counts) MostlySkipped() bool { return c.Passed+c.Failed < (c.Passed+c.Failed+c.Skipped)/2 }
 
 // Failure is one thing that went wrong in a run.
@@ -109,7 +109,8 @@ func (v Verdict) For(claim contracts.ClaimID, capability contracts.Capability) R
 
 // Overall is the worst result of any capability, whatever single claims got.
 func (v Verdict) Overall() Result {
-	worst, found := Blocked(Inconclusive, "the run answered nothing", ""), false
+	worst := Blocked(Inconclusive, "the run answered nothing", "")
+	found := false
 	for _, entry := range contracts.Catalog {
 		if result, answered := v.Capabilities[entry.Name]; answered && (!found || result.Status.Worse(worst.Status)) {
 			worst, found = result, true

@@ -14,8 +14,9 @@ var (
 	// Surefire 3 gives no cause where the tests that failed all threw, and none failed an assertion.
 	mavenTestsFailed = pattern(`maven-(?:surefire|failsafe)-plugin:.* on project [^\s:]+:(?: There are test failures.*)?$`)
 	// These follow such a line, even one that speaks of test failures.
-	mavenForkFailed = pattern(`^(?:\[ERROR\] )?(?:The forked VM terminated|There was an error in the forked process|Error occurred in starting fork)`)
-	gradleTask      = pattern(`^> Task (\S*:(\S+))(?: (UP-TO-DATE|FROM-CACHE|NO-SOURCE|FAILED|SKIPPED))?$`)
+	mavenForkFailed = pattern(`^(?:\[ERROR\] )?(?:The forked VM terminated|` +
+		`There was an error in the forked process|Error occurred in starting fork)`)
+	gradleTask = pattern(`^> Task (\S*:(\S+))(?: (UP-TO-DATE|FROM-CACHE|NO-SOURCE|FAILED|SKIPPED))?$`)
 )
 
 // Build is what the log of Maven or Gradle says of the tests that its reports leave out.

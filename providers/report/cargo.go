@@ -98,7 +98,8 @@ func (b *cargoBinary) line(line string) {
 		b.unfinished = name
 		return
 	}
-	b.cases, b.unfinished = append(b.cases, c), ""
+	b.cases = append(b.cases, c)
+	b.unfinished = ""
 }
 
 // flush adds the named tests, and counts them.
@@ -125,14 +126,15 @@ func (b *cargoBinary) conclude(r *Report, totals []string) {
 	for i, total := range totals {
 		n[i], _ = strconv.Atoi(total)
 	}
-	if len(b.failures) == n[1] && !slices.ContainsFunc(b.cases, func(c Case) bool { return c.Outcome == Failed }) {
+	passed, failed, ignored, measured := n[0], n[1], n[2], n[3]
+	if len(b.failures) == failed && !slices.ContainsFunc(b.cases, func(c Case) bool { return c.Outcome == Failed }) {
 		for _, name := range b.failures {
 			b.cases = append(b.cases, Case{Path: strings.Split(name, "::"), Name: name})
 		}
 	}
 	named := b.flush(r)
-	rest := Totals{n[0] - named.Passed, n[1] - named.Failed, n[2] - named.Skipped}
-	if min(rest.Passed, rest.Failed, rest.Skipped) < 0 || n[0]+n[1]+n[2]+n[3] != b.planned {
+	rest := Totals{passed - named.Passed, failed - named.Failed, ignored - named.Skipped}
+	if min(rest.Passed, rest.Failed, rest.Skipped) < 0 || passed+failed+ignored+measured != b.planned {
 		r.incomplete("a test binary's result line does not match its %d tests", b.planned)
 	}
 	r.Unnamed.add(Totals{max(rest.Passed, 0), max(rest.Failed, 0), max(rest.Skipped, 0)})

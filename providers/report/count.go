@@ -41,11 +41,11 @@ func (r *Report) addTotal(key string, total int, places []object) {
 	if key != "expected" { // Playwright's word for the passes alone
 		t.Passed = max(0, total-t.Failed-t.Skipped)
 	}
-	if passed, given := counts["passed"]; given && passed < t.Passed {
+	if passed, given := counts[ofPassed]; given && passed < t.Passed {
 		r.incomplete("the report counts %d tests, and does not say what became of %d", total, t.Passed-passed)
 		t.Passed = passed
 	}
-	if t.Failed == 0 && (counts["failedSuites"] > 0 || total > 0 && slices.ContainsFunc(places, saysFailed)) {
+	if t.Failed == 0 && (counts[ofFailedSuites] > 0 || total > 0 && slices.ContainsFunc(places, saysFailed)) {
 		r.unlistedFailure()
 	}
 	r.Kinds |= Tests
@@ -53,26 +53,28 @@ func (r *Report) addTotal(key string, total int, places []object) {
 }
 
 // totalsOf adds up the counts of all that did not pass.
-func totalsOf(counts map[string]int) Totals {
+func totalsOf(counts map[countKind]int) Totals {
 	return Totals{
-		Failed:  counts["failed"] + counts["errors"] + counts["flaky"] + counts["cancelled"] + counts["timeouts"],
-		Skipped: counts["skipped"] + counts["pending"] + counts["todo"] + counts["disabled"] + counts["xfailed"],
+		Failed:  counts[ofFailed] + counts[ofErrors] + counts[ofFlaky] + counts[ofCancelled] + counts[ofTimeouts],
+		Skipped: counts[ofSkipped] + counts[ofPending] + counts[ofTodo] + counts[ofDisabled] + counts[ofExpectedFailures],
 	}
 }
 
-// countsIn gives the largest count of each meaning. Failures or skips in another form than a count are never read as none.
-func (r *Report) countsIn(places []object) map[string]int {
-	counts := map[string]int{}
+// countsIn gives the largest count of each kind.
+// Failures or skips in another form than a count are never read as none.
+func (r *Report) countsIn(places []object) map[countKind]int {
+	counts := map[countKind]int{}
 	for _, place := range places {
 		for _, key := range slices.Sorted(maps.Keys(place)) {
-			meaning, value := meaningOf(key), place[key]
+			kind := kindOfCount(key)
+			value := place[key]
 			n, isCount := count(value)
 			list, isList := value.([]any)
 			switch {
-			case meaning == "":
+			case kind == ofNothing:
 			case isCount:
-				counts[meaning] = max(counts[meaning], n)
-			case meaning != "passed" && value != nil && value != false && value != "" && (!isList || len(list) > 0):
+				counts[kind] = max(counts[kind], n)
+			case kind != ofPassed && value != nil && value != false && value != "" && (!isList || len(list) > 0):
 				r.incomplete("%q in the report is not a whole number", key)
 			}
 		}
@@ -81,34 +83,59 @@ func (r *Report) countsIn(places []object) map[string]int {
 }
 
 var (
-	countFiller = pattern(`^(?:numberof|num|total|n)?(?:tests?|cases?|specs?)?(.+?)(?:tests?|cases?|testcases|specs?)?(?:count|total)?$`)
+	countFiller = pattern(`^(?:numberof|num|total|n)?(?:tests?|cases?|specs?)?(.+?)` +
+		`(?:tests?|cases?|testcases|specs?)?(?:count|total)?$`)
 	// failedGroups are failures that are counted in something other than tests.
-	failedGroups = pattern(`^(?:(?:failed|failing|runtimeerror)(?:test)?(?:suites|files|assertions|checks)|(?:suites|files|assertions|checks)failed)$`)
+	failedGroups = pattern(`^(?:(?:failed|failing|runtimeerror)(?:test)?(?:suites|files|assertions|checks)|` +
+		`(?:suites|files|assertions|checks)failed)$`)
 )
 
-var countMeanings = map[string]string{
-	"pass": "passed", "passed": "passed", "passes": "passed", "passing": "passed", "succeeded": "passed", "successes": "passed",
-	"fail": "failed", "failed": "failed", "fails": "failed", "failing": "failed", "failure": "failed", "failures": "failed",
-	"unexpected": "failed", "error": "errors", "errors": "errors", "errored": "errors", "broken": "errors", "crashed": "errors",
-	"flaky": "flaky", "cancelled": "cancelled", "canceled": "cancelled", "aborted": "cancelled",
-	"timedout": "timeouts", "timeouts": "timeouts",
-	"skip": "skipped", "skipped": "skipped", "skips": "skipped", "ignored": "skipped", "pending": "pending", "todo": "todo",
-	"disabled": "disabled", "notrun": "disabled", "xfail": "xfailed", "xfailed": "xfailed", "expectedfailures": "xfailed",
+// countKind is what a number in a report counts. Counts of one kind are the same tests; those of two are added up.
+type countKind int
+
+const (
+	ofNothing countKind = iota
+	ofAll
+	ofPassed
+	ofFailed
+	ofErrors
+	ofFlaky
+	ofCancelled
+	ofTimeouts
+	ofSkipped
+	ofPending
+	ofTodo
+	ofDisabled
+	ofExpectedFailures
+	ofFailedSuites
+)
+
+var countKinds = map[string]countKind{
+	"pass": ofPassed, "passed": ofPassed, "passes": ofPassed, "passing": ofPassed,
+	"succeeded": ofPassed, "successes": ofPassed,
+	"fail": ofFailed, "failed": ofFailed, "fails": ofFailed, "failing": ofFailed,
+	"failure": ofFailed, "failures": ofFailed, "unexpected": ofFailed,
+	"error": ofErrors, "errors": ofErrors, "errored": ofErrors, "broken": ofErrors, "crashed": ofErrors,
+	"flaky": ofFlaky, "cancelled": ofCancelled, "canceled": ofCancelled, "aborted": ofCancelled,
+	"timedout": ofTimeouts, "timeouts": ofTimeouts,
+	"skip": ofSkipped, "skipped": ofSkipped, "skips": ofSkipped, "ignored": ofSkipped,
+	"pending": ofPending, "todo": ofTodo, "disabled": ofDisabled, "notrun": ofDisabled,
+	"xfail": ofExpectedFailures, "xfailed": ofExpectedFailures, "expectedfailures": ofExpectedFailures,
 }
 
-// meaningOf says what a key counts, however it is spelt: failCount, numFailedTests and tests_failed are one.
-func meaningOf(key string) string {
+// kindOfCount says what a key counts, however it is spelt: failCount, numFailedTests and tests_failed are one.
+func kindOfCount(key string) countKind {
 	letters := strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(key))
 	match := countFiller().FindStringSubmatch(letters)
 	switch {
 	case match == nil:
-		return ""
-	case countMeanings[letters] != "":
-		return countMeanings[letters]
+		return ofNothing
+	case countKinds[letters] != ofNothing:
+		return countKinds[letters]
 	case failedGroups().MatchString(match[1]):
-		return "failedSuites"
+		return ofFailedSuites
 	}
-	return countMeanings[match[1]]
+	return countKinds[match[1]]
 }
 
 // saysFailed reports whether an object, or a row of its results, gives a failure in words.
@@ -121,7 +148,7 @@ func saysFailed(o object) bool {
 				return true
 			}
 		case "status", "result", "outcome", "state", "conclusion":
-			if slices.Contains([]string{"failed", "errors", "cancelled", "timeouts"}, meaningOf(text)) {
+			if slices.Contains([]countKind{ofFailed, ofErrors, ofCancelled, ofTimeouts}, kindOfCount(text)) {
 				return true
 			}
 		case "results", "cases", "testresults", "testcases":

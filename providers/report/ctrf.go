@@ -46,7 +46,7 @@ func readCTRF(r *Report, in source) error {
 		c := titled(test.FilePath, test.path(document.Results.Tool.Name)...)
 		c.Outcome, c.Message = test.result()
 		c.Place = placeOf(test.FilePath, test.Line, test.Message)
-		c.Duration = lasting(test.Milliseconds, time.Millisecond)
+		c.Duration = toDuration(test.Milliseconds, time.Millisecond)
 		if c.Outcome == Failed || c.Message == expectedFailure { // the summary counts both
 			failed++
 		}

@@ -38,7 +38,8 @@ func (r *Report) addDeclared(top object) {
 	nested, _ := top["foundation"].(object)
 	for _, row := range append(rows(top["criticalCases"]), rows(nested["criticalCases"])...) {
 		c := titled("", word(row, "id"))
-		c.Uncounted, c.Message = true, word(row, "status")
+		c.Uncounted = true
+		c.Message = word(row, "status")
 		switch strings.ToLower(c.Message) {
 		case "pass", "passed", "success", "ok":
 			c.Outcome = Passed

@@ -19,7 +19,9 @@ func (r *Report) ReadCargo(stream io.Reader) error {
 
 // Event is the case as a met runner reports it.
 func (c Case) Event() runner.Event {
-	outcomes := []runner.Outcome{Failed: runner.Failed, Flaky: runner.Flaky, Skipped: runner.Skipped, Passed: runner.Passed}
+	outcomes := []runner.Outcome{
+		Failed: runner.Failed, Flaky: runner.Flaky, Skipped: runner.Skipped, Passed: runner.Passed,
+	}
 	return runner.Event{
 		Kind: runner.Test, File: c.Scope, Path: c.Path, Name: c.Name, Outcome: outcomes[c.Outcome],
 		Message: c.Message, Uncounted: c.Uncounted, Ms: float64(c.Duration) / float64(time.Millisecond),

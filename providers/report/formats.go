@@ -72,7 +72,7 @@ var formats = []format{
 // plainly in another. An error reads as the rest of a sentence about the file;
 // what came before it has been added.
 func (r *Report) Read(open Opener, name contracts.ReportFormat) error {
-	start := spent(open)
+	start := countedAsRead(open)
 	f, err := recognise(open, name, start)
 	if err != nil {
 		return err
@@ -83,18 +83,18 @@ func (r *Report) Read(open Opener, name contracts.ReportFormat) error {
 
 // FormatOf names the format that a file is plainly in, or is empty.
 func FormatOf(open Opener) contracts.ReportFormat {
-	found, _ := recognise(open, "", spent(open))
+	found, _ := recognise(open, "", countedAsRead(open))
 	return found.name
 }
 
-func recognise(open Opener, name contracts.ReportFormat, spent int) (found format, err error) {
+func recognise(open Opener, name contracts.ReportFormat, alreadyRead int) (found format, err error) {
 	err = withText(open, func(text io.Reader) error {
 		return withBuffer(text, func(buffered *bufio.Reader) error {
 			head, err := buffered.Peek(headSize)
 			if err != nil && !errors.Is(err, io.EOF) {
 				return fmt.Errorf("cannot be read: %w", err)
 			}
-			found, err = choose(string(head), &bounded{buffered, MaxDocument, spent}, name)
+			found, err = choose(string(head), &bounded{buffered, MaxDocument, alreadyRead}, name)
 			return err
 		})
 	})
@@ -104,13 +104,15 @@ func recognise(open Opener, name contracts.ReportFormat, spent int) (found forma
 func choose(head string, text io.Reader, name contracts.ReportFormat) (format, error) {
 	notJSON := ErrUnrecognised
 	if !isGoTest(head) {
-		var shape outline
-		if shape, notJSON = outlineOf(text); notJSON == nil {
-			return formats[slices.IndexFunc(formats, func(f format) bool { return f.outline != nil && f.outline(shape) })], nil
+		shape, err := outlineOf(text)
+		if err == nil {
+			fitsShape := func(f format) bool { return f.outline != nil && f.outline(shape) }
+			return formats[slices.IndexFunc(formats, fitsShape)], nil // the last row fits any
 		}
-		if !errors.Is(notJSON, ErrUnrecognised) {
-			return format{}, notJSON
+		if !errors.Is(err, ErrUnrecognised) {
+			return format{}, err
 		}
+		notJSON = err
 	}
 	fits := func(f format) bool { return f.head != nil && f.head(head) }
 	named := func(f format) bool { return f.name == name && f.outline == nil }

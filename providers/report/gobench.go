@@ -49,12 +49,13 @@ func readGoBench(r *Report, in source) error {
 }
 
 func (r *Report) addBenchmark(pkg string, result *benchfmt.Result) {
-	name := goBenchProcs().ReplaceAllString(result.Name.String(), "")
+	fullName := "Benchmark" + result.Name.String()
+	name := goBenchProcs().ReplaceAllString(fullName, "")
 	for _, v := range result.Values {
 		if v.OrigUnit != "" {
 			v.Value, v.Unit = v.OrigValue, v.OrigUnit
 		}
-		m := Measure{Scope: pkg, Name: "Benchmark" + name, Alias: "Benchmark" + result.Name.String(), Value: v.Value, Unit: v.Unit}
+		m := Measure{Scope: pkg, Name: name, Alias: fullName, Value: v.Value, Unit: v.Unit}
 		if math.IsNaN(m.Value) || math.IsInf(m.Value, 0) {
 			m.Value, m.NotFinite = 0, true
 		}

@@ -102,7 +102,7 @@ func (s goStream) follow(e *goEvent) error {
 		delete(p.running, e.Test)
 		delete(p.paused, e.Test)
 		p.blamed = p.blamed || outcome == Failed && p.tests.panicked && strings.Contains(message, "panic: ")
-		return p.tests.record(e.Test, outcome, message, lasting(e.Elapsed, time.Second))
+		return p.tests.record(e.Test, outcome, message, toDuration(e.Elapsed, time.Second))
 	case e.Action == "pause":
 		if _, running := p.running[e.Test]; running {
 			p.paused[e.Test] = true
@@ -140,16 +140,18 @@ func goOutcome(action string) (Outcome, bool) {
 func (s goStream) finish(p *goPackage, e *goEvent) error {
 	delete(s.packages, e.Package)
 	// A benchmark that succeeds has no event for it.
-	unended := slices.DeleteFunc(slices.Sorted(maps.Keys(p.running)), func(name string) bool { return strings.HasPrefix(name, "Benchmark") })
+	isBenchmark := func(name string) bool { return strings.HasPrefix(name, "Benchmark") }
+	unended := slices.DeleteFunc(slices.Sorted(maps.Keys(p.running)), isBenchmark)
 	for _, name := range unended {
 		if p.running[name] == "" && (p.paused[name] || p.blamed) {
-			continue // listing a bystander as failed would bury the test that ended the process
+			continue // Another test ended the process. Listing this one as failed would hide which.
 		}
 		if err := p.tests.record(name, Failed, cmp.Or(p.running[name], "started and never ended"), 0); err != nil {
 			return err
 		}
 	}
-	if failed := p.tests.flush(s.report, e.Package); !failed && e.Action == "fail" && (e.FailedBuild == "" || len(s.report.Problems) == 0) {
+	failed := p.tests.flush(s.report, e.Package)
+	if !failed && e.Action == "fail" && (e.FailedBuild == "" || len(s.report.Problems) == 0) {
 		s.report.problem(e.Package, p.output)
 	}
 	if len(unended) > 0 {

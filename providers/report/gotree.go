@@ -34,7 +34,8 @@ const maxMessages = 10_000
 
 func (t *goTests) record(name string, outcome Outcome, message string, took time.Duration) error {
 	if t.seen == nil {
-		t.seen, t.messages = map[string]goMarks{}, map[string]string{}
+		t.seen = map[string]goMarks{}
+		t.messages = map[string]string{}
 		t.durations = map[string]time.Duration{}
 	}
 	if len(t.seen) >= MaxHeld {
@@ -69,7 +70,8 @@ func (t *goTests) flush(r *Report, pkg string) (failed bool) {
 	}
 	for _, name := range names {
 		marks := t.seen[name]
-		c := Case{Scope: pkg, Path: strings.Split(name, "/"), Name: name, Outcome: Skipped, Message: t.messages[name], Uncounted: marks&goParent != 0}
+		c := Case{Scope: pkg, Path: strings.Split(name, "/"), Name: name, Outcome: Skipped, Message: t.messages[name]}
+		c.Uncounted = marks&goParent != 0
 		switch {
 		case marks&goFailed != 0 && marks&goPassed != 0:
 			c.Outcome = Flaky
@@ -85,7 +87,8 @@ func (t *goTests) flush(r *Report, pkg string) (failed bool) {
 			failed = true
 			c.Message = cmp.Or(c.Message, t.messages[c.Path[0]]) // a subtest's panic is printed under its root
 		}
-		c.Place, c.Duration = goPlace(c.Message), t.durations[name]
+		c.Place = goPlace(c.Message)
+		c.Duration = t.durations[name]
 		r.add(c)
 	}
 	if failed && t.panicked {

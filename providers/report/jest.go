@@ -43,12 +43,14 @@ func readJest(r *Report, in source) error {
 	if err != nil {
 		return err
 	}
-	explained, listed, pending := false, false, 0
+	var explained, listed bool
+	pending := 0
 	for _, file := range document.TestResults {
 		failed := false
 		for _, test := range file.AssertionResults {
 			c := test.asCase(file.Name)
-			failed, listed = failed || c.Outcome == Failed, true
+			failed = failed || c.Outcome == Failed
+			listed = true
 			if test.Status == "pending" {
 				pending++
 			}
@@ -79,7 +81,7 @@ func (t jestTest) asCase(file string) Case {
 	c := titled(file, append(t.AncestorTitles, t.Title)...)
 	c.Message = strings.Join(t.FailureMessages, "\n")
 	c.Place = placeOf(file, t.Location.Line, c.Message)
-	c.Duration = lasting(t.Milliseconds, time.Millisecond)
+	c.Duration = toDuration(t.Milliseconds, time.Millisecond)
 	switch t.Status {
 	case "passed":
 		c.Outcome = Passed

@@ -72,7 +72,8 @@ func (p *junitParser) parse(decoder *xml.Decoder) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if p.depth++; p.depth > MaxDepth {
+			p.depth++
+			if p.depth > MaxDepth {
 				return errTooDeep
 			}
 			if len(p.cases) >= MaxHeld {
@@ -143,7 +144,7 @@ func (p *junitParser) caseAt(e xml.StartElement) *junitCase {
 		name:     attribute(e, "name"),
 		outcome:  min(junitStatus(attribute(e, "status")), junitStatus(attribute(e, "result"))),
 		place:    contracts.Place{Path: attribute(e, "file"), Line: line},
-		duration: durationOf(attribute(e, "time"), time.Second),
+		duration: parseDuration(attribute(e, "time"), time.Second),
 	}
 	if p.googleTest && attribute(e, "status")+attribute(e, "time") == "" { // --gtest_list_tests
 		c.outcome, c.message = Skipped, listedOnly
@@ -163,7 +164,8 @@ func junitStatus(status string) Outcome {
 }
 
 func (p *junitParser) mark(outcome Outcome, e xml.StartElement) {
-	c, message := p.current, attribute(e, "message")
+	c := p.current
+	message := attribute(e, "message")
 	switch {
 	case c == nil:
 		if outcome == Failed {
@@ -177,7 +179,8 @@ func (p *junitParser) mark(outcome Outcome, e xml.StartElement) {
 		if message == "Failed" || message == "true" {
 			message = ""
 		}
-		c.outcome, c.message, p.inReason = outcome, Cut(message, maxMessage), true
+		c.outcome, c.message = outcome, Cut(message, maxMessage)
+		p.inReason = true
 	}
 }
 

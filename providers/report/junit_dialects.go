@@ -13,7 +13,8 @@ const pytestNoTests = 5
 
 // flush adds the document's tests, leaving out what each dialect lists that is no test.
 func (d *junitDocument) flush(r *Report) {
-	if d.claimsFailure && !d.listsFailure && !slices.ContainsFunc(d.cases, func(c junitCase) bool { return c.outcome < Skipped }) {
+	failed := func(c junitCase) bool { return c.outcome < Skipped }
+	if d.claimsFailure && !d.listsFailure && !slices.ContainsFunc(d.cases, failed) {
 		r.unlistedFailure()
 	}
 	switch {
@@ -127,7 +128,8 @@ func (c junitCase) inClass(separator string) Case {
 			named = titled("", c.suite.name, title)
 		}
 	} else if unicode.IsUpper(initial) {
-		named = Case{Scope: c.class[:max(dot, 0)], Path: append(strings.Split(class, "$"), c.name), Name: class + separator + c.name}
+		path := append(strings.Split(class, "$"), c.name)
+		named = Case{Scope: c.class[:max(dot, 0)], Path: path, Name: class + separator + c.name}
 	}
 	named.Outcome, named.Message = c.outcome, c.message
 	named.Place, named.Duration = c.place, c.duration

@@ -23,7 +23,8 @@ func eachLine(text io.Reader, visit func(line []byte) error) error {
 	buffered := lineBuffers.Get().(*bufio.Reader)
 	defer lineBuffers.Put(buffered)
 	buffered.Reset(text)
-	for continued := false; ; {
+	continued := false
+	for {
 		line, more, err := buffered.ReadLine()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -47,7 +48,8 @@ func plainLines(text io.Reader, visit func(line string) error) error {
 
 // isBanner reports whether a line is blank, or is what npm, yarn and go print before a runner starts.
 func isBanner(line string) bool {
-	return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "> ") || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "go: ")
+	return strings.TrimSpace(line) == "" ||
+		strings.HasPrefix(line, "> ") || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "go: ")
 }
 
 func firstLine(head string) string {

@@ -50,7 +50,9 @@ func Trim(message string) string {
 }
 
 func isLibraryFrame(line string) bool {
-	signs := []string{"node:", "node_modules", "<anonymous>)", "java.base/", "org.junit.", "org.gradle.", "org.apache.maven."}
+	signs := []string{
+		"node:", "node_modules", "<anonymous>)", "java.base/", "org.junit.", "org.gradle.", "org.apache.maven.",
+	}
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
 }
 

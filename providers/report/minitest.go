@@ -20,7 +20,8 @@ func isMinitest(head string) bool { return minitestStart().MatchString(uncoloure
 
 func readMinitest(r *Report, in source) error {
 	var failures []Case
-	started, ended, afterHeading := 0, 0, false
+	var started, ended int
+	afterHeading := false
 	err := plainLines(in, func(line string) error {
 		totals := minitestTotals().FindStringSubmatch(line)
 		inTestUnit := testUnitFailure().FindStringSubmatch(line)

@@ -85,7 +85,7 @@ func (t mochaTest) asCase(outcome Outcome, message string) Case {
 	c := described(t.File, t.FullTitle, t.Title)
 	c.Place = placeOf(t.File, 0, t.Err.Stack)
 	if t.Duration != nil {
-		c.Duration = lasting(*t.Duration, time.Millisecond)
+		c.Duration = toDuration(*t.Duration, time.Millisecond)
 	}
 	c.Outcome, c.Message = outcome, message
 	return c

@@ -31,16 +31,16 @@ func placeOf(file string, line int, message string) contracts.Place {
 	return contracts.Place{Path: file, Line: line}
 }
 
-// lasting is a number of some unit as a duration, or zero if it cannot be one.
-func lasting(amount float64, unit time.Duration) time.Duration {
+// toDuration is a number of some unit as a duration, or zero if it cannot be one.
+func toDuration(amount float64, unit time.Duration) time.Duration {
 	if nanoseconds := amount * float64(unit); nanoseconds > 0 && nanoseconds < math.MaxInt64 {
 		return time.Duration(math.Round(nanoseconds))
 	}
 	return 0
 }
 
-// durationOf is lasting for a number in a text.
-func durationOf(amount string, unit time.Duration) time.Duration {
+// parseDuration is toDuration for a number in a text.
+func parseDuration(amount string, unit time.Duration) time.Duration {
 	number, _ := strconv.ParseFloat(amount, 64)
-	return lasting(number, unit)
+	return toDuration(number, unit)
 }

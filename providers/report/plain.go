@@ -50,7 +50,8 @@ func (r *Report) addNumbers(path string, value any) {
 		}
 	case object:
 		if n, is := value["value"].(float64); is {
-			r.Measures = append(r.Measures, Measure{Name: cmp.Or(word(value, "name"), path, "value"), Alias: within("value"), Value: n, Unit: word(value, "unit")})
+			name := cmp.Or(word(value, "name"), path, "value")
+			r.Measures = append(r.Measures, Measure{Name: name, Alias: within("value"), Value: n, Unit: word(value, "unit")})
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if _, taken := value[key].(float64); !taken || key != "value" {

@@ -52,7 +52,8 @@ type playwrightAttempt struct {
 }
 
 func isPlaywright(o outline) bool {
-	return o.array("/suites") && (o.array("/errors") && o.has("/stats/expected") || o.has("/config/rootDir") || o.array("/suites/0/specs"))
+	return o.array("/suites") &&
+		(o.array("/errors") && o.has("/stats/expected") || o.has("/config/rootDir") || o.array("/suites/0/specs"))
 }
 
 func readPlaywright(r *Report, in source) error {
@@ -83,12 +84,13 @@ func (s playwrightSuite) walk(r *Report, file string, path []string, inherited [
 		for _, test := range spec.Tests {
 			c := titled(file, append(slices.Clip(path), spec.Title)...)
 			c.Tags = slices.Concat(inherited, spec.Annotations, test.Annotations)
-			if c.Outcome, c.Message = test.result(); c.Outcome == Failed {
+			c.Outcome, c.Message = test.result()
+			if c.Outcome == Failed {
 				failed++
 			}
 			c.Place = placeOf(cmp.Or(spec.File, file), spec.Line, "")
 			for _, attempt := range test.Results {
-				c.Duration = lasting(attempt.Milliseconds, time.Millisecond)
+				c.Duration = toDuration(attempt.Milliseconds, time.Millisecond)
 				attempt.collect(r)
 			}
 			// In serial mode, the tests after a failure are skipped though nothing asks for that.

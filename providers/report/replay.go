@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// replays are the lines by which task runners say so. A line without the clue is not matched, for speed.
+// replays are the lines by which task runners say that they did not run a task.
+// For speed, only a line that holds the clue is matched.
 var replays = []struct {
 	clue      string
 	line      func() *regexp.Regexp
@@ -17,7 +18,8 @@ var replays = []struct {
 		"Turborepo replayed $1 of $2 tasks from its cache", "add --force to the turbo command",
 	},
 	{
-		"Nx read", pattern(`^\s*Nx read the output from the cache instead of running the command for (\d+) out of (\d+) tasks`),
+		"Nx read",
+		pattern(`^\s*Nx read the output from the cache instead of running the command for (\d+) out of (\d+) tasks`),
 		"Nx replayed $1 of $2 tasks from its cache", "add --skip-nx-cache to the nx command",
 	},
 	{

@@ -62,7 +62,7 @@ func (e rspecExample) asCase() Case {
 	file := strings.TrimPrefix(e.File, "./")
 	c := described(file, e.FullDescription, e.Description)
 	c.Place = contracts.Place{Path: file, Line: e.Line}
-	c.Duration = lasting(e.Seconds, time.Second)
+	c.Duration = toDuration(e.Seconds, time.Second)
 	switch e.Status {
 	case "passed":
 		c.Outcome = Passed

@@ -74,7 +74,7 @@ func readSARIF(r *Report, in source) error {
 		}
 		rules := run.rules()
 		for _, result := range *run.Results {
-			if result.stands() {
+			if result.isOpen() {
 				rule, level := rules.rate(result)
 				r.Findings = append(r.Findings, Finding{Findings, rule, level, result.place(), Trim(result.Message.Text)})
 			}
@@ -85,10 +85,12 @@ func readSARIF(r *Report, in source) error {
 
 func (run sarifRun) checkInvocations(r *Report) {
 	for _, invocation := range run.Invocations {
-		failed, message := invocation.Successful != nil && !*invocation.Successful, ""
+		failed := invocation.Successful != nil && !*invocation.Successful
+		message := ""
 		for _, notice := range slices.Concat(invocation.Execution, invocation.Configuration) {
 			if notice.Level == "error" {
-				failed, message = true, extend(message, notice.place()+" "+notice.Message.Text)
+				failed = true
+				message = extend(message, notice.place()+" "+notice.Message.Text)
 			}
 		}
 		if failed {
@@ -97,8 +99,8 @@ func (run sarifRun) checkInvocations(r *Report) {
 	}
 }
 
-// stands reports whether a result is a fault that is still there, with no accepted suppression.
-func (s sarifResult) stands() bool {
+// isOpen reports whether a result is a fault that is still there, with no accepted suppression.
+func (s sarifResult) isOpen() bool {
 	if s.BaselineState == "absent" || slices.Contains([]string{"pass", "notApplicable", "informational"}, s.Kind) {
 		return false
 	}

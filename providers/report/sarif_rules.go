@@ -64,7 +64,8 @@ func (run sarifRun) rules() sarifRules {
 // A result of another kind than "fail" has no level unless it gives one (SARIF 2.1.0, 3.27.10).
 func (rules sarifRules) rate(result sarifResult) (id, level string) {
 	ref := result.Rule
-	ref.ID, ref.Index = cmp.Or(result.RuleID, ref.ID), cmp.Or(ref.Index, result.RuleIndex)
+	ref.ID = cmp.Or(result.RuleID, ref.ID)
+	ref.Index = cmp.Or(ref.Index, result.RuleIndex)
 	rule := rules.find(ref)
 	if result.Kind != "" && result.Kind != "fail" {
 		result.Level = cmp.Or(result.Level, "none")
@@ -80,7 +81,8 @@ func (rules sarifRules) find(ref sarifReference) sarifRule {
 	}
 	// A result's id may add one part to its rule's, as in "CA5350/md5".
 	parent := ref.ID[:max(strings.LastIndexByte(ref.ID, '/'), 0)]
-	if rule, found := itemAt(component.Rules, ref.Index); found && (ref.ID == "" || rule.ID == ref.ID || rule.ID == parent) {
+	rule, found := itemAt(component.Rules, ref.Index)
+	if found && (ref.ID == "" || rule.ID == ref.ID || rule.ID == parent) {
 		return rule
 	}
 	return cmp.Or(rules.byID[ref.ID], rules.byID[parent], sarifRule{ID: ref.ID})

@@ -19,8 +19,8 @@ type source struct {
 	io.Reader
 	// named is true when the user gave the format, and so vouches for what surrounds the report.
 	named bool
-	// spent counts toward MaxDocument.
-	spent int
+	// alreadyRead counts toward MaxDocument.
+	alreadyRead int
 }
 
 // withText opens a file as UTF-8, whatever its byte order mark says it is in.
@@ -45,9 +45,9 @@ func withBuffer(r io.Reader, use func(*bufio.Reader) error) error {
 	return use(buffered)
 }
 
-// spent is how much of MaxDocument to count as read at the start: for a file
-// that is known to be over it, all but the head, which tells if it is a document.
-func spent(open Opener) int {
+// countedAsRead is how much of MaxDocument to count as read at the start. A file that is
+// known to be too large may use only its head, so that it is refused without being read.
+func countedAsRead(open Opener) int {
 	file, err := open()
 	if err != nil {
 		return 0
@@ -61,7 +61,7 @@ func spent(open Opener) int {
 	return 0
 }
 
-// bounded fails past a size, where io.LimitReader would pass for the end.
+// bounded fails past a size, where io.LimitReader would report the end of the file.
 type bounded struct {
 	io.Reader
 	limit, read int

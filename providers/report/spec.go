@@ -17,7 +17,7 @@ var (
 func isSpec(head string) bool { return specSign().MatchString(uncoloured(head)) }
 
 // specParser reads Node's spec reporter. Tests print into the same stream, so
-// the closing totals have the last word on how many passed.
+// the closing totals decide how many passed.
 type specParser struct {
 	report *Report
 	tree   testTree
@@ -45,7 +45,9 @@ func (p *specParser) line(line string) error {
 	if total := nodeTotal().FindStringSubmatch(line); total != nil {
 		count, _ := strconv.Atoi(total[2])
 		p.totals[total[1]] += count
-		p.concluded, p.recap, p.last = p.concluded || total[1] == "fail", false, nil
+		p.concluded = p.concluded || total[1] == "fail"
+		p.recap = false
+		p.last = nil
 		return nil
 	}
 	match := specResult().FindStringSubmatch(line)
@@ -54,28 +56,40 @@ func (p *specParser) line(line string) error {
 		p.recap = true
 	case p.recap && strings.HasPrefix(line, "test at "):
 		p.place = placeIn(line)
-	case match == nil:
-		if p.last != nil && strings.HasPrefix(line, " ") {
-			p.last.message = extend(p.last.message, line)
-		}
-	case p.recap && (match[2] == "✖" || match[2] == "⚠"):
-		if p.last = p.failed[match[3]]; p.last != nil {
-			p.last.message, p.last.place = "", p.place
-		}
-	case match[2] == "▶" && match[4] == "":
-		p.last = nil // a suite's heading; older versions end the suite with the same sign and a time
-	default:
-		node := &testNode{indent: len(match[1]), title: match[3], outcome: Passed}
-		node.duration = durationOf(strings.Trim(match[4], " (ms)"), time.Millisecond)
-		p.concluded, p.recap, p.last = false, false, nil
-		if match[5] != "" || match[2] == "﹣" || match[2] == "⚠" {
-			node.outcome, node.message = Skipped, strings.TrimPrefix(match[5], "SKIP")
-		} else if match[2] == "✖" {
-			node.outcome, p.last, p.failed[node.title] = Failed, node, node
-		}
-		return p.tree.add(node)
+	case match != nil:
+		return p.result(match)
+	case p.last != nil && strings.HasPrefix(line, " "):
+		p.last.message = extend(p.last.message, line)
 	}
 	return nil
+}
+
+// result reads a line that names a test or a suite, as specResult has split it.
+func (p *specParser) result(match []string) error {
+	indent, sign, title, took, directive := match[1], match[2], match[3], match[4], match[5]
+	p.last = nil
+	if p.recap && (sign == "✖" || sign == "⚠") {
+		p.last = p.failed[title]
+		if p.last != nil {
+			p.last.message = ""
+			p.last.place = p.place
+		}
+		return nil
+	}
+	if sign == "▶" && took == "" {
+		return nil // a suite's heading; older versions end the suite with the same sign and a time
+	}
+	p.concluded, p.recap = false, false
+	node := &testNode{indent: len(indent), title: title, outcome: Passed}
+	node.duration = parseDuration(strings.Trim(took, " (ms)"), time.Millisecond)
+	if directive != "" || sign == "﹣" || sign == "⚠" {
+		node.outcome, node.message = Skipped, strings.TrimPrefix(directive, "SKIP")
+	} else if sign == "✖" {
+		node.outcome = Failed
+		p.last = node
+		p.failed[title] = node
+	}
+	return p.tree.add(node)
 }
 
 func (p *specParser) flush() {

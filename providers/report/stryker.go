@@ -84,7 +84,8 @@ func readStryker(r *Report, in source) error {
 			if fate, tested := fates[m.Status]; tested {
 				mutant := Mutant{Name: name, Change: Trim(m.Replacement), Fate: fate}
 				if m.Digest != "" {
-					mutant.Digest, mutant.Place = m.Digest, contracts.Place{Path: file, Line: m.Location.Start.Line}
+					mutant.Digest = m.Digest
+					mutant.Place = contracts.Place{Path: file, Line: m.Location.Start.Line}
 					mutant.Before, mutant.After, mutant.Doubt = Trim(m.Before), Trim(m.After), Trim(m.Doubt)
 				}
 				r.Mutants = append(r.Mutants, mutant)

@@ -16,7 +16,8 @@ var (
 
 func isTAP(head string) bool {
 	for line := range strings.Lines(head) {
-		if line = strings.TrimSpace(line); !isBanner(line) && !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if !isBanner(line) && !strings.HasPrefix(line, "#") {
 			return tapPlan().MatchString(line) || tapOpening().MatchString(line) || tapVersion().MatchString(head)
 		}
 	}
@@ -66,7 +67,8 @@ func (p *tapParser) line(raw string) error {
 		p.block = &tapBlock{}
 	case strings.HasPrefix(line, "# Subtest"):
 		_, name, _ := strings.Cut(line, ": ")
-		p.last, p.headings[indent] = nil, name
+		p.headings[indent] = name
+		p.last = nil
 	case strings.HasPrefix(line, "#"):
 		p.printed = extend(p.printed, line[1:])
 		if p.last != nil && p.last.outcome == Failed && !p.exited && !nodeTotal().MatchString(line) {
@@ -96,14 +98,19 @@ func (p *tapParser) point(line string, indent int) error {
 		p.endDocument()
 	}
 	node := tapNode(match[1] == "", match[3])
+	node.indent = indent
 	// Perl names a skipped subtest only in its heading.
-	node.indent, node.title = indent, cmp.Or(node.title, p.headings[indent], "test "+match[2])
+	node.title = cmp.Or(node.title, p.headings[indent], "test "+match[2])
 	delete(p.headings, indent)
 	p.closeSubtests(node)
 	level := p.level(indent)
 	number, _ := strconv.Atoi(match[2])
-	level.ran, level.highest, level.last = level.ran+1, max(level.highest, number), node
-	p.last, p.before, p.printed, p.exited = node, p.printed, "", false
+	level.ran++
+	level.highest = max(level.highest, number)
+	level.last = node
+	p.last = node
+	p.before, p.printed = p.printed, ""
+	p.exited = false
 	return p.tree.add(node)
 }
 
@@ -146,7 +153,8 @@ func (p *tapParser) closeBrace(indent int) error {
 	node := level.last
 	level.last = nil
 	p.tree.withdraw(node)
-	node.title, p.last = strings.TrimSuffix(node.title, " {"), nil
+	node.title = strings.TrimSuffix(node.title, " {")
+	p.last = nil
 	p.closeSubtests(node)
 	return p.tree.add(node)
 }
@@ -161,7 +169,8 @@ type tapBlock struct {
 }
 
 func (p *tapParser) yaml(line string, indent int) {
-	block, point, value := p.block, p.last, line
+	block, point := p.block, p.last
+	value := line
 	if line != "" && (block.indent == 0 || indent <= block.indent) {
 		block.indent = cmp.Or(block.indent, indent)
 		block.key, value, _ = strings.Cut(line, ":")
@@ -176,7 +185,7 @@ func (p *tapParser) yaml(line string, indent int) {
 	case "type":
 		point.suite = value == "suite"
 	case "duration_ms":
-		point.duration = durationOf(value, time.Millisecond)
+		point.duration = parseDuration(value, time.Millisecond)
 	case "location", "at", "stack":
 		point.place = cmp.Or(point.place, placeIn(value))
 	case "exitCode":

@@ -36,14 +36,16 @@ func (p *tapParser) plan(line string, indent int) {
 		p.endDocument()
 	}
 	level := p.level(indent)
-	level.planned, level.reason = true, match[2]
+	level.planned = true
+	level.reason = match[2]
 	level.plan, _ = strconv.Atoi(match[1])
 	p.last = nil
 }
 
 // closeSubtests ends the levels under a point. One whose subtest planned nothing is no pass.
 func (p *tapParser) closeSubtests(parent *testNode) {
-	if own := p.closeBelow(parent.indent); own.planned && own.plan == 0 && parent.outcome == Passed {
+	own := p.closeBelow(parent.indent)
+	if own.planned && own.plan == 0 && parent.outcome == Passed {
 		parent.outcome, parent.message = Skipped, cmp.Or(own.reason, "the subtest asserts nothing")
 	}
 }
@@ -84,5 +86,6 @@ func (p *tapParser) endDocument() {
 	p.closeBelow(-1)
 	p.tree.flush(p.report.addNode)
 	p.documents++
-	p.begun, p.last = false, nil
+	p.begun = false
+	p.last = nil
 }

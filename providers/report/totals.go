@@ -22,7 +22,7 @@ var (
 
 // ReadTotals adds up the totals in a command's output, and reports whether it has any.
 func (r *Report) ReadTotals(open Opener) (found bool, err error) {
-	block := map[string]int{}
+	block := map[countKind]int{}
 	endBlock := func() {
 		found = r.addTotals(block) || found
 		clear(block)
@@ -41,7 +41,7 @@ func (r *Report) ReadTotals(open Opener) (found bool, err error) {
 	return found, err
 }
 
-func sharesKey(a, b map[string]int) bool {
+func sharesKey(a, b map[countKind]int) bool {
 	for key := range a {
 		if _, has := b[key]; has {
 			return true
@@ -50,12 +50,12 @@ func sharesKey(a, b map[string]int) bool {
 	return false
 }
 
-// countsOn gives a line's counts by their meaning, or none if it has anything else.
-func countsOn(line []byte) map[string]int {
+// countsOn gives a line's counts by their kind, or none if it has anything else.
+func countsOn(line []byte) map[countKind]int {
 	if len(line) > longestTotalsLine || !bytes.ContainsAny(line, "0123456789") {
 		return nil
 	}
-	counts := map[string]int{}
+	counts := map[countKind]int{}
 	for _, item := range countSeparator().Split(strings.TrimSpace(uncoloured(string(line))), -1) {
 		var name, digits string
 		if match := namedCount().FindStringSubmatch(item); match != nil {
@@ -63,24 +63,24 @@ func countsOn(line []byte) map[string]int {
 		} else if match := countedName().FindStringSubmatch(item); match != nil {
 			name, digits = match[2], match[1]
 		}
-		meaning := meaningOf(name)
+		kind := kindOfCount(name)
 		if wordForAll().MatchString(name) {
-			meaning = "total"
+			kind = ofAll
 		}
-		if meaning == "" {
+		if kind == ofNothing {
 			return nil
 		}
-		counts[meaning], _ = strconv.Atoi(digits) // The pattern admits only small numbers.
+		counts[kind], _ = strconv.Atoi(digits) // The pattern admits only small numbers.
 	}
 	return counts
 }
 
 // addTotals takes one run's counts, if they say how many tests passed.
-func (r *Report) addTotals(counts map[string]int) bool {
+func (r *Report) addTotals(counts map[countKind]int) bool {
 	t := totalsOf(counts)
-	total, hasTotal := counts["total"]
-	_, hasFailed := counts["failed"]
-	passed, hasPassed := counts["passed"]
+	total, hasTotal := counts[ofAll]
+	_, hasFailed := counts[ofFailed]
+	passed, hasPassed := counts[ofPassed]
 	switch {
 	case hasPassed && passed+t.Failed+t.Skipped < total:
 		r.incomplete("the output counts %d tests, and does not say what became of %d", total, total-passed-t.Failed-t.Skipped)

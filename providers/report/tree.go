@@ -36,7 +36,8 @@ func (t *testTree) add(node *testNode) error {
 	}
 	node.children = slices.Clone(t.open[first:])
 	t.open = append(t.open[:first], node)
-	if t.size++; t.size > MaxHeld {
+	t.size++
+	if t.size > MaxHeld {
 		return errTooMany
 	}
 	if node.height > MaxDepth {
@@ -49,7 +50,8 @@ func (t *testTree) add(node *testNode) error {
 func (t *testTree) withdraw(node *testNode) {
 	for at, open := range slices.Backward(t.open) {
 		if open == node {
-			t.open, t.size = slices.Delete(t.open, at, at+1), t.size-1
+			t.open = slices.Delete(t.open, at, at+1)
+			t.size--
 			return
 		}
 	}

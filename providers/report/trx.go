@@ -67,7 +67,8 @@ func readTRX(r *Report, in source) error {
 	}
 	listed, failed := run.Results.add(r, classes)
 
-	summary, errorText := run.Summary, ""
+	summary := run.Summary
+	errorText := ""
 	for _, notice := range summary.Notices {
 		if notice.Outcome == "Error" {
 			errorText = extend(errorText, notice.Text)

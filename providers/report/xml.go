@@ -20,7 +20,7 @@ const xmlProlog = `(?s)^\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*`
 // xmlDecoder ignores the declared encoding, since a source is UTF-8 already.
 func xmlDecoder(in source) *xml.Decoder {
 	allowed := transform.Chain(controlReferences{}, runes.Map(pictureOfControl))
-	decoder := xml.NewDecoder(transform.NewReader(&bounded{in, MaxDocument, in.spent}, allowed))
+	decoder := xml.NewDecoder(transform.NewReader(&bounded{in, MaxDocument, in.alreadyRead}, allowed))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	return decoder
 }
