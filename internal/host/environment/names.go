@@ -39,7 +39,8 @@ var managerPrefixes = strings.Fields("ASDF MISE PYENV RBENV NODENV GOENV JENV VO
 
 // goResultChanging can also be set with `go env -w`.
 const goResultChanging = `GOFLAGS GOOS GOARCH GOEXPERIMENT GODEBUG GOFIPS140 GOWORK GO111MODULE
-	GOAMD64 GOARM GOARM64 GO386 CGO_ENABLED CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS CC CXX`
+	GOAMD64 GOARM GOARM64 GO386
+	CGO_ENABLED CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS CC CXX`
 
 // resultChanging is passed on and bound. It is bound for every provider,
 // because any program may start any other.
