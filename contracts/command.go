@@ -23,16 +23,21 @@ func (c Command) String() string {
 	}
 	words := make([]string, len(c.Argv))
 	for i, word := range c.Argv {
-		// Only before the program's name does "=" mean anything to a shell.
-		if i > 0 && word != "" && strings.Trim(word, alphanumeric+"-_./:=,+@%") == "" {
-			words[i] = word
-		} else if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
-			words[i] = quoted
-		} else {
-			words[i] = strconv.Quote(word)
-		}
+		words[i] = shellWord(word, i == 0)
 	}
 	return strings.Join(words, " ")
+}
+
+func shellWord(word string, first bool) string {
+	// syntax.Quote quotes every "=", which matters to a shell only in the first word.
+	if !first && word != "" && strings.Trim(word, alphanumeric+"-_./:=,+@%") == "" {
+		return word
+	}
+	quoted, err := syntax.Quote(word, syntax.LangBash)
+	if err != nil {
+		return strconv.Quote(word)
+	}
+	return quoted
 }
 
 // Quote gives a program and its arguments as a person would type them at a shell.
