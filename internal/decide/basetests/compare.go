@@ -11,7 +11,7 @@ import (
 )
 
 // Version rises whenever [Compare] would answer differently, so that no remembered answer is used.
-const Version = 2
+const Version = 3
 
 // Suites are the results that a comparison rests on.
 type Suites struct {
@@ -109,7 +109,7 @@ func (c *comparer) sort(was *result) {
 	is := c.successor(was)
 	var onNewCode *result
 	if c.oldOnNew != nil {
-		onNewCode = c.oldOnNew.find(was)
+		onNewCode = c.oldOnNew.tried(was)
 	}
 	fails := onNewCode != nil && onNewCode.failed > 0
 	if was.leaf {

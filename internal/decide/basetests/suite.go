@@ -21,6 +21,8 @@ type Suite struct {
 	order []*result
 	// unbuilt is true if some tests have no result because they did not build or load.
 	unbuilt bool
+	// broken has the message for each file that failed outside its tests, as in its set-up, and lacks no name.
+	broken map[string]string
 	// unnamed counts the passes of a report that gives only numbers.
 	unnamed int
 }
@@ -44,7 +46,7 @@ type result struct {
 
 // NewSuite gathers the tests of some runs. Where several have a test, the first one counts.
 func NewSuite(runs ...providers.Observation) *Suite {
-	s := &Suite{tests: map[testID]*result{}, inFile: map[testID]*result{}}
+	s := &Suite{tests: map[testID]*result{}, inFile: map[testID]*result{}, broken: map[string]string{}}
 	for _, run := range runs {
 		s.add(run)
 	}
@@ -69,9 +71,33 @@ func (s *Suite) add(run providers.Observation) {
 		}
 		r.count(c, missesName)
 	}
-	s.unbuilt = s.unbuilt || slices.ContainsFunc(run.Report.Problems, func(p report.Problem) bool {
-		return strings.HasSuffix(p.Name, " does not build") || missingName().MatchString(p.Message)
-	})
+	for _, p := range run.Report.Problems {
+		if strings.HasSuffix(p.Name, " does not build") || missingName().MatchString(p.Message) {
+			s.unbuilt = true
+		} else if !strings.Contains(p.Message, "SyntaxError") {
+			s.broken[FileOf(p)] = p.Message
+		}
+	}
+}
+
+// FileOf is the test file that a problem is about, if it is about one, as its runner spells it.
+func FileOf(p report.Problem) string {
+	file, _, _ := strings.Cut(p.Name, " > ")
+	return strings.TrimSuffix(file, " cannot be collected")
+}
+
+// tried is find, but a test has failed if its file broke before it could run.
+func (s *Suite) tried(test *result) *result {
+	found := s.find(test)
+	if found != nil && found.passed+found.failed+found.unbuilt > 0 || !test.leaf {
+		return found
+	}
+	for file, more := test.place.Path, true; more; _, file, more = strings.Cut(file, "/") {
+		if message, isBroken := s.broken[file]; isBroken && file != "" {
+			return &result{testID: test.testID, failed: 1, message: message}
+		}
+	}
+	return found
 }
 
 func (s *Suite) keep(r *result) {

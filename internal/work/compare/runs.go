@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"claude-foundation/internal/decide/basetests"
 	"claude-foundation/internal/evidence/receipt"
 	"claude-foundation/internal/evidence/trust"
 	"claude-foundation/internal/files/cachefile"
@@ -53,6 +54,8 @@ type summary struct {
 	Rejections []golang.Rejection `json:"rejections,omitempty"`
 	// Imports keep some files of JavaScript or Python tests from loading.
 	Imports []missingImport `json:"imports,omitempty"`
+	// Uncollected are the files for which pytest ran none of the others either.
+	Uncollected []string `json:"uncollected,omitempty"`
 }
 
 func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
@@ -71,6 +74,9 @@ func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 		about.InOwnFiles = slices.ContainsFunc(step.Runners, func(r report.Runner) bool { return r.Name != "cargo" })
 		for _, problem := range step.Report.Problems {
 			about.Imports = append(about.Imports, missingImportsIn(problem.Message)...)
+			if file := basetests.FileOf(problem); path.Ext(file) == ".py" {
+				about.Uncollected = append(about.Uncollected, file, path.Join(c.job.Provider.Dir, file))
+			}
 		}
 		return about, nil
 	})
@@ -198,6 +204,7 @@ func (c *comparison) failedDependency(on *plan.Plan, job *plan.Job) (string, err
 }
 
 // trim takes the rejected declarations out of a tree's Go tests, and the missing imports out of its others.
+// If there are none, it empties the files that keep pytest from running any.
 func (c *comparison) trim(t *tree.Tree, about summary) (*tree.Tree, error) {
 	byFolder := map[string][]golang.Rejection{}
 	for _, rejection := range about.Rejections {
@@ -231,6 +238,13 @@ func (c *comparison) trim(t *tree.Tree, about summary) (*tree.Tree, error) {
 		}
 		if after != string(before) {
 			trimmed[change.Path] = []byte(after)
+		}
+	}
+	if len(trimmed) == 0 {
+		for _, file := range about.Uncollected {
+			if _, exists, _ := t.Lookup(file); exists && providers.IsTestFile(c.job.Provider, file) {
+				trimmed[file] = nil
+			}
 		}
 	}
 	return t.WithContent(trimmed)
