@@ -28,7 +28,8 @@ func newAudit() *cobra.Command {
 		RunE: subject.onSubject(func(cmd *cobra.Command, change string, p *check.Project, s check.Subject) error {
 			if fix {
 				var err error
-				if s, err = fixAudit(cmd, p, s, change); err != nil {
+				s, err = fixAudit(cmd, p, s, change)
+				if err != nil {
 					return err
 				}
 			}
@@ -41,7 +42,8 @@ func newAudit() *cobra.Command {
 	}
 	subject.add(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 for a warning too")
-	cmd.Flags().BoolVar(&fix, "fix", false, "give each unclaimed scenario a claim; in a terminal, offer to link a near match")
+	cmd.Flags().BoolVar(&fix, "fix", false,
+		"give each unclaimed scenario a claim; in a terminal, offer to link a near match")
 	cmd.MarkFlagsMutuallyExclusive("fix", "commit")
 	return aboutChange(reporting(cmd))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,14 @@ var completeProviders = completeFrom(func(c *contracts.Contract) (names []cobra.
 	}
 	return names
 })
+
+// completeAttested offers the changes, and the providers that evidence can be recorded for.
+func completeAttested(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	changes, _ := completeChanges(cmd, args, typed)
+	named, _ := completeProviders(cmd, args, typed)
+	unwired := []string{string(contracts.Review), string(contracts.Acceptance)}
+	return slices.Concat(changes, named, unwired), cobra.ShellCompDirectiveDefault
+}
 
 var completeClaims = completeFrom(func(c *contracts.Contract) (names []cobra.Completion) {
 	for _, claim := range c.Claims {

@@ -10,7 +10,8 @@ import (
 )
 
 func newEvidence() *cobra.Command {
-	return group("evidence", "Read, record and share receipts", newShow(), newRecord(), newVerifyCI(), newTrust(), newEvidencePush(), newEvidenceFetch())
+	return group("evidence", "Read, record and share receipts",
+		newShow(), newRecord(), newVerifyCI(), newTrust(), newEvidencePush(), newEvidenceFetch())
 }
 
 func newShow() *cobra.Command {
@@ -34,7 +35,8 @@ func newShow() *cobra.Command {
 }
 
 func addSignWith(cmd *cobra.Command, key *string) {
-	cmd.Flags().StringVar(key, "sign-with", "", "sign with this SSH `KEY`: a private key, the .pub of one in your agent, or \"agent\"")
+	cmd.Flags().StringVar(key, "sign-with", "",
+		"sign with this SSH `KEY`: a private key, the .pub of one in your agent, or \"agent\"")
 }
 
 func newTrust() *cobra.Command {
@@ -63,7 +65,8 @@ func newTrust() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the key's holder (default: your git user.email)")
-	cmd.Flags().StringSliceVar(&roles, "for", []string{string(contracts.RoleRuns)}, "what it may vouch for: runs, review, acceptance, waivers")
+	cmd.Flags().StringSliceVar(&roles, "for", []string{string(contracts.RoleRuns)},
+		"what it may vouch for: runs, review, acceptance, waivers")
 	cmd.Flags().BoolVar(&add, "add", false, "write the entry into evidence.yaml")
 	return editing(reporting(cmd), "add")
 }

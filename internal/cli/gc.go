@@ -18,7 +18,8 @@ func newGC() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gc",
 		Short: "Drop old receipts, logs and artifacts",
-		Long:  "Keeps what people recorded, and the receipts of the work tree and of branch tips. prove does this by itself once a day.",
+		Long: "Keeps what people recorded, and the receipts of the work tree and of branch tips. " +
+			"prove does this by itself once a day.",
 		Example: `  claude-foundation gc
   claude-foundation gc --days 7 --megabytes 100 --checkouts`,
 		Args: cobra.NoArgs,
@@ -26,7 +27,8 @@ func newGC() *cobra.Command {
 			if limits.Days < 0 || limits.Megabytes < 0 {
 				return errors.New("--days and --megabytes cannot be negative")
 			}
-			result, err := gc.Collect(cmd.Context(), p, limits, func() { render.New(cmd.ErrOrStderr()).Text("waiting for a proof to end") })
+			onWait := func() { render.New(cmd.ErrOrStderr()).Text("waiting for a proof to end") }
+			result, err := gc.Collect(cmd.Context(), p, limits, onWait)
 			if err == nil && checkouts {
 				err = checkout.Remove(p.Repo)
 			}
@@ -40,7 +42,8 @@ func newGC() *cobra.Command {
 		}),
 	}
 	cmd.Flags().IntVar(&limits.Days, "days", gc.Default.Days, "drop what is older than `N` days")
-	cmd.Flags().Int64Var(&limits.Megabytes, "megabytes", gc.Default.Megabytes, "then drop the oldest until `N` MB are left")
+	cmd.Flags().Int64Var(&limits.Megabytes, "megabytes", gc.Default.Megabytes,
+		"then drop the oldest until `N` MB are left")
 	cmd.Flags().BoolVar(&checkouts, "checkouts", false, "remove all clean checkouts too, with what setup installed there")
 	return reporting(cmd)
 }

@@ -13,8 +13,8 @@ import (
 
 //go:generate go test -run TestCommandReference . -update
 
-// arrange sorts the commands under headings. One that is not named here is listed after them.
-func arrange(root *cobra.Command) {
+// groupCommands sorts the commands under headings. One that is not named here is listed after them.
+func groupCommands(root *cobra.Command) {
 	for _, heading := range []struct {
 		title    string
 		commands []string
@@ -33,9 +33,9 @@ func arrange(root *cobra.Command) {
 	}
 }
 
-// guide makes a command, and all below it, answer a mistake in their use with a
+// addUsageHints makes a command, and all below it, answer a mistake in their use with a
 // next step, and complete the flags that name a revision.
-func guide(cmd *cobra.Command) {
+func addUsageHints(cmd *cobra.Command) {
 	if valid := cmd.Args; valid != nil && !cmd.HasSubCommands() {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if err := valid(cmd, args); err != nil {
@@ -50,7 +50,7 @@ func guide(cmd *cobra.Command) {
 		}
 	}
 	for _, member := range cmd.Commands() {
-		guide(member)
+		addUsageHints(member)
 	}
 }
 

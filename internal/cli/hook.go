@@ -108,7 +108,7 @@ func newPrePush() *cobra.Command {
 	return cmd
 }
 
-// showPush writes to stderr, where git's own words about a push go.
+// showPush writes to stderr, where git's own messages about a push go.
 func showPush(cmd *cobra.Command, judged []hook.Judged, err error) error {
 	if problem.IsRefusal(err) {
 		render.New(cmd.ErrOrStderr()).Error(err)
@@ -124,7 +124,8 @@ func showPush(cmd *cobra.Command, judged []hook.Judged, err error) error {
 	return nil
 }
 
-// mendHook is part of every command but those that install, remove or are the hook, since a lost hook cannot speak.
+// mendHook is part of every command but those that install, remove or are the hook,
+// since a hook that git no longer runs cannot report that itself.
 func mendHook(cmd *cobra.Command, p *check.Project) {
 	if !strings.HasPrefix(cmd.CommandPath(), cmd.Root().Name()+" hook ") {
 		render.New(cmd.ErrOrStderr()).Findings(hook.Mend(p.Repo))

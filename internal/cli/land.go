@@ -13,7 +13,8 @@ import (
 func newLand() *cobra.Command {
 	var options land.Options
 	var running runFlags
-	cmd := group("land", "Prove the merge with the target, then move the target to it", newLandCheck(), editing(newLandArchive(), ""))
+	cmd := group("land", "Prove the merge with the target, then move the target to it",
+		newLandCheck(), editing(newLandArchive(), ""))
 	cmd.Long = `Merges the current commit with the target branch, proves the result in a clean
 checkout, and moves the target to exactly that. If the target has moved
 meanwhile, it starts again. A conflict or a block changes nothing.`
@@ -69,7 +70,8 @@ func newLandArchive() *cobra.Command {
 		}),
 	}
 	subject.addBase(cmd)
-	cmd.Flags().BoolVar(&keepClaims, "keep-claims", false, "make the packet's claims standing claims, so that they go on being checked")
+	cmd.Flags().BoolVar(&keepClaims, "keep-claims", false,
+		"make the packet's claims standing claims, so that they go on being checked")
 	return aboutChange(reporting(cmd))
 }
 

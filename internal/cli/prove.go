@@ -20,7 +20,8 @@ type runFlags struct {
 }
 
 func (f *runFlags) add(cmd *cobra.Command) {
-	cmd.Flags().IntVarP(&f.options.Jobs, "jobs", "j", 0, "run at most `N` providers at once (default: one for each processor)")
+	cmd.Flags().IntVarP(&f.options.Jobs, "jobs", "j", 0,
+		"run at most `N` providers at once (default: one for each processor)")
 	cmd.Flags().BoolVar(&f.options.FailFast, "fail-fast", false, "stop at the first provider that does not pass")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "stream the providers' output")
 }
@@ -71,7 +72,8 @@ decides as "land check" does. Each runs in a clean checkout, so you can go on ed
 	subject.addProviders(cmd, "prove only these providers; the exit code speaks for them alone")
 	running.add(cmd)
 	cmd.Flags().BoolVar(&running.options.Force, "force", false, "run providers, and setup, even if they are fresh")
-	cmd.Flags().BoolVar(&subject.mutate, "mutate", false, "also show which faults in the changed lines no test notices; blocks nothing")
+	cmd.Flags().BoolVar(&subject.mutate, "mutate", false,
+		"also show which faults in the changed lines no test notices; blocks nothing")
 	cmd.Flags().BoolVar(&planOnly, "plan", false, "list what would run, and run nothing")
 	cmd.Flags().BoolVarP(&watching, "watch", "w", false, "keep going, and prove again what each edit makes stale")
 	cmd.MarkFlagsMutuallyExclusive("watch", "commit")
@@ -82,7 +84,9 @@ decides as "land check" does. Each runs in a clean checkout, so you can go on ed
 
 func proveAndShow(ctx context.Context, cmd *cobra.Command, c *check.Case, running runFlags) error {
 	running.options.Uncounted = true // The user may want only to see the tests pass.
-	decision, err := withProgress(cmd, running, func(o prove.Options) (gate.Decision, error) { return prove.Prove(ctx, c, o) })
+	decision, err := withProgress(cmd, running, func(o prove.Options) (gate.Decision, error) {
+		return prove.Prove(ctx, c, o)
+	})
 	if err != nil {
 		return err
 	}

@@ -14,18 +14,17 @@ import (
 	"claude-foundation/providers"
 )
 
-// attesting makes a command take "[change] <provider> <last>" and file what attestor gives.
-func attesting(cmd *cobra.Command, attestor func(c *check.Case, provider, last string, signer *trust.Signer) (attest.Recorded, error)) *cobra.Command {
+// attestor stores a receipt for a provider, given a command's last argument.
+type attestor func(c *check.Case, provider, last string, signer *trust.Signer) (attest.Recorded, error)
+
+// attesting makes a command take "[change] <provider> <last>", and call record with them.
+func attesting(cmd *cobra.Command, record attestor) *cobra.Command {
 	var subject subjectFlags
 	var key string
 	subject.add(cmd)
 	addSignWith(cmd, &key)
 	cmd.Args = cobra.RangeArgs(2, 3)
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		changes, _ := completeChanges(cmd, args, typed)
-		named, _ := completeProviders(cmd, args, typed)
-		return slices.Concat(changes, named, []string{string(contracts.Review), string(contracts.Acceptance)}), cobra.ShellCompDirectiveDefault
-	}
+	cmd.ValidArgsFunction = completeAttested
 	cmd.RunE = inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
 		n := len(args)
 		c, err := subject.examine(p, optional(args[:n-2]))
@@ -36,7 +35,7 @@ func attesting(cmd *cobra.Command, attestor func(c *check.Case, provider, last s
 		if err != nil {
 			return err
 		}
-		recorded, err := attestor(c, args[n-2], args[n-1], signer)
+		recorded, err := record(c, args[n-2], args[n-1], signer)
 		if err != nil {
 			return err
 		}
@@ -85,7 +84,8 @@ func addStatementFlags(cmd *cobra.Command) func() (attest.Statement, error) {
 	flags.IntVar(&s.Minimum, "minimum", 0, "how many had to")
 	flags.StringVar((*string)(&s.InputMode), "input-mode", "", "how the browser was driven")
 	adapter := flags.String("adapter", string(contracts.ExternalAdapter), "")
-	for spelling, value := range map[string]*string{"reviewer-identity": &s.Reviewer, "provenance": &s.Source, "command": &s.Source} {
+	otherSpellings := map[string]*string{"reviewer-identity": &s.Reviewer, "provenance": &s.Source, "command": &s.Source}
+	for spelling, value := range otherSpellings {
 		flags.StringVar(value, spelling, "", "")
 		_ = flags.MarkHidden(spelling)
 	}
@@ -102,7 +102,8 @@ func addStatementFlags(cmd *cobra.Command) func() (attest.Statement, error) {
 		if flags.Changed("unresolved-blockers") {
 			s.UnresolvedBlockers = blockers
 		}
-		s.Claims, s.Details = slices.DeleteFunc(s.Claims, func(id string) bool { return id == "declared" }), map[string]string{}
+		s.Claims = slices.DeleteFunc(s.Claims, func(id string) bool { return id == "declared" })
+		s.Details = map[string]string{}
 		for _, detail := range attest.Details {
 			if flags.Changed(detail.Flag) {
 				s.Details[detail.Flag], _ = flags.GetString(detail.Flag)

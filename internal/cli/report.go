@@ -50,8 +50,10 @@ It runs nothing, and exits 0 once the report is written, whatever the verdict.`,
 	subject.add(cmd)
 	cmd.Flags().BoolVar(&subject.mutate, "mutate", false, "also show what prove --mutate has found")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
-	cmd.Flags().StringVar(&format, "format", "", "the `FORMAT`: html or markdown (default: markdown for a .md file, else html)")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{asHTML, asMarkdown}, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&format, "format", "",
+		"the `FORMAT`: html or markdown (default: markdown for a .md file, else html)")
+	formats := cobra.FixedCompletions([]string{asHTML, asMarkdown}, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", formats)
 	reporting(cmd).MarkFlagsMutuallyExclusive("format", jsonFlag)
 	return aboutChange(cmd)
 }
@@ -90,7 +92,8 @@ func saveReport(cmd *cobra.Command, c *check.Case, file string, report page.Repo
 	if now, err := c.Again(); err == nil && now.Scope.Workspace != c.Scope.Workspace {
 		printer.Findings(contracts.Findings{{
 			Level: contracts.Warning, Place: contracts.Place{Path: file},
-			Message: "the report is now part of the workspace, and so of the next commit", Next: "move it out of the work tree, or have git ignore it",
+			Message: "the report is now part of the workspace, and so of the next commit",
+			Next:    "move it out of the work tree, or have git ignore it",
 		}})
 	}
 	return nil

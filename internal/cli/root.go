@@ -26,7 +26,7 @@ import (
 // version is set when a release is built.
 var version string
 
-// exitCode ends a command that has said all there is to say.
+// exitCode ends a command that has printed its own result.
 type exitCode int
 
 const (
@@ -82,12 +82,12 @@ Exit codes: 0 allowed or done, 1 blocked, 2 could not judge.`,
 	}
 	root.SetFlagErrorFunc(flagMistake)
 	root.AddCommand(
-		newInit(), newCI(), newProve("prove"), newShell(), newProof(), newLand(), newChange(), newChanges(), newEvidence(), newHook(),
-		newReport(), newHash(), newDoctor(), newProviders(), newCells(), newObserve(), newGC(),
+		newInit(), newCI(), newProve("prove"), newShell(), newProof(), newLand(), newChange(), newChanges(),
+		newEvidence(), newHook(), newReport(), newHash(), newDoctor(), newProviders(), newCells(), newObserve(), newGC(),
 	)
 	addDetails(root)
-	arrange(root)
-	guide(root)
+	groupCommands(root)
+	addUsageHints(root)
 	return root
 }
 

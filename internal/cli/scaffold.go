@@ -23,7 +23,10 @@ import (
 )
 
 // writing makes a command of something that writes into the work tree.
-func writing(cmd *cobra.Command, write func(args []string, p *check.Project, s check.Subject) (scaffold.Written, error)) *cobra.Command {
+func writing(
+	cmd *cobra.Command,
+	write func(args []string, p *check.Project, s check.Subject) (scaffold.Written, error),
+) *cobra.Command {
 	cmd.RunE = inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
 		s, err := p.Subject("", "")
 		if err != nil {
@@ -42,9 +45,10 @@ func newInit() *cobra.Command {
 	var noRun bool
 	var running runFlags
 	cmd := &cobra.Command{
-		Use:     "init",
-		Short:   "Detect the project's runners, and write working contracts",
-		Long:    "Writes the commands that you already type, and tries them. It adds what a half-written contract lacks, and\nchanges nothing that is there.",
+		Use:   "init",
+		Short: "Detect the project's runners, and write working contracts",
+		Long: "Writes the commands that you already type, and tries them. " +
+			"It adds what a half-written contract lacks, and\nchanges nothing that is there.",
 		Example: "  claude-foundation init",
 		Args:    cobra.NoArgs,
 	}
@@ -61,8 +65,10 @@ func newInit() *cobra.Command {
 			trial = nil
 		}
 		written, err := scaffold.Init(p.Repo.WorkTree, s.Tree, trial)
-		if private := slices.DeleteFunc(slices.Clone(s.Work.Untracked), func(file string) bool { return !environment.IsPrivate(file) }); len(private) > 0 {
-			written.Notes = append(written.Notes, "Before you commit, "+gate.Ignore(private)+", as such a file may hold secrets.")
+		isPublic := func(file string) bool { return !environment.IsPrivate(file) }
+		if private := slices.DeleteFunc(slices.Clone(s.Work.Untracked), isPublic); len(private) > 0 {
+			warning := "Before you commit, " + gate.Ignore(private) + ", as such a file may hold secrets."
+			written.Notes = append(written.Notes, warning)
 		}
 		if err != nil || hook.Installed(p.Repo) {
 			return written, err
@@ -104,7 +110,10 @@ func confirm(cmd *cobra.Command, question string) (bool, error) {
 
 func newNew() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "new <change>", Short: "Write a packet to fill in", Example: "  claude-foundation change new add-profile", Args: cobra.ExactArgs(1),
+		Use:     "new <change>",
+		Short:   "Write a packet to fill in",
+		Example: "  claude-foundation change new add-profile",
+		Args:    cobra.ExactArgs(1),
 	}
 	return writing(cmd, func(args []string, p *check.Project, _ check.Subject) (scaffold.Written, error) {
 		return scaffold.New(p.Repo.WorkTree, args[0])
@@ -113,7 +122,10 @@ func newNew() *cobra.Command {
 
 func newStart() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "start <draft.json>", Short: "Compile a semantic draft into a wired packet", Example: "  claude-foundation change start draft.json", Args: cobra.ExactArgs(1),
+		Use:     "start <draft.json>",
+		Short:   "Compile a semantic draft into a wired packet",
+		Example: "  claude-foundation change start draft.json",
+		Args:    cobra.ExactArgs(1),
 	}
 	return writing(cmd, func(args []string, p *check.Project, _ check.Subject) (scaffold.Written, error) {
 		draft, err := os.ReadFile(args[0])
@@ -127,7 +139,10 @@ func newStart() *cobra.Command {
 
 func newWire() *cobra.Command {
 	cmd := aboutChange(&cobra.Command{
-		Use: "wire <change>", Short: "Derive providers from the tasks' verification commands", Example: "  claude-foundation change wire add-profile", Args: cobra.ExactArgs(1),
+		Use:     "wire <change>",
+		Short:   "Derive providers from the tasks' verification commands",
+		Example: "  claude-foundation change wire add-profile",
+		Args:    cobra.ExactArgs(1),
 	})
 	return writing(cmd, func(args []string, p *check.Project, s check.Subject) (scaffold.Written, error) {
 		loaded, err := check.Packet(s, args[0])
@@ -148,7 +163,8 @@ func fixAudit(cmd *cobra.Command, p *check.Project, s check.Subject, change stri
 		return s, err
 	}
 	written, err := scaffold.Fix(p.Repo.WorkTree, loaded, func(scenario string, near contracts.Claim) (bool, error) {
-		return confirm(cmd, fmt.Sprintf("Scenario: %s\nClaim %s: %s\nDo they mean the same?", scenario, near.ID, near.Scenario))
+		question := fmt.Sprintf("Scenario: %s\nClaim %s: %s\nDo they mean the same?", scenario, near.ID, near.Scenario)
+		return confirm(cmd, question)
 	})
 	if err != nil {
 		return s, err

@@ -16,7 +16,10 @@ import (
 )
 
 // transferring makes a command take an optional remote, and show what transfer did with it.
-func transferring(cmd *cobra.Command, asText func(*render.Printer, share.Transfer), transfer func(*check.Project, share.Remote) (share.Transfer, error)) *cobra.Command {
+func transferring(
+	cmd *cobra.Command, asText func(*render.Printer, share.Transfer),
+	transfer func(*check.Project, share.Remote) (share.Transfer, error),
+) *cobra.Command {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.RunE = inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
 		remote := share.Remote{Repo: p.Repo, Store: p.Store, Name: cmp.Or(optional(args), target.DefaultRemote(p.Repo))}
@@ -43,18 +46,21 @@ func newEvidencePush() *cobra.Command {
   claude-foundation evidence push upstream --artifacts`,
 	}
 	subject.addBase(cmd)
-	cmd.Flags().StringVar(&subject.commit, "commit", "HEAD", "the commit `REV` whose receipts are shared however old they are")
-	cmd.Flags().BoolVar(&offer.Artifacts, "artifacts", false, "also share the logs and artifacts of that commit's receipts")
-	return transferring(cmd, (*render.Printer).Pushed, func(p *check.Project, remote share.Remote) (share.Transfer, error) {
+	cmd.Flags().StringVar(&subject.commit, "commit", "HEAD",
+		"the commit `REV` whose receipts are shared however old they are")
+	cmd.Flags().BoolVar(&offer.Artifacts, "artifacts", false,
+		"also share the logs and artifacts of that commit's receipts")
+	return transferring(cmd, (*render.Printer).Pushed, func(p *check.Project, to share.Remote) (share.Transfer, error) {
 		// That HEAD cannot be judged is no reason to hold other receipts back.
 		var unshared []string
 		if c, err := subject.examine(p, ""); err == nil {
-			offer.InUse, unshared = c.Keys(), c.Plan.InWorkTree()
+			offer.InUse = c.Keys()
+			unshared = c.Plan.InWorkTree()
 		} else if offer.Artifacts || cmd.Flags().Changed("commit") {
 			return share.Transfer{}, err
 		}
 		offer.Now = time.Now()
-		done, err := remote.Push(cmd.Context(), offer)
+		done, err := to.Push(cmd.Context(), offer)
 		done.Unshared = unshared
 		return done, err
 	})
@@ -68,8 +74,9 @@ func newEvidenceFetch() *cobra.Command {
 		Example: "  claude-foundation evidence fetch && claude-foundation land check",
 	}
 	subject.addBase(cmd)
-	cmd.Flags().StringVar(&subject.commit, "commit", "HEAD", "the commit `REV` whose lost or damaged receipts are restored, beside the work tree's")
-	return transferring(cmd, (*render.Printer).Fetched, func(p *check.Project, remote share.Remote) (share.Transfer, error) {
+	cmd.Flags().StringVar(&subject.commit, "commit", "HEAD",
+		"the commit `REV` whose lost or damaged receipts are restored, beside the work tree's")
+	return transferring(cmd, (*render.Printer).Fetched, func(p *check.Project, from share.Remote) (share.Transfer, error) {
 		var inUse []receipt.Key
 		for _, s := range []subjectFlags{subject, {base: subject.base}} {
 			// What cannot be judged is no reason to go without the other receipts.
@@ -79,6 +86,6 @@ func newEvidenceFetch() *cobra.Command {
 				return share.Transfer{}, err
 			}
 		}
-		return remote.Fetch(cmd.Context(), contracts.Distinct(inUse)...)
+		return from.Fetch(cmd.Context(), contracts.Distinct(inUse)...)
 	})
 }

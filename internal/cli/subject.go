@@ -67,7 +67,9 @@ func (f *subjectFlags) onCase(act func(*cobra.Command, *check.Case) error) func(
 }
 
 // onSubject is onCase for an action that reads the contracts itself.
-func (f *subjectFlags) onSubject(act func(cmd *cobra.Command, change string, p *check.Project, s check.Subject) error) func(*cobra.Command, []string) error {
+func (f *subjectFlags) onSubject(
+	act func(cmd *cobra.Command, change string, p *check.Project, s check.Subject) error,
+) func(*cobra.Command, []string) error {
 	return inProject(func(cmd *cobra.Command, args []string, p *check.Project) error {
 		s, err := f.subject(p)
 		if err != nil {
