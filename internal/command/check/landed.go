@@ -11,6 +11,7 @@ import (
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/plan"
 )
 
 // landed lists the judged packets that are finished, and that the target has
@@ -45,8 +46,7 @@ func holds(t, subject *tree.Tree, p *packet.Packet) bool {
 // reflog tells a packet that has landed from one that was committed straight to the target.
 func (h History) cameByMerge(p *packet.Packet, policy contracts.Policy) bool {
 	needsPerson := slices.ContainsFunc(p.Contract.Claims, func(claim contracts.Claim) bool {
-		needs := policy.Needs(claim)
-		return slices.Contains(needs, contracts.Review) || slices.Contains(needs, contracts.Acceptance)
+		return slices.ContainsFunc(policy.Needs(claim), plan.IsAboutPatch)
 	})
 	if h.subject.Target == "" || h.subject.Tip == "" || !needsPerson {
 		return false

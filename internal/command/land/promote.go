@@ -70,17 +70,13 @@ func cannotKeep(why, next string) error {
 		WithNext("%s, or archive without --keep-claims", next)
 }
 
-// aboutOneChange is true of what a person states about one patch. A standing claim would ask it of every later change.
-func aboutOneChange(c contracts.Capability) bool {
-	return c == contracts.Review || c == contracts.Acceptance
-}
-
+// addClaims leaves out review and acceptance, which a standing claim would ask of every later change.
 func (p *promotion) addClaims(from *contracts.Contract) (err error) {
 	for _, claim := range from.Claims {
-		if slices.ContainsFunc(claim.Capabilities, aboutOneChange) {
+		if slices.ContainsFunc(claim.Capabilities, plan.IsAboutPatch) {
 			message := fmt.Sprintf("claim %q: review and acceptance speak of one change, and are not kept", claim.ID)
 			p.notes = append(p.notes, notice("not-kept", message, ""))
-			claim.Capabilities = slices.DeleteFunc(slices.Clone(claim.Capabilities), aboutOneChange)
+			claim.Capabilities = slices.DeleteFunc(slices.Clone(claim.Capabilities), plan.IsAboutPatch)
 			if len(claim.Capabilities) == 0 {
 				continue
 			}
@@ -165,7 +161,7 @@ func (p *promotion) wiring(planned *plan.Plan, from *contracts.Contract) (w cont
 func (p *promotion) needed(planned *plan.Plan, from *contracts.Contract) (jobs []*plan.Job) {
 	wanted := map[*plan.Job]bool{}
 	for _, job := range slices.Backward(planned.Jobs) {
-		serves := !aboutOneChange(job.Provider.Capability) &&
+		serves := !plan.IsAboutPatch(job.Provider.Capability) &&
 			slices.ContainsFunc(job.Served.Claims, func(c contracts.Claim) bool { return slices.Contains(p.ids, c.ID) })
 		if job.Provider.Contract == from && (serves || wanted[job]) {
 			jobs = append(jobs, job)

@@ -35,7 +35,7 @@ func (p *Plan) bindAll() error {
 	p.Findings = append(p.Findings, slices.Concat(mistakes...)...)
 	// A key covers those of the job's dependencies, which come before it.
 	for _, job := range p.Jobs {
-		job.workspace = job.workspaceOf(job.Inputs, func(dependency *Job) string { return dependency.workspace })
+		job.workspace = job.digestWorkspace()
 		if !job.bindsPatch() {
 			for _, dependency := range job.DependsOn {
 				job.Content.DependsOn[dependency.Provider.Name] = job.keyOf(dependency)
@@ -74,10 +74,13 @@ func (p *Plan) bind(job *Job) (contracts.Findings, error) {
 	}
 	switch {
 	case job.bindsPatch():
-		job.Content.Provider, job.Content.Workspace = provider.Name, job.Inputs.Hash()
+		job.Content.Provider = provider.Name
+		job.Content.Workspace = job.Inputs.Hash()
 	case job.IsStated():
-		job.Content.Provider, job.Content.Workspace = provider.Name, job.Inputs.Hash()
-		job.Content.Change, job.Content.Definition = provider.Contract.Change, receipt.Encode(provider)
+		job.Content.Provider = provider.Name
+		job.Content.Workspace = job.Inputs.Hash()
+		job.Content.Change = provider.Contract.Change
+		job.Content.Definition = receipt.Encode(provider)
 	default:
 		job.Content.Definition = receipt.Encode(job.execution())
 		if p.asksForChange(provider) {
@@ -134,10 +137,12 @@ func (p *Plan) bindFiles(job *Job) (err error) {
 	for _, s := range service.Of(provider) {
 		content.Services[s.Name] = receipt.Sum("service/1", s)
 	}
-	if job.selection, err = p.selection(provider); err != nil {
+	job.selection, err = p.selection(provider)
+	if err != nil {
 		return err
 	}
-	if job.Inputs, err = p.Tree.Select(job.selection); err != nil {
+	job.Inputs, err = p.Tree.Select(job.selection)
+	if err != nil {
 		return err
 	}
 	if err := p.bindBase(job); err != nil {
@@ -183,8 +188,11 @@ func (p *Plan) bindRepositories(job *Job) (err error) {
 	job.Content.Repositories, job.Copies = map[string]string{}, map[string]string{}
 	for _, id := range OtherRepositories(provider) {
 		path := provider.Contract.Repositories[id].Path
-		if trees[id], err = p.request.OtherRepository(path); err != nil {
-			job.Obstacle = gate.Obstacle{Reason: fmt.Sprintf("repository %s cannot be read: %v", id, err), Next: "check it out at " + path}
+		trees[id], err = p.request.OtherRepository(path)
+		if err != nil {
+			job.Obstacle = gate.Obstacle{
+				Reason: fmt.Sprintf("repository %s cannot be read: %v", id, err), Next: "check it out at " + path,
+			}
 			return nil
 		}
 		job.Content.Repositories[id] = trees[id].Hash()
@@ -209,7 +217,8 @@ func OtherRepositories(p *contracts.Provider) []string {
 	if len(p.Copies) == 0 {
 		return p.RepositoriesRead()
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Copies)), func(id string) bool { return id == contracts.RootRepository })
+	ids := slices.Sorted(maps.Keys(p.Copies))
+	return slices.DeleteFunc(ids, func(id string) bool { return id == contracts.RootRepository })
 }
 
 // Reverted is the subject with the change's non-test files put back to the base.

@@ -87,12 +87,13 @@ func providersListing(contract *contracts.Contract) map[contracts.ClaimID][]int 
 }
 
 func (p *Plan) needsOf(
-	contract *contracts.Contract, claim contracts.Claim, capabilities []contracts.Capability, jobOf func(*contracts.Provider) *Job,
+	contract *contracts.Contract, claim contracts.Claim, capabilities []contracts.Capability,
+	jobOf func(*contracts.Provider) *Job,
 ) []Need {
 	var needs []Need
 	for _, capability := range capabilities {
 		rule := capability.Entry().Rule
-		if rule == contracts.RuleDeferred || aboutPatch(capability) && slices.Contains(p.Closed, contract) {
+		if rule == contracts.RuleDeferred || IsAboutPatch(capability) && slices.Contains(p.Closed, contract) {
 			continue
 		}
 		serving := contract.Serving(claim, capability)

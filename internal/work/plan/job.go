@@ -92,16 +92,19 @@ func (j *Job) Question(excused []string) judge.Question {
 
 // Query finds the job's runs that count for the subject.
 func (p *Plan) Query(job *Job) lookup.Query {
-	return lookup.Query{Provider: job.Provider, Execution: path.Base(string(job.Key)), Tree: p.Tree, Workspace: job.workspace}
+	return lookup.Query{
+		Provider: job.Provider, Execution: path.Base(string(job.Key)), Tree: p.Tree, Workspace: job.workspace,
+	}
 }
 
-func (j *Job) workspaceOf(inputs *tree.Tree, ofDependency func(*Job) string) string {
+// digestWorkspace digests the job's inputs, with those of its dependencies, which must have their own digests already.
+func (j *Job) digestWorkspace() string {
 	if len(j.DependsOn) == 0 {
-		return inputs.Hash()
+		return j.Inputs.Hash()
 	}
-	all := []string{inputs.Hash()}
+	all := []string{j.Inputs.Hash()}
 	for _, dependency := range j.DependsOn {
-		all = append(all, ofDependency(dependency))
+		all = append(all, dependency.workspace)
 	}
 	return string(receipt.Sum("workspaces/1", all))
 }

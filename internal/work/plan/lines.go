@@ -39,7 +39,8 @@ func (p *Plan) ChangedSources(name string, keep LineFilter) ([]ChangedSource, er
 		key := cachefile.KeyOf(name, file.Path, file.Before.String(), file.After.String())
 		if encoded, known := p.request.Memo.Get(key); !known || receipt.Decode(encoded, &lines) != nil {
 			var text []byte
-			if text, lines, err = file.Read(p.Base, p.Tree); err != nil {
+			text, lines, err = file.Read(p.Base, p.Tree)
+			if err != nil {
 				return nil, err
 			}
 			if len(lines) > 0 {

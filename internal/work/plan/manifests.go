@@ -18,7 +18,8 @@ func namedAs(list func() []string) func(name string) bool {
 	split := sync.OnceValues(func() (names map[string]bool, patterns []string) {
 		names = map[string]bool{}
 		for _, name := range list() {
-			if names[name] = true; strings.Contains(name, "*") {
+			names[name] = true
+			if strings.Contains(name, "*") {
 				patterns = append(patterns, name)
 			}
 		}

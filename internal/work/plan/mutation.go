@@ -56,7 +56,8 @@ func (p *Plan) planMutation() (err error) {
 			if provider.Adapter != contracts.MutateAdapter {
 				continue
 			}
-			if m.wired[provider], err = p.answerWired(provider); err != nil {
+			m.wired[provider], err = p.answerWired(provider)
+			if err != nil {
 				return err
 			}
 		}

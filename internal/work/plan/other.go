@@ -28,11 +28,12 @@ func (p *Plan) On(other *tree.Tree, jobs ...*Job) (*Plan, error) {
 		for _, dependency := range job.DependsOn {
 			twin.DependsOn = append(twin.DependsOn, on.jobs[dependency.Provider])
 		}
-		var err error
-		if twin.Inputs, err = other.Select(job.selection); err != nil {
+		inputs, err := other.Select(job.selection)
+		if err != nil {
 			return nil, err
 		}
-		twin.workspace = twin.workspaceOf(twin.Inputs, func(dependency *Job) string { return dependency.workspace })
+		twin.Inputs = inputs
+		twin.workspace = twin.digestWorkspace()
 		on.jobs[job.Provider] = &twin
 		on.Jobs = append(on.Jobs, &twin)
 	}

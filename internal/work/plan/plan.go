@@ -1,5 +1,5 @@
 // Package plan turns the contracts in force into jobs: which providers must
-// speak for which claims, and the content that each one's receipt is bound to.
+// show which claims, and the content that each one's receipt is bound to.
 package plan
 
 import (
@@ -51,7 +51,7 @@ type Plan struct {
 	// Jobs come after the jobs that they depend on.
 	Jobs     []*Job
 	Findings contracts.Findings
-	// Notices are worth a word, and block nothing.
+	// Notices are shown, and block nothing.
 	Notices contracts.Findings
 	// NeedsLines is true if a claim asks that tests run every changed line.
 	NeedsLines bool
@@ -147,8 +147,8 @@ func (p *Plan) job(provider *contracts.Provider) *Job {
 		return job
 	}
 	job := &Job{Provider: provider}
-	job.InWorkTree = p.request.Policy.RunsInWorkTree(provider) && !provider.Command.IsZero() && !providers.NeedsBase(provider) &&
-		provider.Adapter != contracts.MutateAdapter
+	needsCheckout := providers.NeedsBase(provider) || provider.Adapter == contracts.MutateAdapter
+	job.InWorkTree = p.request.Policy.RunsInWorkTree(provider) && !provider.Command.IsZero() && !needsCheckout
 	job.matcher = sync.OnceValue(func() func(string) bool { return job.selection.Matcher() })
 	p.jobs[provider] = job
 	for _, name := range provider.DependsOn {

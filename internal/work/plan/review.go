@@ -11,16 +11,16 @@ import (
 	"claude-foundation/internal/repo/tree"
 )
 
-// aboutPatch is true of what a person says of a change, as against the workspace.
-func aboutPatch(capability contracts.Capability) bool {
+// IsAboutPatch is true of what a person says of a change, as against the workspace.
+func IsAboutPatch(capability contracts.Capability) bool {
 	return capability == contracts.Review || capability == contracts.Acceptance
 }
 
 func (j *Job) bindsPatch() bool {
-	return j.Provider.CI == nil && aboutPatch(j.Provider.Capability)
+	return j.Provider.CI == nil && IsAboutPatch(j.Provider.Capability)
 }
 
-// bindPatch binds a person's word to the before and after of the files that the
+// bindPatch binds a person's statement to the before and after of the files that the
 // change touches, and to no wiring, so that it survives a rebase.
 func (p *Plan) bindPatch(job *Job) error {
 	changed, err := p.Changed()
@@ -28,14 +28,11 @@ func (p *Plan) bindPatch(job *Job) error {
 		return err
 	}
 	if p.Base == nil || len(changed) == 0 {
-		// One empty patch is like any other, so all that can be vouched for is the whole.
+		// One empty patch is like any other, so the statement is bound to the whole workspace.
 		job.Inputs = p.Workspace
 		return nil
 	}
-	nothing, err := p.nothing()
-	if err != nil {
-		return err
-	}
+	nothing := p.Tree.Loader().Empty()
 	before, err := nothing.With(p.Base, changed)
 	if err != nil {
 		return err
@@ -50,10 +47,7 @@ func (p *Plan) bindPatch(job *Job) error {
 //
 // Ticking a task and archiving a packet come after a review, and alter no digest.
 func (p *Plan) Documents() (map[string]receipt.Digest, error) {
-	base, err := p.baseOrNothing()
-	if err != nil {
-		return nil, err
-	}
+	base := p.baseOrEmpty()
 	changes, err := tree.Diff(base, p.Tree)
 	if err != nil {
 		return nil, err

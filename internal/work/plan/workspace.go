@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"claude-foundation/contracts"
 	"claude-foundation/internal/repo/packet"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 const specsFolder = "openspec"
@@ -32,8 +34,7 @@ func (p *Plan) findWorkspace() (err error) {
 			outputs = append(outputs, outputsOf(provider)...)
 		}
 	}
-	slices.Sort(outputs)
-	p.outputs = tree.NewPatterns(slices.Compact(outputs)...)
+	p.outputs = tree.NewPatterns(sorted.Set(outputs)...)
 
 	var created []string
 	for _, file := range p.request.Untracked {
@@ -43,7 +44,8 @@ func (p *Plan) findWorkspace() (err error) {
 			p.Untracked = append(p.Untracked, file)
 		}
 	}
-	if p.Tree, err = p.request.Tree.Without(created); err != nil {
+	p.Tree, err = p.request.Tree.Without(created)
+	if err != nil {
 		return err
 	}
 	p.Workspace, err = Workspace(p.Tree)
@@ -72,11 +74,8 @@ func elsewhere(p *contracts.Provider) bool {
 // Changed lists the files of the workspace that differ from the base's, or all
 // of them if there is no base.
 func (p *Plan) Changed() ([]string, error) {
-	before, err := p.baseOrNothing()
+	before, err := Workspace(p.baseOrEmpty())
 	if err != nil {
-		return nil, err
-	}
-	if before, err = Workspace(before); err != nil {
 		return nil, err
 	}
 	changes, err := tree.Diff(before, p.Workspace)
@@ -87,13 +86,4 @@ func (p *Plan) Changed() ([]string, error) {
 	return paths, err
 }
 
-func (p *Plan) baseOrNothing() (*tree.Tree, error) {
-	if p.Base != nil {
-		return p.Base, nil
-	}
-	return p.nothing()
-}
-
-func (p *Plan) nothing() (*tree.Tree, error) {
-	return p.Tree.Select(tree.Selection{Exclude: []string{"**"}})
-}
+func (p *Plan) baseOrEmpty() *tree.Tree { return cmp.Or(p.Base, p.Tree.Loader().Empty()) }

@@ -11,11 +11,13 @@ import (
 	"sync"
 
 	"claude-foundation/contracts"
+	"claude-foundation/internal/files/disk"
 	"claude-foundation/internal/host/environment"
 	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 // complete fills in what a step that has just run depends on. The trace is nil if it was not observed.
@@ -39,7 +41,8 @@ func (r Request) complete(s *step, trace *observe.Trace) (err error) {
 	}
 	if trace == nil || trace.Incomplete != "" || trace.Server != "" && !wroteAll(*trace, made) {
 		s.Named = namedBy(r.Command)
-		if s.Manifests, err = manifestsOf(r.Tree, s.Named); err != nil {
+		s.Manifests, err = manifestsOf(r.Tree, s.Named)
+		if err != nil {
 			return err
 		}
 		if hasBuilt {
@@ -47,7 +50,8 @@ func (r Request) complete(s *step, trace *observe.Trace) (err error) {
 			own.Whole = "its setup built files, and not all that it did was seen"
 		}
 	}
-	if own, err = own.In(r.Tree); err != nil {
+	own, err = own.In(r.Tree)
+	if err != nil {
 		return err
 	}
 	if r.Checkout != nil {
@@ -82,8 +86,8 @@ func footprintOf(trace observe.Trace) footprint.Footprint {
 func wroteAll(trace observe.Trace, roots []string) bool {
 	return !slices.ContainsFunc(roots, func(root string) bool {
 		i, _ := slices.BinarySearch(trace.Written, root+"/")
-		_, found := slices.BinarySearch(trace.Written, root)
-		return !found && (i == len(trace.Written) || !strings.HasPrefix(trace.Written[i], root+"/"))
+		wroteInside := i < len(trace.Written) && strings.HasPrefix(trace.Written[i], root+"/")
+		return !wroteInside && !sorted.Has(trace.Written, root)
 	})
 }
 
@@ -119,7 +123,7 @@ var dependencyFolders = []string{
 // holdsOnlyDependencies reports whether something that setup made follows from manifests and lockfiles alone.
 func holdsOnlyDependencies(dir, root string) bool {
 	folder := filepath.Join(dir, root)
-	if _, err := os.Stat(filepath.Join(folder, "pyvenv.cfg")); err == nil {
+	if disk.Resolves(filepath.Join(folder, "pyvenv.cfg")) {
 		return !hasCopyOfSources(os.DirFS(folder))
 	}
 	for _, pattern := range dependencyFolders {

@@ -25,7 +25,7 @@ type step struct {
 	Footprint footprint.Footprint
 	State     string // of the footprint's paths
 
-	// If the footprint is not the whole story, these stand in for the rest.
+	// These are set if the footprint may be incomplete.
 	Named     []string // patterns of the files that the command names
 	Manifests string   // the id of the tree of those files and all manifests
 	Tree      string   // set if the command built something
@@ -101,7 +101,7 @@ func (r Request) recordPath() string {
 	return filepath.Join(r.Checkout.StateDir(), "setup")
 }
 
-// load gives an empty record if what it spoke of is gone.
+// load gives an empty record if what its steps installed is gone.
 func (r Request) load() record {
 	if r.Checkout != nil {
 		if _, intact := r.Checkout.Installed(); !intact {

@@ -19,6 +19,7 @@ import (
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 )
 
 const timeout = 30 * time.Minute
@@ -77,7 +78,8 @@ func Prepare(ctx context.Context, r Request) (Result, error) {
 		due = inputsChanged
 	}
 	if due != notDue || len(steps) == 0 {
-		if steps, err = r.clear(steps, due); err != nil {
+		steps, err = r.clear(steps, due)
+		if err != nil {
 			return Result{}, err
 		}
 	} else if hasRun {
@@ -87,7 +89,8 @@ func Prepare(ctx context.Context, r Request) (Result, error) {
 		return Result{Footprint: steps.footprint(), Observed: true}, nil
 	}
 	if r.Checkout == nil {
-		next.Footprint = previous.Footprint // What it made then is still there, and may spare it a look at its sources.
+		// What it made last time is still there, so this run may not read all that the result depends on.
+		next.Footprint = previous.Footprint
 	}
 	return r.run(ctx, steps, next)
 }
@@ -96,7 +99,7 @@ func Prepare(ctx context.Context, r Request) (Result, error) {
 func Forget(r Request) { _ = os.Remove(r.recordPath()) }
 
 // clear removes what earlier commands made, so that the result is that of a fresh
-// clone. It returns the steps that still stand.
+// clone. It returns the steps whose results are still there.
 func (r Request) clear(steps record, due reason) (record, error) {
 	if r.Checkout != nil {
 		var spare func(root string) bool
@@ -138,7 +141,8 @@ func (r Request) run(ctx context.Context, steps record, next step) (Result, erro
 		Footprint: footprint.Footprint{Whole: "its setup did not succeed"},
 	}
 	if trace := ended.Trace; trace != nil {
-		result.Written, result.Observed = trace.Written, trace.Incomplete == "" && trace.Server == ""
+		result.Written = trace.Written
+		result.Observed = trace.Incomplete == "" && trace.Server == ""
 	}
 	if result.Failure == "" && ended.Exit != 0 {
 		result.Failure = fmt.Sprintf("exit %d", ended.Exit)
@@ -170,7 +174,8 @@ func (r Request) execute(ctx context.Context, traced bool) proc.Result {
 	isClean := r.Checkout != nil
 	if maker := r.Host.OwnPythonCommand(r.environment(), r.Dir); !maker.IsZero() {
 		making := spec
-		making.Command, making.Env = maker, r.Host.Environ(variables, r.Dir, r.Dir, isClean, r.Variables)
+		making.Command = maker
+		making.Env = r.Host.Environ(variables, r.Dir, r.Dir, isClean, r.Variables)
 		if ended := r.Pool.Run(ctx, making); ended.Exit != 0 {
 			ended.Aborted = cmp.Or(ended.Aborted, "python3 -m venv could not make a virtual environment for pip")
 			return ended
@@ -201,6 +206,5 @@ func workTrees(repo *git.Repo) []string {
 			folders = append(folders, folder)
 		}
 	}
-	slices.Sort(folders)
-	return slices.DeleteFunc(slices.Compact(folders), func(folder string) bool { return folder == "" })
+	return slices.DeleteFunc(sorted.Set(folders), func(folder string) bool { return folder == "" })
 }

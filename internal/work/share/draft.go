@@ -1,7 +1,6 @@
 package share
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"time"
@@ -19,9 +18,10 @@ type draft struct {
 // commit writes the draft to git's objects, with one process however many files it has.
 func (d draft) commit(repo *git.Repo, now time.Time) (string, error) {
 	const scratch, message = "refs/claude-foundation/draft", "Share receipts\n"
-	var script bytes.Buffer
-	fmt.Fprintf(&script, "commit %s\nmark :1\ncommitter claude-foundation <receipts@claude-foundation.invalid> %d +0000\ndata %d\n%s",
-		scratch, now.Unix(), len(message), message)
+	var script strings.Builder
+	fmt.Fprintf(&script, "commit %s\nmark :1\n", scratch)
+	fmt.Fprintf(&script, "committer claude-foundation <receipts@claude-foundation.invalid> %d +0000\n", now.Unix())
+	fmt.Fprintf(&script, "data %d\n%s", len(message), message)
 	if d.parent != "" {
 		fmt.Fprintf(&script, "from %s\n", d.parent)
 	}
@@ -34,8 +34,6 @@ func (d draft) commit(repo *git.Repo, now time.Time) (string, error) {
 	// The reset leaves no ref behind.
 	fmt.Fprintf(&script, "\nget-mark :1\nreset %s\n\n", scratch)
 
-	cmd := repo.Command("fast-import", "--quiet")
-	cmd.Stdin = &script
-	out, err := git.Output(cmd)
-	return strings.TrimSpace(string(out)), err
+	commit, err := repo.Feed(script.String(), "fast-import", "--quiet")
+	return strings.TrimSpace(commit), err
 }

@@ -22,7 +22,7 @@ import (
 	"claude-foundation/internal/repo/git"
 )
 
-// maxWriters lets the failures, each of which waits for the disk, wait together.
+// maxWriters is how many families are stored at once. Storing a failure waits for the disk.
 const maxWriters = 16
 
 // tip is the remote's ref at one moment.
@@ -50,14 +50,15 @@ func (r Remote) Fetch(ctx context.Context, inUse ...receipt.Key) (Transfer, erro
 	}
 	held, err := compare(r.Repo, "", at.commit, folders...)
 	if err == nil {
-		_, err = r.file(ctx, slices.DeleteFunc(held.added, func(e entry) bool { return r.needsNoLook(e, inUse) }), &t)
+		unchecked := slices.DeleteFunc(held.added, func(e entry) bool { return r.canSkip(e, inUse) })
+		_, err = r.storeEntries(ctx, unchecked, &t)
 	}
 	return t, err
 }
 
-// needsNoLook spares a file from being read again: an artifact that the store has, since no verdict
+// canSkip is true of a file that need not be read again: an artifact that the store has, since no verdict
 // rests on one, and any other file that the store has for a content that is not in use.
-func (r Remote) needsNoLook(e entry, inUse []receipt.Key) bool {
+func (r Remote) canSkip(e entry, inUse []receipt.Key) bool {
 	if digest, named := strings.CutSuffix(path.Base(e.path), artifactSuffix); named {
 		return r.Store.ArtifactFile(receipt.Artifact{SHA256: receipt.Digest(digest)}) != ""
 	}
@@ -70,15 +71,20 @@ func Forget(repo *git.Repo) error { return os.RemoveAll(bookmarks(repo)) }
 
 func (r Remote) fetch(ctx context.Context, t *Transfer) (at tip, err error) {
 	// With a pattern, a remote that has no such ref is no error.
-	if _, err := r.Repo.Run("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-filter", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", r.Name, "+"+Ref+"*:"+r.mirror()+"*"); err != nil {
+	_, err = r.Repo.Run("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-filter",
+		"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=",
+		"--", r.Name, "+"+Ref+"*:"+r.mirror()+"*")
+	if err != nil {
 		return at, fmt.Errorf("cannot fetch receipts from %s: %w", r.Name, err)
 	}
 	at.id, _ = r.Repo.Run("rev-parse", "--verify", "--quiet", r.mirror())
-	if t.Shared, t.Junk = at.id != "", 0; !t.Shared {
+	t.Shared = at.id != ""
+	t.Junk = 0
+	if !t.Shared {
 		return at, nil
 	}
-	if at.commit = commitAt(r.Repo, at.id); at.commit == "" {
+	at.commit = commitAt(r.Repo, at.id)
+	if at.commit == "" {
 		t.Junk = 1
 		return at, nil
 	}
@@ -101,15 +107,16 @@ func (r Remote) take(ctx context.Context, commit string, t *Transfer) error {
 	if err != nil {
 		return err
 	}
-	if t.Junk, err = r.file(ctx, changed.added, t); err != nil || t.Junk > 0 {
-		// Junk stays ahead of the bookmark, so that the next push meets it and removes it.
+	t.Junk, err = r.storeEntries(ctx, changed.added, t)
+	if err != nil || t.Junk > 0 {
+		// The bookmark stays, so that the next push finds the junk again and removes it.
 		return err
 	}
 	return atomicfile.Rewrite(bookmark, []byte(commit))
 }
 
-// file stores the entries that the store lacks or has damaged, and counts the junk.
-func (r Remote) file(ctx context.Context, entries []entry, t *Transfer) (junk int, err error) {
+// storeEntries stores the entries that the store lacks or has damaged, and counts the junk.
+func (r Remote) storeEntries(ctx context.Context, entries []entry, t *Transfer) (junk int, err error) {
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(maxWriters)
 	write := func(content []file) { writers.Go(func() error { return r.put(content) }) }
@@ -147,7 +154,7 @@ func familyOf(key receipt.Key) string {
 	return string(key)
 }
 
-// put files one family's failures, and then its passes, so that a fetch that
+// put stores one family's failures, and then its passes, so that a fetch that
 // is cut short never leaves a pass without the failure that came after it.
 func (r Remote) put(family []file) error {
 	for _, passed := range []bool{false, true} {

@@ -48,7 +48,8 @@ func Objection(repo *git.Repo, to string, now time.Time) (string, error) {
 func objectionToLoss(repo *git.Repo, to string, removed []entry, now time.Time) (string, error) {
 	newest, folders := ages{}, map[receipt.Key]string{}
 	_, err := read(repo, removed, func(f file) error {
-		if newest.note(f.key(), f.record); f.record != nil {
+		newest.note(f.key(), f.record)
+		if f.record != nil {
 			folders[f.key()] = store.Folder(f.key())
 		}
 		return nil

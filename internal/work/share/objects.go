@@ -40,7 +40,8 @@ func compare(repo *git.Repo, from, to string, folders ...string) (d difference, 
 	if err != nil {
 		return d, err
 	}
-	cmd := repo.Command(append([]string{"diff-tree", "-r", "-t", "-z", "--no-renames", cmp.Or(from, nothing), cmp.Or(to, nothing), "--"}, folders...)...)
+	args := []string{"diff-tree", "-r", "-t", "-z", "--no-renames", cmp.Or(from, nothing), cmp.Or(to, nothing), "--"}
+	cmd := repo.Command(append(args, folders...)...)
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -48,10 +49,11 @@ func compare(repo *git.Repo, from, to string, folders ...string) (d difference, 
 	if err != nil {
 		return d, err
 	}
-	if err = d.parse(out, maxEntries); err != nil {
+	err = d.parse(out, maxEntries)
+	if err != nil {
 		_ = cmd.Process.Kill()
 	}
-	if err = cmp.Or(err, cmd.Wait()); err != nil {
+	if err := cmp.Or(err, cmd.Wait()); err != nil {
 		return d, fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return d, nil
@@ -97,7 +99,8 @@ func read(repo *git.Repo, entries []entry, visit func(file) error) (junk int, er
 		if e.blob == "" {
 			continue
 		}
-		if names[e.blob] = append(names[e.blob], e); len(names[e.blob]) == 1 {
+		names[e.blob] = append(names[e.blob], e)
+		if len(names[e.blob]) == 1 {
 			blobs = append(blobs, e.blob)
 		}
 	}
@@ -149,7 +152,8 @@ func catFile(repo *git.Repo, mode string, names []string, found func(object, io.
 			}
 			if fields := strings.Fields(header); len(fields) == 3 {
 				size, _ := strconv.Atoi(fields[2])
-				if failure = found(object{fields[0], fields[1], size}, replies); failure != nil {
+				failure = found(object{fields[0], fields[1], size}, replies)
+				if failure != nil {
 					return failure
 				}
 			}

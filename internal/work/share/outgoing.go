@@ -61,7 +61,8 @@ func (r Remote) outgoing(held []entry, o Offer, t *Transfer) ([]file, error) {
 // hasMore tells by names alone whether the store may have something to add to a content.
 func (r Remote) hasMore(key receipt.Key, has map[string]bool) bool {
 	names, err := fs.ReadDir(r.Store.Records().FS, store.Folder(key))
-	return err != nil || slices.ContainsFunc(names, func(name fs.DirEntry) bool { return !has[path.Join(store.Folder(key), name.Name())] })
+	isNew := func(name fs.DirEntry) bool { return !has[path.Join(store.Folder(key), name.Name())] }
+	return err != nil || slices.ContainsFunc(names, isNew)
 }
 
 // results are a key's records that may be shared. Runs in a work tree may not. Nor may a pass
@@ -132,7 +133,8 @@ func (r Remote) artifacts(of file, has map[string]bool, t *Transfer) (files []fi
 			continue
 		}
 		if data, err := os.ReadFile(r.Store.ArtifactPath(a)); err == nil && receipt.Digest(receipt.IDOf(data)) == a.SHA256 {
-			files, has[name] = append(files, file{entry: entry{path: name}, data: data}), true
+			files = append(files, file{entry: entry{path: name}, data: data})
+			has[name] = true
 			t.Artifacts++
 		}
 	}

@@ -51,8 +51,9 @@ func (r Remote) Push(ctx context.Context, o Offer) (Transfer, error) {
 		if err != nil || commit == "" {
 			return t, err
 		}
-		if _, refusal = r.Repo.Run("push", "--quiet", "--no-follow-tags", "--recurse-submodules=no",
-			"--force-with-lease="+Ref+":"+at.id, "--", r.Name, commit+":"+Ref); refusal == nil {
+		_, refusal = r.Repo.Run("push", "--quiet", "--no-follow-tags", "--recurse-submodules=no",
+			"--force-with-lease="+Ref+":"+at.id, "--", r.Name, commit+":"+Ref)
+		if refusal == nil {
 			t.Shared = true
 			// This spares the next fetch from downloading what was just sent.
 			_, err = r.Repo.Run("update-ref", r.mirror(), commit)
@@ -103,7 +104,8 @@ func (r Remote) startAnew(held []entry, o Offer, t *Transfer) (string, error) {
 		return "", err
 	}
 	var d draft
-	if d.added, err = r.outgoing(sound, o, t); err != nil {
+	d.added, err = r.outgoing(sound, o, t)
+	if err != nil {
 		return "", err
 	}
 	for _, f := range d.added {

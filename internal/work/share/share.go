@@ -64,7 +64,7 @@ func (r Remote) lock(ctx context.Context) (release func(), err error) {
 	return r.Store.Acquire(ctx, nil, store.Writing, store.Lock{Name: "share"})
 }
 
-// Pause keeps those who lost a race for a ref from meeting again at once.
+// Pause waits a random time, so that those who lost a race for a ref do not all try again at once.
 func Pause(ctx context.Context, attempt int) error {
 	select {
 	case <-ctx.Done():
