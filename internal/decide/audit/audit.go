@@ -90,7 +90,10 @@ func (r *Report) finish() Report {
 	errors, warnings := r.Findings.At(contracts.Error), r.Findings.At(contracts.Warning)
 	r.Findings = append(r.Findings[:0], slices.Concat(errors, warnings, r.Findings.At(contracts.Notice))...)
 	s := &r.Summary
-	s.Scenarios, s.Claims, s.Tasks, s.ConfiguredProviders = len(r.Scenarios), len(r.Claims), len(r.Tasks), len(r.Providers)
+	s.Scenarios = len(r.Scenarios)
+	s.Claims = len(r.Claims)
+	s.Tasks = len(r.Tasks)
+	s.ConfiguredProviders = len(r.Providers)
 	s.Errors, s.Warnings = len(errors), len(warnings)
 	switch {
 	case s.Errors > 0:

@@ -51,15 +51,18 @@ func (r *Report) unclaimed(p *packet.Packet, s Scenario) {
 	case s.Name == "":
 		f.Next = "give the scenario a title"
 	case s.Near != "":
-		f.Detail = []string{fmt.Sprintf("if claim %q means the same, add the title to its scenarios list in %s", s.Near, evidenceFile(p.Contract))}
+		const hint = "if claim %q means the same, add the title to its scenarios list in %s"
+		f.Detail = []string{fmt.Sprintf(hint, s.Near, evidenceFile(p.Contract))}
 	}
 	r.add(f)
 }
 
 func (r *Report) linkTasks(p *packet.Packet) {
-	position, ids := make(map[contracts.ClaimID]int, len(r.Claims)), make([]string, len(r.Claims))
+	position := make(map[contracts.ClaimID]int, len(r.Claims))
+	ids := make([]string, len(r.Claims))
 	for i, claim := range r.Claims {
-		position[claim.ID], ids[i] = i, string(claim.ID)
+		position[claim.ID] = i
+		ids[i] = string(claim.ID)
 	}
 	r.Tasks = append(r.Tasks, p.Tasks...)
 	unknown := 0
@@ -68,10 +71,12 @@ func (r *Report) linkTasks(p *packet.Packet) {
 		for _, id := range task.Claims {
 			if at, known := position[id]; known {
 				linked = true
-				r.Claims[at].Tasks, r.Claims[at].TaskIDs = append(r.Claims[at].Tasks, i), append(r.Claims[at].TaskIDs, task.Name())
+				r.Claims[at].Tasks = append(r.Claims[at].Tasks, i)
+				r.Claims[at].TaskIDs = append(r.Claims[at].TaskIDs, task.Name())
 				continue
 			}
-			if unknown++; unknown > mostSuggestions {
+			unknown++
+			if unknown > mostSuggestions {
 				ids = nil
 			}
 			r.unknownClaim(p, task, id, ids)

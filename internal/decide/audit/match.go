@@ -12,7 +12,7 @@ import (
 	"claude-foundation/internal/repo/packet"
 )
 
-// exactForm sets aside only letter case, spacing and Unicode's equivalent spellings.
+// exactForm ignores only letter case, spacing and Unicode's equivalent spellings.
 func exactForm(title string) string {
 	folded := strings.ToLower(title)
 	if len(title) != utf8.RuneCountInString(title) { // ASCII, the usual case, needs no tables
@@ -25,11 +25,12 @@ func exactForm(title string) string {
 // they are the vowels.
 func words(exact string) []string {
 	return strings.FieldsFunc(exact, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && (!unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r))
+		isMark := unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !isMark
 	})
 }
 
-// looseForm also sets aside where words break, which Thai and Japanese do not
+// looseForm also ignores where words break, which Thai and Japanese do not
 // mark, except between digits: 1.5 is not 15.
 func looseForm(exact string) string {
 	var loose []byte

@@ -44,11 +44,12 @@ func (r *Report) linkNeeds(c *contracts.Contract, policy contracts.Policy, at in
 	needs := policy.Needs(claim)
 	for _, capability := range needs {
 		serving := c.Serving(claim, capability)
-		need := Need{Capability: capability, Providers: []ProviderRef{}, Unwired: len(serving) == 0 && NeedsProvider(capability)}
+		need := Need{Capability: capability, Providers: []ProviderRef{}}
+		need.Unwired = len(serving) == 0 && NeedsProvider(capability)
 		for _, p := range serving {
 			need.Providers = append(need.Providers, refTo(p))
 		}
-		// The provider that mends a test mends its discovery too.
+		// A provider that is added for test will serve discovery too.
 		if implied := capability == contracts.Discovery && slices.Contains(needs, contracts.Test); need.Unwired && !implied {
 			r.unwired(c, r.Claims[at], capability)
 		}
@@ -65,7 +66,8 @@ func refTo(p *contracts.Provider) ProviderRef {
 
 func (r *Report) unwired(c *contracts.Contract, claim Claim, capability contracts.Capability) {
 	next := fmt.Sprintf("add a provider with capability: %s to %s", capability, path.Join(c.Dir, contracts.ExecutionFile))
-	if capability == contracts.Test && slices.ContainsFunc(claim.Tasks, func(i int) bool { return r.Tasks[i].Verify != "" }) {
+	hasCommand := func(i int) bool { return r.Tasks[i].Verify != "" }
+	if capability == contracts.Test && slices.ContainsFunc(claim.Tasks, hasCommand) {
 		next = gate.Invocation("change", "wire", r.ChangeID)
 	}
 	r.add(contracts.Finding{

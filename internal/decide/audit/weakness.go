@@ -19,7 +19,8 @@ func (r *Report) checkOwnTests(claim contracts.Claim, serving []*contracts.Provi
 	namesTests := func(p *contracts.Provider) bool {
 		return len(p.Cases[claim.ID]) > 0 || p.Adapter == contracts.PlaywrightAdapter
 	}
-	if i := slices.IndexFunc(serving, runsTests); claim.Impact == contracts.High && i >= 0 && !slices.ContainsFunc(serving, namesTests) {
+	i := slices.IndexFunc(serving, runsTests)
+	if claim.Impact == contracts.High && i >= 0 && !slices.ContainsFunc(serving, namesTests) {
 		r.add(contracts.Finding{
 			Level: contracts.Warning, Code: "high-impact-without-cases", Place: claim.Place, ClaimID: claim.ID,
 			Message: fmt.Sprintf("claim %q has high impact but no tests of its own: any passing suite would do", claim.ID),
@@ -29,7 +30,7 @@ func (r *Report) checkOwnTests(claim contracts.Claim, serving []*contracts.Provi
 }
 
 // checkSharedCommands finds one run that is credited twice. A provider that
-// reads its own tests, budgets or report from the run has earned its credit.
+// reads its own tests, budgets or report from the run does show something of its own.
 func (r *Report) checkSharedCommands(providers []*contracts.Provider) {
 	type run struct{ command, dir, repository, project, env, report string }
 	first := map[run]*contracts.Provider{}
@@ -52,8 +53,9 @@ func (r *Report) checkSharedCommands(providers []*contracts.Provider) {
 		}
 		r.add(contracts.Finding{
 			Level: contracts.Warning, Code: "shared-command", Place: p.Place, Capability: p.Capability,
-			Message: fmt.Sprintf("provider %q claims %s with the command that %q runs for %s", p.Name, p.Capability, other.Name, other.Capability),
-			Next:    fmt.Sprintf("give %q a command that shows %s, or name its own cases or budgets", p.Name, p.Capability),
+			Message: fmt.Sprintf("provider %q claims %s with the command that %q runs for %s",
+				p.Name, p.Capability, other.Name, other.Capability),
+			Next: fmt.Sprintf("give %q a command that shows %s, or name its own cases or budgets", p.Name, p.Capability),
 		})
 	}
 }
@@ -92,7 +94,9 @@ func (r *Report) checkClaims(c *contracts.Contract) {
 		}
 	}
 	for _, wanted := range counterparts {
-		i := slices.IndexFunc(c.Claims, func(claim contracts.Claim) bool { return slices.Contains(claim.Capabilities, wanted.capability) })
+		i := slices.IndexFunc(c.Claims, func(claim contracts.Claim) bool {
+			return slices.Contains(claim.Capabilities, wanted.capability)
+		})
 		if i >= 0 && !slices.ContainsFunc(c.Claims, wanted.statedBy) {
 			r.add(contracts.Finding{
 				Level: contracts.Warning, Code: wanted.code, Place: c.Claims[i].Place, Capability: wanted.capability,

@@ -81,7 +81,8 @@ func ComparesEnvironments(p *contracts.Provider, mode Mode) bool {
 func (p *Provider) driftFrom(r *receipt.Receipt, mode Mode) []receipt.Difference {
 	recorded := r.Environment
 	if on := p.Definition.RunsOn; on != nil && r.Execution == receipt.Harness && !on.Fits(recorded.OS, recorded.Arch) {
-		return []receipt.Difference{{What: "platform", Name: recorded.OS, Text: "it ran on " + recorded.OS + "/" + recorded.Arch}}
+		text := "it ran on " + recorded.OS + "/" + recorded.Arch
+		return []receipt.Difference{{What: "platform", Name: recorded.OS, Text: text}}
 	}
 	if !ComparesEnvironments(p.Definition, mode) {
 		return nil
@@ -117,7 +118,8 @@ func (e *evidence) assess(claim *Claim, ask question) Assessment {
 // awaitingListedRun is the assessment of the user's own run, where only others' count. A failure stands.
 func awaitingListedRun(own Assessment) Assessment {
 	if own.Status == providers.Pass {
-		own.Result = providers.Blocked(providers.Missing, "it passed here, and awaits a run by a key that policy.trust lists, such as CI's", "")
+		const reason = "it passed here, and awaits a run by a key that policy.trust lists, such as CI's"
+		own.Result = providers.Blocked(providers.Missing, reason, "")
 		own.PassedHere = true
 		own.final = true
 	}
@@ -186,7 +188,7 @@ func (e entry) assess(ask question) Assessment {
 	return a
 }
 
-// qualify holds a pass against everything but its content and environment.
+// qualify checks what a pass needs besides content and environment: its claim, its age and, of a review, who saw what.
 func (e *evidence) qualify(pass Assessment, of entry, claim *Claim) Assessment {
 	r := of.Receipt()
 	stale := func(changes ...receipt.Difference) Assessment {
@@ -195,7 +197,8 @@ func (e *evidence) qualify(pass Assessment, of entry, claim *Claim) Assessment {
 		return pass
 	}
 	if claim != nil && of.Run() == nil && !of.claims[claim.Digest] {
-		return stale(receipt.Difference{What: "claim", Name: string(claim.ID), Text: fmt.Sprintf("claim %s is new or reworded", claim.ID)})
+		text := fmt.Sprintf("claim %s is new or reworded", claim.ID)
+		return stale(receipt.Difference{What: "claim", Name: string(claim.ID), Text: text})
 	}
 	if limit := e.Definition.MaxAge; limit > 0 && e.facts.Now.Sub(r.StartedAt) > limit {
 		text := "it dates from " + r.StartedAt.Format(TimeLayout) + ", and is past its maxAge"
@@ -210,14 +213,16 @@ func (e *evidence) qualify(pass Assessment, of entry, claim *Claim) Assessment {
 			return stale(unseen...)
 		}
 	}
-	if r.Execution == receipt.Manual && e.Definition.CI == nil && of.Signer() == "" && contracts.Partial.Below(pass.Strength) {
-		pass.Strength = contracts.Partial // The user's own word, which no policy vouches for.
+	isByUnlistedKey := r.Execution == receipt.Manual && e.Definition.CI == nil && of.Signer() == ""
+	if isByUnlistedKey && contracts.Partial.Below(pass.Strength) {
+		pass.Strength = contracts.Partial // It is only the user's own statement.
 	}
 	return pass
 }
 
 // absence explains a provider that has no receipt to go by.
 func (e *evidence) absence() Assessment {
+	isStated := e.Definition.Adapter == contracts.ExternalAdapter
 	switch {
 	case e.unlisted != nil && len(e.unlisted.drift) > 0:
 		return staleFor(e.unlisted.drift)
@@ -227,10 +232,10 @@ func (e *evidence) absence() Assessment {
 		return rejection(e.Evidence.Rejected[0])
 	case len(e.Since) > 0:
 		return staleFor(e.Since)
-	case e.Definition.Adapter == contracts.ExternalAdapter && len(e.facts.Policy.Trust) > 0 && !e.facts.Mode.AnyEnvironment:
+	case isStated && len(e.facts.Policy.Trust) > 0 && !e.facts.Mode.AnyEnvironment:
 		const reason = "nothing is recorded here for this content; `evidence fetch` brings in what others have shared"
 		return Assessment{Result: providers.Blocked(providers.Missing, reason, "")}
-	case e.Definition.Adapter == contracts.ExternalAdapter:
+	case isStated:
 		return Assessment{Result: providers.Blocked(providers.Missing, "nothing is recorded yet", "")}
 	}
 	return Assessment{Result: providers.Blocked(providers.Missing, "it has not run on this content", "")}

@@ -16,7 +16,8 @@ type claimKind struct {
 // claim says how a claim stands. Claims of one kind share their rows, so that a
 // decision grows with the claims plus the providers, and not with their product.
 func (d *decider) claim(claim *Claim) ClaimState {
-	kind, shares := claimKind{claim.Group, claim.Change, claim.Impact}, !d.standsApart(claim)
+	kind := claimKind{claim.Group, claim.Change, claim.Impact}
+	shares := !d.needsOwnRows(claim)
 	state, known := d.shared[kind]
 	if !shares || !known {
 		state = ClaimState{Status: providers.Missing, Evidence: d.rowsOf(claim)}
@@ -34,8 +35,8 @@ func (d *decider) claim(claim *Claim) ClaimState {
 	return state
 }
 
-// standsApart reports whether a claim may stand otherwise than the others of its kind.
-func (d *decider) standsApart(claim *Claim) bool {
+// needsOwnRows reports whether a claim may have other results than the rest of its kind.
+func (d *decider) needsOwnRows(claim *Claim) bool {
 	if len(claim.Effects) > 0 || IsPlaceholder(claim.Scenario) || hasOwnTests(claim) ||
 		len(d.waiversOf[topic{change: claim.Change, claim: claim.ID}]) > 0 {
 		return true

@@ -79,7 +79,9 @@ func Decide(f Facts) Decision {
 
 func allowed(d Decision) bool {
 	if len(d.Only) > 0 {
-		return !slices.ContainsFunc(d.Providers, func(p ProviderState) bool { return slices.Contains(d.Only, p.Label()) && p.Blocks() })
+		return !slices.ContainsFunc(d.Providers, func(p ProviderState) bool {
+			return slices.Contains(d.Only, p.Label()) && p.Blocks()
+		})
 	}
 	return !d.Findings.Has(contracts.Error) && !slices.ContainsFunc(d.Groups(), func(g Group) bool {
 		return slices.ContainsFunc(g.Evidence, Row.Blocks)
@@ -118,7 +120,7 @@ func (d *decider) row(claim *Claim, need Need, ask question) Row {
 	return row
 }
 
-// strongEnough holds a pass against policy.strength. Discovery only counts a
+// strongEnough checks a pass against policy.strength. Discovery only counts a
 // suite, so it is the test's own row that must be tied to the claim.
 func (d *decider) strongEnough(s Assessment, claim *Claim, capability contracts.Capability) Assessment {
 	least := d.Policy.LeastStrength(claim.Impact)
@@ -141,7 +143,8 @@ func (d *decider) strongEnough(s Assessment, claim *Claim, capability contracts.
 	if s.Reason != "" {
 		reason += ": " + s.Reason
 	}
-	s.Result, s.final = providers.Blocked(providers.Inconclusive, reason, next), true
+	s.Result = providers.Blocked(providers.Inconclusive, reason, next)
+	s.final = true
 	return s
 }
 
@@ -151,15 +154,17 @@ func (d *decider) advise(e *evidence, s Assessment, change string) Assessment {
 	if !s.Status.Blocks() {
 		return s
 	}
-	p, absent := e.Definition, s.Status == providers.Missing || s.Status == providers.Stale
+	p := e.Definition
+	absent := s.Status == providers.Missing || s.Status == providers.Stale
 	switch {
 	case p.Adapter == contracts.ExternalAdapter:
 		s.Next = cmp.Or(s.Next, record(p, change))
 		s.Pending = d.Mode.AllowPending && s.Status != providers.Fail
 	case absent && !d.runnable(p):
-		s.Result = providers.Blocked(providers.Missing, fmt.Sprintf("it runs on %s, which this machine is not", PlatformName(*p.RunsOn)),
-			"prove it there, then run "+Invocation("evidence", "fetch"))
-		s.Changes, s.Pending = nil, d.Mode.AllowPending
+		reason := fmt.Sprintf("it runs on %s, which this machine is not", PlatformName(*p.RunsOn))
+		s.Result = providers.Blocked(providers.Missing, reason, "prove it there, then run "+Invocation("evidence", "fetch"))
+		s.Changes = nil
+		s.Pending = d.Mode.AllowPending
 	case absent && d.ownRunsDoNotCount() && d.Mode.NeedsOwnRun && !s.PassedHere:
 		s.Next = d.proveAdvice
 	case absent && d.ownRunsDoNotCount():
@@ -189,13 +194,14 @@ func (d *decider) own(e *evidence) Assessment {
 	return d.advise(e, d.waiveTests(e, s, ""), e.Definition.Contract.Change)
 }
 
-// afterDependencies lets no provider stand better than those it depends on.
+// afterDependencies gives a provider the status of a dependency, if that is worse.
 func (d *decider) afterDependencies(e *evidence, s Assessment) Assessment {
 	for _, p := range e.DependsOn {
 		dependency := d.asDependency(d.evidence[p])
 		if dependency.Status.Blocks() && dependency.Status.Worse(s.Status) {
 			s.final = s.final || !s.Status.Blocks()
-			s.Result = providers.Blocked(dependency.Status, fmt.Sprintf("it depends on %s: %s", p.Definition.Name, dependency.Reason), dependency.Next)
+			reason := fmt.Sprintf("it depends on %s: %s", p.Definition.Name, dependency.Reason)
+			s.Result = providers.Blocked(dependency.Status, reason, dependency.Next)
 			s.Pending, s.Changes = dependency.Pending, dependency.Changes
 		}
 	}
@@ -216,13 +222,19 @@ func (d *decider) provider(e *evidence) ProviderState {
 	}
 	state := ProviderState{
 		Name: e.Definition.Name, Change: e.Definition.Contract.Change, Assessment: worst(assessments),
-		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "", Tests: e.LastTests, Advisory: e.Advisory, TestChanges: e.TestChanges,
+		Runnable: d.runnable(e.Definition) && e.Obstacle.Reason == "",
+		Tests:    e.LastTests, Advisory: e.Advisory, TestChanges: e.TestChanges,
 	}
 	state.Reused = state.Status == providers.Pass
-	state.Due = state.Runnable && slices.ContainsFunc(assessments, func(s Assessment) bool { return s.Blocks() && !s.final && !s.onlyComparison })
+	needsRun := func(s Assessment) bool { return s.Blocks() && !s.final && !s.onlyComparison }
+	state.Due = state.Runnable && slices.ContainsFunc(assessments, needsRun)
 	if r := state.Receipt; r != nil {
-		state.Failures, state.Skips, state.Notes = r.Verdict.Failures, r.Verdict.Skips, r.Verdict.Notes
-		state.Tests, state.Flaky, state.DurationMs = r.Verdict.Tests, r.Flaky, r.DurationMs
+		state.Failures = r.Verdict.Failures
+		state.Skips = r.Verdict.Skips
+		state.Notes = r.Verdict.Notes
+		state.Tests = r.Verdict.Tests
+		state.Flaky = r.Flaky
+		state.DurationMs = r.DurationMs
 		state.Mutants = r.Verdict.Mutants
 		if r.Units != nil {
 			state.Units = &receipt.UnitCounts{Reused: r.Units.Ran + r.Units.Reused}
@@ -243,8 +255,9 @@ func (d *decider) findings(claims []ClaimState) contracts.Findings {
 	}
 	if len(claims) == 0 && !d.OnlyProposes {
 		findings = append(findings, contracts.Finding{
-			Level: contracts.Error, Code: codeNoClaims, Message: "no claim is in force, so nothing shows that this work is sound",
-			Next: "add a claim to " + contracts.EvidenceFile + ", or start one with " + Invocation("init"),
+			Level: contracts.Error, Code: codeNoClaims,
+			Message: "no claim is in force, so nothing shows that this work is sound",
+			Next:    "add a claim to " + contracts.EvidenceFile + ", or start one with " + Invocation("init"),
 		})
 	}
 	return findings

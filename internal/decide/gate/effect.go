@@ -30,11 +30,13 @@ func (d *decider) effectRows(claim *Claim, index int) []Row {
 		rows = append(rows, row)
 	}
 	if len(rows) == 0 {
-		result := providers.Blocked(providers.Inconclusive, "no provider of this claim captures its run, so nothing was observed",
+		result := providers.Blocked(providers.Inconclusive,
+			"no provider of this claim captures its run, so nothing was observed",
 			"add `observe: true`, or `archive: PATH`, to one of them")
 		return []Row{{Capability: EffectCapability, Effect: effect, Assessment: Assessment{Result: result}}}
 	}
-	if seen := slices.IndexFunc(rows, func(r Row) bool { return r.Status == providers.Pass }); seen >= 0 && effect.Kind == contracts.Positive {
+	seen := slices.IndexFunc(rows, func(r Row) bool { return r.Status == providers.Pass })
+	if seen >= 0 && effect.Kind == contracts.Positive {
 		return rows[seen : seen+1]
 	}
 	return rows
@@ -48,5 +50,6 @@ func recordedEffect(r *receipt.Receipt, claim *Claim, index int) receipt.Effect 
 	if overall.Status == providers.Error {
 		return receipt.Effect{Result: overall}
 	}
-	return receipt.Effect{Result: providers.Blocked(providers.Inconclusive, cmp.Or(overall.Reason, "the run left no capture"), overall.Next)}
+	reason := cmp.Or(overall.Reason, "the run left no capture")
+	return receipt.Effect{Result: providers.Blocked(providers.Inconclusive, reason, overall.Next)}
 }

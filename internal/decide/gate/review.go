@@ -37,7 +37,8 @@ func samePerson(a, b string) bool {
 func identities(person string) []string {
 	var found []string
 	for _, part := range strings.FieldsFunc(strings.ToLower(person), func(r rune) bool { return r == '<' || r == '>' }) {
-		if part = strings.TrimPrefix(strings.Join(strings.Fields(part), " "), "@"); part != "" {
+		part = strings.TrimPrefix(strings.Join(strings.Fields(part), " "), "@")
+		if part != "" {
 			found = append(found, part)
 		}
 	}
@@ -46,17 +47,20 @@ func identities(person string) []string {
 
 // unreviewed lists the edits to contracts and documents that a review has not seen.
 func (f *Facts) unreviewed(review *receipt.Receipt, claim *Claim) []receipt.Difference {
-	var changes []receipt.Difference
 	if review.Documents != nil {
+		var changes []receipt.Difference
 		for _, file := range receipt.ChangedDigests(review.Documents, f.Documents) {
 			changes = append(changes, receipt.Edited(file))
 		}
 		return changes
 	}
-	// A review without documents was bound to the providers that a packet brings instead.
-	if claim != nil && claim.Change != "" && !slices.Contains(review.Claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest, Wiring: claim.Wiring}) {
-		text := fmt.Sprintf("the packet's providers for claim %s changed", claim.ID)
-		changes = append(changes, receipt.Difference{What: "wiring", Name: string(claim.ID), Text: text})
+	if claim == nil || claim.Change == "" {
+		return nil
 	}
-	return changes
+	// A review without documents was bound to the providers that a packet brings instead.
+	if slices.Contains(review.Claims, receipt.Claim{ID: claim.ID, Digest: claim.Digest, Wiring: claim.Wiring}) {
+		return nil
+	}
+	text := fmt.Sprintf("the packet's providers for claim %s changed", claim.ID)
+	return []receipt.Difference{{What: "wiring", Name: string(claim.ID), Text: text}}
 }

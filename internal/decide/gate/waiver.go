@@ -87,7 +87,9 @@ func byTopic(waivers []Waiver) map[topic][]int {
 
 // excuse finds a waiver that holds among those that are about something. If
 // there is none, defect says what is wrong with the nearest.
-func (d *decider) excuse(t topic, about func(Waiver) bool, digest func(Waiver) string, forbidden string) (found *Waiver, defect string) {
+func (d *decider) excuse(
+	t topic, about func(Waiver) bool, digest func(Waiver) string, forbidden string,
+) (found *Waiver, defect string) {
 	for _, i := range d.waiversOf[t] {
 		switch w := d.Waivers[i]; {
 		case !about(w):
@@ -116,7 +118,8 @@ func (d *decider) waiveCapability(s Assessment, claim *Claim, capability contrac
 		Unwaivable(d.Policy, claim.Impact, capability))
 	switch {
 	case waiver != nil:
-		s.Result, s.Changes = providers.Blocked(providers.Waived, waiver.describe(), ""), nil
+		s.Result = providers.Blocked(providers.Waived, waiver.describe(), "")
+		s.Changes = nil
 	case defect != "":
 		s.Reason += " (" + defect + ")"
 	}
@@ -141,7 +144,8 @@ func (d *decider) waiveTests(e *evidence, s Assessment, impact contracts.Impact)
 		for _, test := range s.Receipt.Verdict.Excused {
 			if !slices.Contains(e.PassedOnce, test) {
 				reason := test + " failed, and its waiver needs a flaky test: it has never passed on this content"
-				s.Result, s.NeverPassed = providers.Blocked(providers.Fail, reason, ""), true
+				s.Result = providers.Blocked(providers.Fail, reason, "")
+				s.NeverPassed = true
 				return s
 			}
 			waiver, defect := d.excuse(topic{test: test},
@@ -149,7 +153,8 @@ func (d *decider) waiveTests(e *evidence, s Assessment, impact contracts.Impact)
 				func(Waiver) string { return TestDigest(test) },
 				Unwaivable(d.Policy, impact, contracts.Test))
 			if waiver == nil {
-				s.Result = providers.Blocked(providers.Fail, fmt.Sprintf("%s failed (%s)", test, cmp.Or(defect, "no waiver names it")), "")
+				reason := fmt.Sprintf("%s failed (%s)", test, cmp.Or(defect, "no waiver names it"))
+				s.Result = providers.Blocked(providers.Fail, reason, "")
 				return s
 			}
 			s.Status, s.Reason = providers.Waived, test+" failed; "+waiver.describe()

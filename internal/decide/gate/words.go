@@ -31,7 +31,7 @@ func Few(items []string, most int) string {
 // Invocation spells a call of this tool, ready to paste. Empty words are left out.
 func Invocation(words ...string) string {
 	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" })
-	return contracts.Command{Argv: append([]string{"claude-foundation"}, words...)}.String()
+	return contracts.Quote(append([]string{"claude-foundation"}, words...)...)
 }
 
 // Prove is the command that runs what a decision of this scope lacks.
@@ -47,7 +47,7 @@ func (s Scope) baseFlag() string {
 	if s.GivenBase == "" {
 		return ""
 	}
-	return " " + contracts.Command{Argv: []string{"--base", s.GivenBase}}.String()
+	return " " + contracts.Quote("--base", s.GivenBase)
 }
 
 // Ignore is the advice for files that must be kept out of commits.
@@ -58,11 +58,15 @@ func (f *Facts) commitFirst(changes []receipt.Difference) string {
 	if f.Commit == "" {
 		return ""
 	}
+	var wired []*contracts.Provider
+	for _, p := range f.Providers {
+		wired = append(wired, p.Definition)
+	}
 	var files, private []string
 	for _, change := range changes {
 		switch {
 		case change.What != receipt.Uncommitted:
-		case environment.IsPrivate(change.Name) || slices.ContainsFunc(f.Providers, func(p *Provider) bool { return environment.IsPrivate(change.Name, p.Definition) }):
+		case environment.IsPrivate(change.Name, wired...):
 			private = append(private, change.Name)
 		default:
 			files = append(files, change.Name)
@@ -70,7 +74,8 @@ func (f *Facts) commitFirst(changes []receipt.Difference) string {
 	}
 	switch {
 	case len(private) > 0 && len(files) > 0:
-		return fmt.Sprintf("%s, commit %s, and run %s", Ignore(private), Few(files, changesInReason), Invocation("prove", f.Change))
+		return fmt.Sprintf("%s, commit %s, and run %s",
+			Ignore(private), Few(files, changesInReason), Invocation("prove", f.Change))
 	case len(private) > 0:
 		return Ignore(private) + ", and run " + f.Prove()
 	case len(files) > 0:

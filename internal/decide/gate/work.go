@@ -24,7 +24,7 @@ type OwnTest struct {
 	FailsOnBase bool `json:"failsOnBase,omitempty"`
 }
 
-// tieToWork holds a packet's new claim to the tests of its own change, where a
+// tieToWork ties a packet's new claim to the tests of its own change, where a
 // standing suite has passed for it and nothing else names its tests.
 func tieToWork(s Assessment, claim *Claim, need Need) (_ Assessment, tied []string) {
 	own := need.Provider.Own

@@ -6,7 +6,7 @@ import (
 	"claude-foundation/providers"
 )
 
-// effectsOf holds each claim's effects against the run's capture.
+// effectsOf checks each claim's effects against the run's capture.
 func effectsOf(q Question, seen receipt.Seen) map[receipt.Digest][]receipt.Effect {
 	if len(q.Effects) == 0 || seen.Capture == nil && seen.NoCapture == "" {
 		return nil
@@ -25,7 +25,9 @@ func effectsOf(q Question, seen receipt.Seen) map[receipt.Digest][]receipt.Effec
 }
 
 func effectOf(j cell.Judgement, observed bool) receipt.Effect {
-	effect := receipt.Effect{Result: providers.Blocked(providers.Inconclusive, j.Reason, ""), Cell: j.Cell, Blocked: j.Blocked}
+	effect := receipt.Effect{
+		Result: providers.Blocked(providers.Inconclusive, j.Reason, ""), Cell: j.Cell, Blocked: j.Blocked,
+	}
 	switch j.Outcome {
 	case cell.Upheld:
 		effect.Status, effect.Strength, effect.Basis = providers.Pass, j.Cell.Strength, j.Cell.Basis
@@ -33,7 +35,8 @@ func effectOf(j cell.Judgement, observed bool) receipt.Effect {
 		effect.Status = providers.Fail
 	default:
 		if j.Blocked != nil && observed {
-			effect.Next = "prove it where that does not hinder the observer, which needs Linux 5.11 and no other observer around it, or claim less"
+			effect.Next = "prove it where that does not hinder the observer, " +
+				"which needs Linux 5.11 and no other observer around it, or claim less"
 		} else if j.Blocked != nil {
 			effect.Next = "get a whole capture with no blind spot, as `observe: true` makes on Linux, or claim less"
 		}

@@ -51,7 +51,7 @@ func Ask(q Question, seen receipt.Seen) Answer {
 		a.Effects = effectsOf(q, seen)
 	}
 	a.adviseOnIgnored(seen.Lacked)
-	a.holdToContent(seen)
+	a.checkContent(seen)
 	return a
 }
 
@@ -76,7 +76,7 @@ func Receipt(p *contracts.Provider, run *receipt.Run, a Answer) *receipt.Receipt
 	}
 }
 
-// isFinal is true where another run would show the same. A mutant's fate has been confirmed within its run.
+// isFinal is true where another run would show the same. A mutant's result has been confirmed within its run.
 func isFinal(run *receipt.Run, v providers.Verdict) bool {
 	status := v.Overall().Status
 	return run.Passed && status != providers.Error || v.Mutants != nil && status == providers.Fail
@@ -122,8 +122,8 @@ func (a *Answer) adviseOnIgnored(files []string) {
 	})
 }
 
-// holdToContent takes back what a run showed if it was not a run of the subject's files.
-func (a *Answer) holdToContent(seen receipt.Seen) {
+// checkContent takes back what a run showed if it was not a run of the subject's files.
+func (a *Answer) checkContent(seen receipt.Seen) {
 	switch {
 	case len(seen.Edited) > 0:
 		a.discard(gate.Few(seen.Edited, namedInReason)+" changed during the run",
@@ -132,7 +132,8 @@ func (a *Answer) holdToContent(seen receipt.Seen) {
 		a.discard(seen.WorkTreeUse+", and the work tree did not hold just the files being proven",
 			"prove again with those files in the work tree, and edit nothing meanwhile")
 	case len(seen.Undeclared) > 0:
-		a.discard("it read "+gate.Few(seen.Undeclared, namedInReason)+", which only another provider has among its `localInputs`",
+		files := gate.Few(seen.Undeclared, namedInReason)
+		a.discard("it read "+files+", which only another provider has among its `localInputs`",
 			"give this provider `localInputs: "+patternsFor(seen.Undeclared)+"` too, or prove it by itself")
 	case len(seen.Rewritten) > 0:
 		a.doubt("the run changed "+gate.Few(seen.Rewritten, namedInReason)+", which git tracks and so must come out the same",

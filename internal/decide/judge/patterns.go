@@ -3,8 +3,10 @@ package judge
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/sorted"
 )
 
 // patternsFor lists files as they would be written in a contract.
@@ -28,15 +30,9 @@ func covering(files []string) []string {
 				patterns[i] = path.Dir(p)
 			}
 		}
-		slices.Sort(patterns)
-		patterns = slices.Compact(patterns)
+		patterns = sorted.Set(patterns)
 	}
 	return patterns
 }
 
-func depth(name string) (n int) {
-	for ; path.Dir(name) != "."; name = path.Dir(name) {
-		n++
-	}
-	return n
-}
+func depth(name string) int { return strings.Count(path.Clean(name), "/") }

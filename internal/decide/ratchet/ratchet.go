@@ -26,7 +26,9 @@ func Compare(base, now *contracts.Contract) contracts.Findings {
 	for _, was := range base.Claims {
 		what := fmt.Sprintf("claim %q", was.ID)
 		if is, kept := claims[was.ID]; kept {
-			c.edited(what, is.Place, was, is, func(key string) bool { return claimTightened(key, was, is, base.Policy, now.Policy) })
+			c.edited(what, is.Place, was, is, func(key string) bool {
+				return claimTightened(key, was, is, base.Policy, now.Policy)
+			})
 			c.replacedPeople(base, now, was)
 		} else {
 			c.removed(what, was.Place, was)
@@ -83,7 +85,9 @@ func (c *comparison) replacedPeople(base, now *contracts.Contract, claim contrac
 		serving := now.Serving(claim, capability)
 		if len(serving) > 0 && !slices.ContainsFunc(serving, func(p *contracts.Provider) bool { return p.CI == nil }) {
 			lines := diff([]string{"ci"}, nil, receipt.Fields(receipt.Encode(serving[0])))
-			c.add(fmt.Sprintf("provider %q takes the place of a person's %s of claim %q", serving[0].Name, capability, claim.ID), serving[0].Place, lines, lines)
+			message := fmt.Sprintf("provider %q takes the place of a person's %s of claim %q",
+				serving[0].Name, capability, claim.ID)
+			c.add(message, serving[0].Place, lines, lines)
 		}
 	}
 }
@@ -112,7 +116,8 @@ func (c *comparison) removed(what string, place contracts.Place, was any) {
 func (c *comparison) edited(what string, place contracts.Place, was, is any, free func(key string) bool) {
 	before, after := receipt.Fields(receipt.Encode(was)), receipt.Fields(receipt.Encode(is))
 	if keys := slices.DeleteFunc(receipt.ChangedFields(before, after), free); len(keys) > 0 {
-		c.add(fmt.Sprintf("%s changed its %s", what, strings.Join(keys, ", ")), place, diff(keys, before, after), brief(keys, before, after))
+		message := fmt.Sprintf("%s changed its %s", what, strings.Join(keys, ", "))
+		c.add(message, place, diff(keys, before, after), brief(keys, before, after))
 	}
 }
 
@@ -120,8 +125,8 @@ func (c *comparison) edited(what string, place contracts.Place, was, is any, fre
 func (c *comparison) add(message string, place contracts.Place, whole, shown []string) {
 	digest := receipt.Sum("ratchet/1", message, whole)[:32]
 	c.findings = append(c.findings, contracts.Finding{
-		Level: contracts.Error, Code: gate.CodeWeakened, Message: message, Place: place, Detail: shown, Digest: string(digest),
-		Next: gate.WaiveFinding(digest),
+		Level: contracts.Error, Code: gate.CodeWeakened, Message: message, Place: place, Detail: shown,
+		Digest: string(digest), Next: gate.WaiveFinding(digest),
 	})
 }
 

@@ -52,7 +52,8 @@ func providerTightened(key string, was, is *contracts.Provider) bool {
 	case "maxAge":
 		return is.MaxAge > 0 && (was.MaxAge == 0 || is.MaxAge < was.MaxAge)
 	case "failOn":
-		return is.FailOn == "minor" || is.FailOn != "" && slices.Index(levels, is.FailOn) <= slices.Index(levels, cmp.Or(was.FailOn, "warning"))
+		before := slices.Index(levels, cmp.Or(was.FailOn, "warning"))
+		return is.FailOn == "minor" || is.FailOn != "" && slices.Index(levels, is.FailOn) <= before
 	case "cleanCheckout":
 		return noLessClean(was.CleanCheckout, is.CleanCheckout)
 	case "incremental":
@@ -64,7 +65,8 @@ func providerTightened(key string, was, is *contracts.Provider) bool {
 	case "outputs":
 		return subset(was.Outputs, is.Outputs)
 	case "tools":
-		return subset(was.Tools, is.Tools) && !slices.ContainsFunc(is.Tools, func(tool contracts.Tool) bool { return overrides(tool, was) })
+		isOverride := func(tool contracts.Tool) bool { return overrides(tool, was) }
+		return subset(was.Tools, is.Tools) && !slices.ContainsFunc(is.Tools, isOverride)
 	case "criticalCases":
 		return subset(was.CriticalCases, is.CriticalCases)
 	case "requiredMutants":
@@ -85,7 +87,8 @@ func providerTightened(key string, was, is *contracts.Provider) bool {
 		wasIn, wasOut := contracts.SplitInputs(was.Inputs)
 		isIn, isOut := contracts.SplitInputs(is.Inputs)
 		// The whole workspace is not all that inputs can name: it leaves out the documents.
-		return widened(wasIn, isIn) && subset(isOut, wasOut) && (len(isIn) > 0 || !slices.ContainsFunc(wasIn, matchesDocuments))
+		losesDocuments := len(isIn) == 0 && slices.ContainsFunc(wasIn, matchesDocuments)
+		return widened(wasIn, isIn) && subset(isOut, wasOut) && !losesDocuments
 	case "cases":
 		for claim, patterns := range was.Cases {
 			if !subset(patterns, is.Cases[claim]) {
@@ -118,7 +121,8 @@ func thresholdRaised(was, is *contracts.Provider) bool {
 // overrides reports whether a tool brings a new probe for a program that was bound without it.
 func overrides(tool contracts.Tool, was *contracts.Provider) bool {
 	listed := slices.ContainsFunc(was.Tools, func(old contracts.Tool) bool { return old.Name == tool.Name })
-	return !tool.Probe.IsZero() && !subset([]contracts.Tool{tool}, was.Tools) && (listed || environment.Binds(was, tool.Name))
+	isNewProbe := !tool.Probe.IsZero() && !subset([]contracts.Tool{tool}, was.Tools)
+	return isNewProbe && (listed || environment.Binds(was, tool.Name))
 }
 
 func matchesDocuments(pattern string) bool {

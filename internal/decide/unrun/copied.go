@@ -119,7 +119,8 @@ func wordsOf(command string, scripts map[string]string) []string {
 					read(scripts["pre"+word] + " && " + scripts[word])
 				}
 			default:
-				calling, found[word] = false, true
+				calling = false
+				found[word] = true
 			}
 		}
 	}

@@ -70,7 +70,8 @@ func (g Gap) wiring(files fs.FS) string {
 		for _, dir := range g.Dirs {
 			argv = append(argv, strings.TrimSuffix("./"+strings.TrimPrefix(strings.TrimPrefix(dir, c.Dir), "/"), "/."))
 		}
-		c.Name, c.Command.Shell = "test-"+g.Dirs[0], contracts.Command{Argv: argv}.String()
+		c.Name = "test-" + g.Dirs[0]
+		c.Command.Shell = contracts.Quote(argv...)
 	}
 	fields := []string{"capability: test"}
 	for _, field := range [][2]string{

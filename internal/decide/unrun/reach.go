@@ -7,6 +7,7 @@ import (
 
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/suite"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/providers"
 )
 
@@ -30,7 +31,7 @@ type folder struct {
 	dir  string
 }
 
-// reach says which suites the runs took up.
+// reach says which suites the runs reached.
 type reach struct {
 	Facts
 	// named is true for each suite in which a runner or a report named a test, and false for the others.
@@ -86,10 +87,7 @@ func (r reach) mayHaveRun(run Run, s *suite.Suite) bool {
 		return false
 	}
 	if read := run.Footprint(); read.Whole == "" {
-		return slices.ContainsFunc(s.Files, func(name string) bool {
-			_, found := slices.BinarySearch(read.Files, name)
-			return found
-		})
+		return slices.ContainsFunc(s.Files, func(name string) bool { return sorted.Has(read.Files, name) })
 	}
 	if metAny && wouldBeMet {
 		return false

@@ -1,5 +1,5 @@
-// Package unrun notices tests that no provider ran, by holding the suites of a
-// tree against what its runs reached.
+// Package unrun notices tests that no provider ran, by comparing the suites of a
+// tree with what its runs reached.
 //
 // It reports a suite only where the runs show that they missed it. If a run may
 // have reached it unseen, it says nothing. All that it reads is immutable trees.
