@@ -27,7 +27,10 @@ const askAPerson = "mend the code or, if it is right as it is, ask a person"
 // agentStep is the next step as an agent gets it. Only steps that fetch or make evidence, add tests, or commit or
 // ignore a file, are handed on: any other may be a waiver or an edit of a contract, which is a person's to decide.
 func agentStep(step string) string {
-	starts := []string{gate.Invocation("prove"), gate.Invocation("evidence", "fetch"), "git fetch", "commit ", "push the branch", "add tests"}
+	starts := []string{
+		gate.Invocation("prove"), gate.Invocation("evidence", "fetch"), "git fetch", "commit ", "push the branch",
+		"add tests",
+	}
 	startsSo := func(start string) bool { return strings.HasPrefix(step, start) }
 	if step == "" || slices.ContainsFunc(starts, startsSo) || strings.Contains(step, " to .gitignore") {
 		return step
@@ -55,7 +58,7 @@ func forAgent(d gate.Decision) gate.Decision {
 func findingsForAgent(findings contracts.Findings) contracts.Findings {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		findings[i].Detail = slices.DeleteFunc(slices.Clone(f.Detail), speaksOfWaivers)
+		findings[i].Detail = slices.DeleteFunc(slices.Clone(f.Detail), mentionsWaivers)
 		switch {
 		case f.Level != contracts.Error:
 			findings[i].Next = ""
@@ -68,7 +71,7 @@ func findingsForAgent(findings contracts.Findings) contracts.Findings {
 	return findings
 }
 
-func speaksOfWaivers(line string) bool { return strings.Contains(line, "waive") }
+func mentionsWaivers(line string) bool { return strings.Contains(line, "waive") }
 
 // How much an agent is told when it stops. Running the proof shows the rest.
 const (
@@ -76,7 +79,7 @@ const (
 	agentMostLines  = 8
 )
 
-// Stop tells an agent, in few words, why its work cannot land. The project is named only if the agent stands elsewhere.
+// Stop tells an agent, in few words, why its work cannot land. The project is named only if the agent is elsewhere.
 func (p *Printer) Stop(d gate.Decision, project string, err error) {
 	if project != "" {
 		project = " in " + project

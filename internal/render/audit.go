@@ -15,10 +15,10 @@ import (
 	"claude-foundation/providers"
 )
 
-// branch is a line of a tree, and what hangs from it.
+// branch is a line of a tree, and the lines below it.
 type branch struct {
-	text  painted
-	twigs []branch
+	text     painted
+	children []branch
 }
 
 func (p *Printer) tree(indent string, branches []branch) {
@@ -28,7 +28,7 @@ func (p *Printer) tree(indent string, branches []branch) {
 			fork, stem = "└─ ", "   "
 		}
 		p.clipped(p.paint(faint, indent+fork) + b.text)
-		p.tree(indent+stem, b.twigs)
+		p.tree(indent+stem, b.children)
 	}
 }
 
@@ -45,19 +45,20 @@ func (p *Printer) Audit(r audit.Report) {
 	claims := make(map[contracts.ClaimID]audit.Claim, len(r.Claims))
 	var scenarios, loose []branch
 	for _, claim := range r.Claims {
-		if claims[claim.ID] = claim; len(claim.Scenarios) == 0 {
+		claims[claim.ID] = claim
+		if len(claim.Scenarios) == 0 {
 			loose = append(loose, p.claimBranch(r, claim))
 		}
 	}
 	for _, s := range r.Scenarios {
 		b := branch{text: sprint("%s", s.Name)}
 		for _, id := range s.ClaimIDs {
-			b.twigs = append(b.twigs, p.claimBranch(r, claims[id]))
+			b.children = append(b.children, p.claimBranch(r, claims[id]))
 		}
-		if len(b.twigs) == 0 {
-			b.twigs = []branch{{text: p.paint(red, "no claim")}}
+		if len(b.children) == 0 {
+			b.children = []branch{{text: p.paint(red, "no claim")}}
 			if s.Near != "" {
-				b.twigs[0].text += p.paint(faint, " (is it "+string(s.Near)+"?)")
+				b.children[0].text += p.paint(faint, " (is it "+string(s.Near)+"?)")
 			}
 		}
 		scenarios = append(scenarios, b)
@@ -73,16 +74,18 @@ func (p *Printer) Audit(r audit.Report) {
 	p.gap()
 	p.Findings(r.Findings)
 	p.gap()
-	p.prose(p.marked(string(r.Status))+"  ", sprint("audit of %s: %s", cmp.Or(r.ChangeID, "the standing claims"), auditCounts(r)))
+	subject := cmp.Or(r.ChangeID, "the standing claims")
+	p.prose(p.marked(string(r.Status))+"  ", sprint("audit of %s: %s", subject, auditCounts(r)))
 }
 
 func (p *Printer) claimBranch(r audit.Report, claim audit.Claim) branch {
-	b := branch{text: sprint("%s %s  %s", p.paint(faint, "claim"), p.paint(bold, string(claim.ID)), p.paint(faint, string(claim.Impact)+" impact"))}
+	impact := p.paint(faint, string(claim.Impact)+" impact")
+	b := branch{text: sprint("%s %s  %s", p.paint(faint, "claim"), p.paint(bold, string(claim.ID)), impact)}
 	for _, i := range claim.Tasks {
-		b.twigs = append(b.twigs, branch{text: p.task(r.Tasks[i])})
+		b.children = append(b.children, branch{text: p.task(r.Tasks[i])})
 	}
 	if len(claim.Tasks) == 0 && r.ChangeID != "" {
-		b.twigs = append(b.twigs, branch{text: p.paint(yellow, "no task")})
+		b.children = append(b.children, branch{text: p.paint(yellow, "no task")})
 	}
 	for _, need := range claim.Needs {
 		colour := cyan
@@ -91,10 +94,11 @@ func (p *Printer) claimBranch(r audit.Report, claim audit.Claim) branch {
 		} else if need.Capability == contracts.Discovery && slices.Contains(claim.Capabilities, contracts.Test) {
 			continue
 		}
-		b.twigs = append(b.twigs, branch{text: sprint("%s → %s", need.Capability, p.paint(colour, explain.Served(need)))})
+		served := p.paint(colour, explain.Served(need))
+		b.children = append(b.children, branch{text: sprint("%s → %s", need.Capability, served)})
 	}
 	if len(claim.Tests) > 0 {
-		b.twigs = append(b.twigs, branch{text: sprint("%s %s", p.paint(faint, "by"), gate.Few(claim.Tests, 3))})
+		b.children = append(b.children, branch{text: sprint("%s %s", p.paint(faint, "by"), gate.Few(claim.Tests, 3))})
 	}
 	return b
 }
@@ -113,10 +117,10 @@ func (p *Printer) looseTasks(tasks []packet.Task, claims map[contracts.ClaimID]a
 		b := branch{text: p.task(t)}
 		for _, id := range t.Claims {
 			if _, known := claims[id]; !known {
-				b.twigs = append(b.twigs, branch{text: p.paint(red, "unknown claim "+string(id))})
+				b.children = append(b.children, branch{text: p.paint(red, "unknown claim "+string(id))})
 			}
 		}
-		if len(b.twigs) == len(t.Claims) {
+		if len(b.children) == len(t.Claims) {
 			loose = append(loose, b)
 		}
 	}
@@ -131,7 +135,8 @@ func (p *Printer) providerBranches(all []audit.Provider) []branch {
 			served = sprint("%s for %s", strings.Join(texts(provider.Capabilities), ", "), gate.Few(texts(provider.ClaimIDs), 5))
 		}
 		name := p.paint(cyan, receipt.Label(provider.Change, provider.Name))
-		branches[i] = branch{explain.Join("  ", name, p.paint(faint, strings.TrimSpace(provider.Command))), []branch{{text: served}}}
+		command := p.paint(faint, strings.TrimSpace(provider.Command))
+		branches[i] = branch{explain.Join("  ", name, command), []branch{{text: served}}}
 	}
 	return branches
 }
@@ -139,7 +144,7 @@ func (p *Printer) providerBranches(all []audit.Provider) []branch {
 func auditCounts(r audit.Report) string {
 	parts := providers.Plural(len(r.Claims), "claim")
 	if r.ChangeID != "" {
-		parts = fmt.Sprintf("%s, %s, %s", providers.Plural(len(r.Scenarios), "scenario"), parts, providers.Plural(len(r.Tasks), "task"))
+		parts = providers.Plural(len(r.Scenarios), "scenario") + ", " + parts + ", " + providers.Plural(len(r.Tasks), "task")
 	}
 	return fmt.Sprintf("%s, %s; %s", parts, providers.Plural(len(r.Providers), "provider"), countFindings(r.Findings))
 }

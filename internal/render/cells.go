@@ -15,13 +15,14 @@ func (p *Printer) Cells(c cell.Capture) {
 	rows := make([][]painted, len(table))
 	var allowed int
 	for i, r := range table {
-		standing := p.marked("blocked")
+		status := p.marked("blocked")
 		if r.Allowed {
-			standing, allowed = p.marked(string(r.Strength))+p.paint(faint, "/"+string(r.Basis)), allowed+1
+			status = p.marked(string(r.Strength)) + p.paint(faint, "/"+string(r.Basis))
+			allowed++
 		} else if r.Kind == contracts.Positive && r.Observed == 0 {
-			standing = p.marked(string(contracts.Absent))
+			status = p.marked(string(contracts.Absent))
 		}
-		rows[i] = []painted{sprint("%s", r.Kind), standing, sprint("%s", r.Why)}
+		rows[i] = []painted{sprint("%s", r.Kind), status, sprint("%s", r.Why)}
 	}
 	for i, lead := range leads("  ", rows) {
 		if r := table[i]; i == 0 || r.Dimension != table[i-1].Dimension {

@@ -29,7 +29,8 @@ func (p *Printer) Push(judged []hook.Judged) {
 }
 
 func (p *Printer) verdict(d gate.Decision, subject string) {
-	word, summary, next := explain.Verdict(d), explain.Tally(d), ""
+	word, summary := explain.Verdict(d), explain.Tally(d)
+	next := ""
 	if awaited, only := explain.OnlyAwaitsCI(d); only {
 		word, summary, next = explain.Waiting, awaited.Reason, awaited.Next
 	}
@@ -42,14 +43,15 @@ func (p *Printer) verdict(d gate.Decision, subject string) {
 }
 
 // obstacles prints all that keeps a decision from being a plain pass. What blocks
-// comes last, where the eye is when the command ends.
+// comes last, so that it is on the screen when the command ends.
 func (p *Printer) obstacles(d gate.Decision) {
 	if p.agent {
 		d = forAgent(d)
 	}
 	p.remarks(d)
 	if len(d.Only) == 0 {
-		p.Findings(slices.DeleteFunc(slices.Clone(d.Findings), func(f contracts.Finding) bool { return f.Level == contracts.Error }))
+		isError := func(f contracts.Finding) bool { return f.Level == contracts.Error }
+		p.Findings(slices.DeleteFunc(slices.Clone(d.Findings), isError))
 	}
 	causes := explain.Causes(d)
 	if _, only := explain.OnlyAwaitsCI(d); only {
@@ -80,12 +82,13 @@ func (p *Printer) remarks(d gate.Decision) {
 	if untested := explain.Untested(d); untested != "" {
 		add("untested", untested)
 	}
+	isWaived := func(s gate.ProviderState) bool { return s.Status == providers.Waived }
 	for _, waiver := range d.Waivers {
 		waives := func(f contracts.Finding) bool { return f.Digest != "" && f.Digest == waiver.Digest }
 		if slices.ContainsFunc(d.Findings, waives) {
 			continue // The finding itself says who waived it, and why.
 		}
-		if len(d.Only) == 0 || slices.ContainsFunc(explain.Providers(d), func(s gate.ProviderState) bool { return s.Status == providers.Waived }) {
+		if len(d.Only) == 0 || slices.ContainsFunc(explain.Providers(d), isWaived) {
 			add(string(providers.Waived), explain.Waiver(waiver))
 		}
 	}

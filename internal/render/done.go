@@ -14,9 +14,10 @@ import (
 	"claude-foundation/providers"
 )
 
-// Recorded confirms a receipt made from someone's word.
+// Recorded confirms a receipt made from someone's statement.
 func (p *Printer) Recorded(r attest.Recorded) {
-	p.line("Recorded %s for %s, covering %s (receipt %s)", r.Status, r.Provider, providers.Plural(len(r.Claims), "claim"), r.ID.Short())
+	p.line("Recorded %s for %s, covering %s (receipt %s)",
+		r.Status, r.Provider, providers.Plural(len(r.Claims), "claim"), r.ID.Short())
 	p.next("", r.Next)
 }
 
@@ -41,7 +42,8 @@ func (p *Printer) KeyEntry(k contracts.TrustedKey) {
 
 // KeyAdded confirms a new entry in policy.trust.
 func (p *Printer) KeyAdded(k contracts.TrustedKey) {
-	p.line("Added %s to policy.trust in %s. It counts once that edit is on the target branch.", k.Name, contracts.EvidenceFile)
+	p.line("Added %s to policy.trust in %s. It counts once that edit is on the target branch.",
+		k.Name, contracts.EvidenceFile)
 	p.next("", gate.Invocation("land", "check"))
 }
 

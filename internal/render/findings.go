@@ -51,7 +51,8 @@ func (p *Printer) Diagnosis(d doctor.Diagnosis) {
 }
 
 func countFindings(findings contracts.Findings) string {
-	return providers.Plural(len(findings.At(contracts.Error)), "error") + ", " + providers.Plural(len(findings.At(contracts.Warning)), "warning")
+	return providers.Plural(len(findings.At(contracts.Error)), "error") + ", " +
+		providers.Plural(len(findings.At(contracts.Warning)), "warning")
 }
 
 // Error prints why a command could not do its job.

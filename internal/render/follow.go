@@ -22,7 +22,7 @@ func (f *follower) read(ended bool, take func(lines []byte)) {
 		return
 	}
 	defer file.Close()
-	// Stop at today's size, however fast the command writes.
+	// Stop at the present size, however fast the command writes.
 	size, _ := file.Seek(0, io.SeekEnd)
 	for f.offset < size {
 		chunk := make([]byte, min(size-f.offset, followChunk))

@@ -48,7 +48,8 @@ func (t painted) cut(columns int) painted {
 	var b strings.Builder
 	room := columns - 1
 	for cell, width := range t.cells() {
-		if room -= width; room >= 0 || cell[0] == '\x1b' {
+		room -= width
+		if room >= 0 || cell[0] == '\x1b' {
 			b.WriteString(cell)
 		}
 	}
@@ -59,14 +60,18 @@ func (t painted) cut(columns int) painted {
 func (t painted) wrap(columns int) []painted {
 	lines, used := []painted{""}, 0
 	for i, text := range strings.Split(string(t), " ") {
-		word, last := painted(text), len(lines)-1
-		switch width := word.width(); {
+		word := painted(text)
+		width := word.width()
+		switch {
 		case i == 0:
-			lines[last], used = word, width
+			lines[0] = word
+			used = width
 		case used+1+width > columns && used > 0 && width > 0:
-			lines, used = append(lines, word), width
+			lines = append(lines, word)
+			used = width
 		default:
-			lines[last], used = lines[last]+" "+word, used+1+width
+			lines[len(lines)-1] += " " + word
+			used += 1 + width
 		}
 	}
 	return lines

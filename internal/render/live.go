@@ -37,21 +37,13 @@ func (p *Progress) frame(lasting func()) {
 
 // liveLines shows what runs, then the first of what waits, in at most some rows.
 func (p *Progress) liveLines(rows int, now time.Time) []painted {
-	out, frames := p.printer, []rune(spinner)
+	out := p.printer
 	var running, waiting []painted
 	for _, a := range p.active {
 		name := sprint("%s", a.name).pad(p.nameWidth)
 		switch a.latest.Kind {
 		case run.Started:
-			elapsed := now.Sub(a.since).Truncate(frameTime)
-			spin, clock, tests := string(frames[int(elapsed/frameTime)%len(frames)]), explain.Duration(elapsed), a.mutants
-			if elapsed < time.Second {
-				clock = fmt.Sprintf("%.1fs", elapsed.Seconds())
-			}
-			if a.tests > 0 {
-				tests = providers.Plural(a.tests, "test")
-			}
-			running = append(running, explain.Join("  ", out.paint(cyan, spin)+" "+name, sprint("%5s", clock), sprint("%s", tests), out.paint(faint, usually(a.latest.Usual))))
+			running = append(running, p.runningLine(a, name, now))
 		case run.Waiting:
 			running = append(running, "  "+name+"  "+out.paint(yellow, "waiting for "+a.latest.Detail))
 		default:
@@ -67,6 +59,23 @@ func (p *Progress) liveLines(rows int, now time.Time) []painted {
 		return append(lines[:rows-1], "  "+out.paint(faint, fmt.Sprintf("… and %d more", len(lines)-rows+1)))
 	}
 	return lines
+}
+
+// runningLine shows a spinner, the name, the time so far, and how far the run has come.
+func (p *Progress) runningLine(a *activity, name painted, now time.Time) painted {
+	elapsed := now.Sub(a.since).Truncate(frameTime)
+	frames := []rune(spinner)
+	spin := p.printer.paint(cyan, string(frames[int(elapsed/frameTime)%len(frames)]))
+	clock := explain.Duration(elapsed)
+	if elapsed < time.Second {
+		clock = fmt.Sprintf("%.1fs", elapsed.Seconds())
+	}
+	done := a.mutants
+	if a.tests > 0 {
+		done = providers.Plural(a.tests, "test")
+	}
+	usual := p.printer.paint(faint, usually(a.latest.Usual))
+	return explain.Join("  ", spin+" "+name, sprint("%5s", clock), sprint("%s", done), usual)
 }
 
 func (p *Progress) passedLine() painted {

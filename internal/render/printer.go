@@ -37,7 +37,8 @@ type Printer struct {
 // New makes a printer that uses colour where it can be seen and is not declined.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: out, size: func() (int, int) { return 0, 0 }, actions: os.Getenv("GITHUB_ACTIONS") == "true"}
-	if file, isFile := out.(*os.File); isFile && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(file.Fd())) && takesEscapes(file) {
+	file, isFile := out.(*os.File)
+	if isFile && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(file.Fd())) && takesEscapes(file) {
 		p.colour = os.Getenv("NO_COLOR") == ""
 		if ci := os.Getenv("CI"); ci == "" || ci == "false" {
 			p.size = func() (int, int) {

@@ -52,7 +52,8 @@ type activity struct {
 
 // NewProgress starts a display. verbose streams each command's output.
 func NewProgress(p *Printer, verbose bool) *Progress {
-	buffered, screen := *p, bufio.NewWriterSize(p.out, 16<<10)
+	buffered := *p
+	screen := bufio.NewWriterSize(p.out, 16<<10)
 	buffered.out = screen
 	return &Progress{printer: &buffered, screen: screen, verbose: verbose}
 }
@@ -96,8 +97,10 @@ func (p *Progress) note(a *activity, e run.Event) {
 	case run.Started:
 		a.since, a.tests = time.Now(), 0
 		p.log(a, explain.Join(", ", "running", usually(e.Usual)))
-		// Nothing announces the end of a wait for the checkout, but that work begins.
-		p.active = slices.DeleteFunc(p.active, func(other *activity) bool { return other.latest.Name == "checkout" && other.latest.Kind == run.Waiting })
+		// No event ends a wait for the checkout. It is over when anything starts.
+		p.active = slices.DeleteFunc(p.active, func(other *activity) bool {
+			return other.latest.Name == "checkout" && other.latest.Kind == run.Waiting
+		})
 	case run.Finished:
 		word := string(e.Result.Status)
 		if e.Purpose != "" {
@@ -136,7 +139,6 @@ func (p *Progress) end(a *activity, word, took, detail string) {
 		p.log(a, explain.Join(", ", outcome, detail))
 		return
 	}
-	symbol, colour := look(word)
 	out := p.printer
 	if word == "reused" {
 		return // The verdict names it.
@@ -145,7 +147,9 @@ func (p *Progress) end(a *activity, word, took, detail string) {
 		p.passed = append(p.passed, sprint("%s %s", a.name, out.paint(faint, "("+explain.Join(" in ", detail, took)+")")))
 		return
 	}
-	out.prose(out.paint(colour, symbol)+" "+sprint("%s", a.name).pad(p.nameWidth)+"  ", explain.Join("  ", out.paint(colour, outcome), out.paint(faint, detail)))
+	symbol, colour := look(word)
+	lead := out.paint(colour, symbol) + " " + sprint("%s", a.name).pad(p.nameWidth) + "  "
+	out.prose(lead, explain.Join("  ", out.paint(colour, outcome), out.paint(faint, detail)))
 }
 
 // follow counts the tests in what a command has newly written, and streams it if asked to.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,7 @@ import (
 	"claude-foundation/internal/command/hook"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
+	"claude-foundation/internal/work/run"
 	"claude-foundation/providers"
 )
 
@@ -217,4 +219,15 @@ func TestAnAgentIsToldThePlaceTheMessageAndTheRerun(t *testing.T) {
 	assert.Contains(t, out.String(), "  TestSave at db/save_test.go:14\n")
 	assert.Contains(t, out.String(), "│ E 1 != 2\n    rerun: go test -run TestSave ./db\n")
 	assert.Less(t, strings.Count(out.String(), "\n"), 16)
+}
+
+func TestWhatIsNoFailureIsNotMarkedAsOne(t *testing.T) {
+	p, out := screen(80, 24)
+	progress := NewProgress(p, false)
+	progress.Report(run.Event{Kind: run.Finished, Name: "unit", Purpose: "on the base", Duration: time.Second})
+	progress.Close()
+	assert.Contains(t, out.String(), "· unit on the base  ran in 1.0s")
+	for _, strength := range []contracts.Strength{contracts.Weak, contracts.Partial, contracts.Strong} {
+		assert.NotContains(t, p.marked(string(strength)), "✗")
+	}
 }

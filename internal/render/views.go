@@ -25,7 +25,8 @@ func (p *Printer) Changes(changes []doctor.Change) {
 	rows := [][]painted{p.heading("change", "state", "tasks", "claims", "next")}
 	for _, c := range changes {
 		rows = append(rows, []painted{
-			p.paint(bold, c.ID), p.marked(string(c.State)), sprint("%d/%d", c.TasksDone, c.Tasks), sprint("%d/%d", c.Proven, c.Claims), sprint("%s", c.Next),
+			p.paint(bold, c.ID), p.marked(string(c.State)),
+			sprint("%d/%d", c.TasksDone, c.Tasks), sprint("%d/%d", c.Proven, c.Claims), sprint("%s", c.Next),
 		})
 	}
 	for i, lead := range leads("", rows) {
@@ -76,14 +77,20 @@ func (p *Printer) Plan(m prove.Matrix) {
 	}
 	p.table("", rows)
 	p.gap()
-	p.line("%s would run, in %s.", providers.Plural(len(rows), "provider"), providers.Plural(len(m.Include), "independent group"))
+	p.line("%s would run, in %s.",
+		providers.Plural(len(rows), "provider"), providers.Plural(len(m.Include), "independent group"))
 }
 
 // Catalog prints the capabilities.
 func (p *Printer) Catalog(catalog []contracts.CatalogEntry) {
 	rows := [][]painted{p.heading("capability", "rule", "adapter", "shows that")}
 	for _, entry := range catalog {
-		rows = append(rows, []painted{p.paint(bold, string(entry.Name)), sprint("%s", entry.Rule), sprint("%s", entry.Adapter), sprint("%s", entry.Shows)})
+		rows = append(rows, []painted{
+			p.paint(bold, string(entry.Name)),
+			sprint("%s", entry.Rule),
+			sprint("%s", entry.Adapter),
+			sprint("%s", entry.Shows),
+		})
 	}
 	p.table("", rows)
 }

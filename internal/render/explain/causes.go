@@ -62,8 +62,8 @@ func (c Cause) Changed() []string {
 	return lines
 }
 
-// held is a row that does not pass, with the claims that it belongs to.
-type held struct {
+// claimRow is a row that does not pass, with the claims that it belongs to.
+type claimRow struct {
 	gate.Row
 	// group is nil if the row is a provider's own.
 	group *claimGroup
@@ -95,8 +95,8 @@ func Causes(d gate.Decision) []Cause {
 		wired, pending bool
 	}
 	var order []source
-	rows := map[source][]held{}
-	add := func(h held) {
+	rows := map[source][]claimRow{}
+	add := func(h claimRow) {
 		s := source{cmp.Or(h.ProviderLabel, string(h.Capability)), h.ProviderLabel != "", h.Pending}
 		if rows[s] == nil {
 			order = append(order, s)
@@ -114,19 +114,19 @@ func Causes(d gate.Decision) []Cause {
 		}
 		for _, row := range shared.Evidence {
 			state, asked := states[row.ProviderLabel]
-			// A run that failed may still have found its tests. That is no pass to speak of.
+			// A run that failed may still have found its tests. That pass is not worth showing.
 			if row.PassedHere && row.Capability == contracts.Discovery && state.Status.Worse(providers.Stale) {
 				continue
 			}
 			if row.Status.Blocks() && (asked || len(d.Only) == 0) {
-				add(held{row, group})
+				add(claimRow{row, group})
 			}
 		}
 	}
 	for _, state := range Providers(d) {
 		// Such a provider serves no claim, but others depend on it or it was asked for by name.
 		if !d.Allowed && state.Blocks() && rows[source{state.Label(), true, false}] == nil {
-			add(held{Row: gate.Row{ProviderLabel: state.Label(), Assessment: state.Assessment}})
+			add(claimRow{Row: gate.Row{ProviderLabel: state.Label(), Assessment: state.Assessment}})
 		}
 	}
 	causes := make([]Cause, len(order))
@@ -134,17 +134,22 @@ func Causes(d gate.Decision) []Cause {
 		causes[i] = causeOf(s.name, rows[s], states[rows[s][0].ProviderLabel])
 	}
 	slices.SortStableFunc(causes, func(a, b Cause) int {
-		return cmp.Or(TrueFirst(b.Pending, a.Pending), WorstFirst(a.Status, b.Status), TrueFirst(a.Run.Log != "", b.Run.Log != ""))
+		return cmp.Or(
+			TrueFirst(b.Pending, a.Pending),
+			WorstFirst(a.Status, b.Status),
+			TrueFirst(a.Run.Log != "", b.Run.Log != ""),
+		)
 	})
 	return merge(causes)
 }
 
-func causeOf(name string, rows []held, state gate.ProviderState) Cause {
-	slices.SortStableFunc(rows, func(a, b held) int { return WorstFirst(a.Status, b.Status) })
+func causeOf(name string, rows []claimRow, state gate.ProviderState) Cause {
+	slices.SortStableFunc(rows, func(a, b claimRow) int { return WorstFirst(a.Status, b.Status) })
 	c := Cause{Assessment: rows[0].Assessment, Names: []string{name}}
 	c.Changes = nil
 	// A step that names a change answers for the standing claims too, and the reverse is not so.
-	if i := slices.IndexFunc(rows, func(h held) bool { return h.Status == c.Status && h.group != nil && h.group.first.Change != "" }); i >= 0 {
+	namesChange := func(h claimRow) bool { return h.Status == c.Status && h.group != nil && h.group.first.Change != "" }
+	if i := slices.IndexFunc(rows, namesChange); i >= 0 {
 		c.Next = rows[i].Next
 	}
 	for _, row := range rows {
@@ -179,7 +184,8 @@ func merge(causes []Cause) []Cause {
 			merged[i].groups = append(merged[i].groups, c.groups...)
 			continue
 		}
-		seen[key], merged = len(merged), append(merged, c)
+		seen[key] = len(merged)
+		merged = append(merged, c)
 	}
 	for i := range merged {
 		merged[i].Claims = labelsOf(merged[i].groups)

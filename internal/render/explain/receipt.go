@@ -82,5 +82,6 @@ func boundTo(paths *footprint.Footprint) string {
 	case paths.Whole != "":
 		return "the whole workspace: " + paths.Whole
 	}
-	return providers.Plural(len(paths.Files), "path") + ", and the names in " + providers.Plural(len(paths.Folders), "folder")
+	return providers.Plural(len(paths.Files), "path") + ", and the names in " +
+		providers.Plural(len(paths.Folders), "folder")
 }

@@ -12,16 +12,16 @@ const (
 	Bad      Tone = "bad"
 )
 
-// ToneOf gives the tone of a verdict, status, level or stage. An unknown word is bad.
+// ToneOf gives the tone of a verdict, status, strength, level or stage. An unknown word is bad.
 func ToneOf(word string) Tone {
 	switch word {
-	case "allowed", "done", "ok", "pass", "reused", "ready", "landed", "clean":
+	case "allowed", "done", "ok", "pass", "reused", "ready", "landed", "clean", "strong":
 		return Good
-	case "waived", "notice", "proposal", "building", "skipped", "untested", "not judged", "absent", Pending:
+	case "waived", "notice", "proposal", "building", "skipped", "untested", "not judged", "absent", "ran", Pending:
 		return Aside
 	case "stale", "missing", Waiting:
 		return Due
-	case "inconclusive", "warning", "flaky":
+	case "inconclusive", "warning", "flaky", "partial", "weak":
 		return Doubtful
 	}
 	return Bad

@@ -14,7 +14,7 @@ import (
 // Pending is the word for evidence that is let through because it must come from elsewhere.
 const Pending = "pending"
 
-// Word is a standing's status, or [Pending].
+// Word is an assessment's status, or [Pending].
 func Word(s gate.Assessment) string {
 	if s.Pending {
 		return Pending
@@ -120,7 +120,8 @@ func Effort(d gate.Decision) string {
 		if p.Ran {
 			ran = append(ran, p.Label())
 		} else if p.Reused {
-			reused, saved = append(reused, p.Label()), saved+p.DurationMs
+			reused = append(reused, p.Label())
+			saved += p.DurationMs
 		}
 	}
 	if len(ran) > 0 {
@@ -149,7 +150,8 @@ func PassedOver(d gate.Decision) string {
 	for _, p := range Providers(d) {
 		for _, skip := range p.Skips {
 			if p.Ran && !p.Status.Blocks() {
-				reasons, counts[skip.Reason] = append(reasons, skip.Reason), counts[skip.Reason]+skip.Count
+				reasons = append(reasons, skip.Reason)
+				counts[skip.Reason] += skip.Count
 			}
 		}
 	}

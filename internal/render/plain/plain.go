@@ -38,7 +38,8 @@ func Output(text string) []string {
 	for line := range strings.Lines(text) {
 		var event struct{ Action, Output string }
 		if strings.HasPrefix(line, "{") && json.Unmarshal([]byte(line), &event) == nil && event.Action != "" {
-			if line = event.Output; line == "" {
+			line = event.Output
+			if line == "" {
 				continue
 			}
 		}
