@@ -37,7 +37,7 @@ var plantedFaults = []plantedFault{
 	{"a unit is reused whatever it read", "work/run/units_offer.go", "return !holds[id]", "return false"},
 	{"a unit's failure is forgotten", "work/run/units_offer.go", "!slices.Contains(unit.Clears, failure)", "false"},
 	{"a reused unit does not bind the run", "work/run/footprint.go", ", c.reusedFootprints()...)", ")"},
-	{"no unit is reused", "work/run/units_offer.go", "a.Force || a.job", "true || a.job"},
+	{"no unit is reused", "work/run/units_offer.go", "a.Force || a.task.Whole", "true || a.task.Whole"},
 
 	// Decisions
 	{"an older pass overrules a failure", "decide/gate/assess.go", "!pass.clears[doubt.ReceiptID]", "false"},
