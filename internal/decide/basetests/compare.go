@@ -11,7 +11,7 @@ import (
 )
 
 // Version rises whenever [Compare] would answer differently, so that no remembered answer is used.
-const Version = 3
+const Version = 4
 
 // Suites are the results that a comparison rests on.
 type Suites struct {
@@ -161,17 +161,15 @@ func (c *comparer) lacksResult(onNewCode, is *result) bool {
 }
 
 // sortGone is for a test that fails on the new code, and whose name is gone. A title often holds its test's
-// data, and so changes with it. So a new test beside it, with much the same title, may be its new version.
+// data, and so changes with it. So a new test with much the same name may be its new version.
 func (c *comparer) sortGone(was *result, test Test) {
-	for i, is := range c.unclaimed {
-		if !was.mayHaveBecome(is) {
-			continue
-		}
-		if c.newOnOld == nil {
-			c.NeedsNewOnOld = true
-			return
-		}
-		if onOldCode := c.newOnOld.find(is); onOldCode != nil && onOldCode.failed > 0 {
+	if c.newOnOld == nil && slices.ContainsFunc(c.unclaimed, was.mayHaveBecome) {
+		c.NeedsNewOnOld = true
+		return
+	}
+	for i := 0; c.newOnOld != nil && i < len(c.unclaimed); i++ {
+		is := c.unclaimed[i]
+		if onOldCode := c.newOnOld.find(is); onOldCode != nil && onOldCode.failed > 0 && was.mayHaveBecome(is) {
 			c.unclaimed = slices.Delete(c.unclaimed, i, i+1)
 			c.Changed = append(c.Changed, test)
 			return

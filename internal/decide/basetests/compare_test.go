@@ -39,7 +39,9 @@ func suite(spelt string) *basetests.Suite {
 		case "fail":
 			test.Details.Message = "got 11"
 		case "name":
-			test.Details.Message = "AttributeError: module 'shop' has no attribute 'old'"
+			test.Details.Message = "AttributeError: module 'shop' has no attribute 'old'\ntests/test_shop.py:4"
+		case "typo":
+			test.Details.Message = "NameError: name 'rat' is not defined\nshop.py:9"
 		case "none":
 			test.Details.Message = "AttributeError: 'NoneType' object has no attribute 'price'"
 		}
@@ -84,6 +86,7 @@ func TestCompare(t *testing.T) {
 		"passes and is gone":              {"A B", "A B", "B", "", "removed A"},
 		"does not build":                  {"A B", "broken", "B", "", "not compared A B"},
 		"misses a name":                   {"A B", "A=name B", "B", "", "not compared A"},
+		"the code misses a name":          {"A B", "A=typo B", "B", "", "dropped A"},
 		"gets None":                       {"A B", "A=none B", "B", "", "dropped A"},
 		"misses a name, past the last":    {"A B C", "A=name B=quiet C", "C", "", "not compared A B"},
 		"did not run for no known reason": {"A B", "B", "B", "", "removed A"},
@@ -102,6 +105,8 @@ func TestCompare(t *testing.T) {
 		"its title changed with its data": {"A/a_b_c_d", "A/a_b_c_d=fail", "A/a_b_c_e", "A/a_b_c_e=fail", "changed A/a_b_c_d"},
 		"its look-alike passes on both":   {"a_b", "a_b=fail", "a_b_c", "a_b_c", "dropped a_b"},
 		"two have one look-alike":         {"a_b b_a", "a_b=fail b_a=fail", "a_b_c", "a_b_c=fail", "dropped b_a; changed a_b"},
+		"moved to a like parent":          {"a:LruCache/hit", "a:LruCache/hit=fail", "b:LruMap/hit", "b:LruMap/hit=fail", "changed LruCache/hit"},
+		"a namesake elsewhere is new":     {"Cart/empty", "Cart/empty=fail", "Order/empty", "Order/empty=fail", "dropped Cart/empty"},
 		"another test is new":             {"test_a", "test_a=fail", "test_b", "test_b=fail", "dropped test_a"},
 		"a row is gone":                   {"A/x A/y", "A/x=fail A/y", "A/y", "", "dropped A/x"},
 	} {

@@ -1,11 +1,11 @@
 package basetests
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"claude-foundation/contracts"
 	"claude-foundation/providers"
@@ -67,7 +67,7 @@ func (s *Suite) add(run providers.Observation) {
 		}
 		// Only the first failures keep their message. Later ones are taken to be like the last of those.
 		if c.Outcome == report.Failed && c.Message != "" {
-			missesName = missingName().MatchString(c.Message)
+			missesName = missingName().MatchString(c.Message) && !raisedInCode(c.Message)
 		}
 		r.count(c, missesName)
 	}
@@ -139,7 +139,7 @@ var missingName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`\b(ImportError|ModuleNotFoundError|NameError): `,
 		`AttributeError: (module|type object|<|'[^N]|'N[^o]|'No[^n])`, // None is a wrong value, and no missing name
-		`TypeError: .* unexpected keyword argument`,
+		`TypeError: .* (unexpected keyword argument|missing \d+ required|positional arguments? but)`,
 		`fixture '.*' not found`,
 		`TypeError.*: .* is not a (function|constructor)`,
 		`ReferenceError.*: .* is not defined`,
@@ -150,6 +150,21 @@ var missingName = sync.OnceValue(func() *regexp.Regexp {
 		`Call to undefined (function|method) |Class ".*" not found`,
 	}, "|"))
 })
+
+// firstPlace matches where an error was raised.
+var firstPlace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(?:^|\(|at )([^\s:()]+\.(?:py|[cm]?[jt]sx?)):\d+`)
+})
+
+// raisedInCode is true for an error from the project's own code. A name that is missing there is a fault of the code's.
+func raisedInCode(message string) bool {
+	match := firstPlace().FindStringSubmatch(message)
+	if match == nil || !filepath.IsLocal(match[1]) {
+		return false
+	}
+	isInstalled := strings.Contains(match[1], "node_modules/") || strings.Contains(match[1], "site-packages/")
+	return !isInstalled && !providers.IsTestFile(&contracts.Provider{}, match[1])
+}
 
 func parentsOf(c report.Case) (parents []string) {
 	name := c.Name
@@ -199,25 +214,34 @@ func (s *Suite) skippedAround(test *result) *result {
 	return nil
 }
 
-// mayHaveBecome is true for a test of the same parent whose title has three quarters of this one's words.
+// mayHaveBecome is true for a test with three quarters of the words of this one's title,
+// and two thirds of those of its whole name. With no parent to go by, it must be in the same scope.
 func (r *result) mayHaveBecome(other *result) bool {
-	if r.scope != other.scope || !slices.Equal(r.parents, other.parents) {
+	if len(r.parents) == 0 && r.scope != other.scope {
 		return false
 	}
-	words, otherWords := r.titleWords(), other.titleWords()
+	return keptShare(r.title(), other.title()) >= 3.0/4 && keptShare(r.name, other.name) >= 2.0/3
+}
+
+func (r *result) title() string {
+	if len(r.parents) == 0 {
+		return r.name
+	}
+	return strings.TrimPrefix(r.name, r.parents[0])
+}
+
+// word matches one in snake case, in camel case or in prose.
+var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}|\d+`) })
+
+// keptShare is the share of one name's words that another has too, apart from those that say nothing.
+func keptShare(name, other string) float64 {
+	saysNothing := func(w string) bool { return strings.EqualFold(w, "test") || w == "should" }
+	words, otherWords := slices.DeleteFunc(word().FindAllString(name, -1), saysNothing), word().FindAllString(other, -1)
 	kept := 0
-	for _, word := range words {
-		if slices.Contains(otherWords, word) {
+	for _, w := range words {
+		if slices.Contains(otherWords, w) {
 			kept++
 		}
 	}
-	return kept > 0 && kept*4 >= len(words)*3
-}
-
-func (r *result) titleWords() []string {
-	title := r.name
-	if len(r.parents) > 0 {
-		title = strings.TrimPrefix(title, r.parents[0])
-	}
-	return strings.FieldsFunc(title, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return float64(kept) / float64(max(len(words), 1))
 }
