@@ -80,7 +80,7 @@ func (p *Printer) remarks(d gate.Decision) {
 		add("skipped", skips)
 	}
 	if untested := explain.Untested(d); untested != "" {
-		add("untested", untested)
+		add("not run", untested)
 	}
 	isWaived := func(s gate.ProviderState) bool { return s.Status == providers.Waived }
 	for _, waiver := range d.Waivers {

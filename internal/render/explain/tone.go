@@ -17,7 +17,7 @@ func ToneOf(word string) Tone {
 	switch word {
 	case "allowed", "done", "ok", "pass", "reused", "ready", "landed", "clean", "strong":
 		return Good
-	case "waived", "notice", "proposal", "building", "skipped", "untested", "not judged", "absent", "ran", Pending:
+	case "waived", "notice", "proposal", "building", "skipped", "not run", "not judged", "absent", "ran", Pending:
 		return Aside
 	case "stale", "missing", Waiting:
 		return Due

@@ -107,14 +107,11 @@ func (r Report) linesInAll() string {
 	if l == nil {
 		return ""
 	}
-	text := fmt.Sprintf("Tests ran %d of %s of code.", l.Ran, providers.Plural(l.Count(), "changed line"))
-	if l.NotRun.Count > 0 {
-		text += fmt.Sprintf(" No test ran %d.", l.NotRun.Count)
-	}
+	text := fmt.Sprintf("%s of code: %d ran, %d not run", providers.Plural(l.Count(), "changed line"), l.Ran, l.NotRun.Count)
 	if l.NotMeasured.Count > 0 {
-		text += fmt.Sprintf(" Of %d, no run could tell.", l.NotMeasured.Count)
+		text += fmt.Sprintf(", %d not measured", l.NotMeasured.Count)
 	}
-	return text
+	return text + "."
 }
 
 func diffs(r Report) markup {

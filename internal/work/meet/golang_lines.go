@@ -30,7 +30,7 @@ func watchesGo(watch runner.Watch) bool {
 
 // watchLines adds to an overlay what makes the units that are to run record the watched lines.
 func (p *goPlan) watchLines(replaced map[string]string) error {
-	if !watchesGo(p.watch) {
+	if !watchesGo(p.watch) || !p.canWatch {
 		return nil
 	}
 	// What cannot be read is not marked, and go says why.
@@ -73,8 +73,11 @@ func (l *goLines) take(u *golang.Unit) map[string]runner.Marks {
 
 // lineEvents is called once the units have run, and each has its lines.
 func (p *goPlan) lineEvents() []runner.Event {
-	if p.lines == nil {
+	if !watchesGo(p.watch) {
 		return nil
+	}
+	if p.lines == nil {
+		return []runner.Event{notWatched}
 	}
 	notes := map[*golang.Unit]golang.Note{}
 	for _, u := range p.units {
@@ -115,7 +118,8 @@ func (p *goPlan) planWhole(folder string) (overlay string, err error) {
 	p.cache = p.scratch
 	toolchain, err := p.askToolchain()
 	withAllFlags := golang.ParseTest(slices.Concat(p.test.Before, p.test.After), toolchain.GOFLAGS)
-	if err != nil || !withAllFlags.CanWatch(toolchain) {
+	p.canWatch = withAllFlags.CanWatch(toolchain)
+	if err != nil || !p.canWatch {
 		return "", errWhole
 	}
 	if p.list, err = p.listPackages(withAllFlags, toolchain); err != nil {

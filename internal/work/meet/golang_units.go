@@ -28,9 +28,10 @@ type goPlan struct {
 	units []*goUnit
 	// unchecked are the packages with no tests that go has to compile and vet. It has done so for checked.
 	unchecked, checked []golang.Untested
-	// lines is nil unless the watch has Go files.
-	watch runner.Watch
-	lines *goLines
+	// lines is nil unless the watch has Go files, and the call can watch them.
+	watch    runner.Watch
+	lines    *goLines
+	canWatch bool
 }
 
 // goUnit is a package with tests, and what is to become of it.
@@ -77,6 +78,7 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 	if !withAllFlags.CanSplit() || !toolchain.RunsHere() {
 		return nil, errWhole
 	}
+	p.canWatch = withAllFlags.CanWatch(toolchain)
 	if p.list, err = p.listPackages(withAllFlags, toolchain); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package golang
 import (
 	"bytes"
 	"fmt"
+	"go/version"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +28,9 @@ const unwatchedFlags = "bench compiler cover covermode coverpkg coverprofile fuz
 // CanWatch reports whether the call's tests may be built so that they record the lines that they run.
 func (t Test) CanWatch(c Toolchain) bool {
 	isFile := func(argument string) bool { return filepath.Ext(argument) == ".go" }
-	return !t.hasAny(unwatchedFlags) && !slices.ContainsFunc(t.Packages, isFile) && c.RunsHere()
+	// An older vet does not find the files that an overlay adds.
+	vetAgrees := version.Compare(c.language(), testedVersion) >= 0 || t.flags["vet"] == "off"
+	return vetAgrees && !t.hasAny(unwatchedFlags) && !slices.ContainsFunc(t.Packages, isFile) && c.RunsHere()
 }
 
 // Watched is the changed files among those of a call's packages.
