@@ -63,7 +63,7 @@ func TestWhatIsAllowedAndWhatToDoNext(t *testing.T) {
 	signer := ownKey(t)
 	for name, c := range map[string]struct {
 		alter func(scene)
-		// next matches the next step of the claim's last row, unless the work is allowed.
+		// next matches the next step of the first claim's last row, unless the work is allowed.
 		next string
 	}{
 		"a failure":            {scene.fail, prove},
@@ -138,6 +138,41 @@ func TestWhatIsAllowedAndWhatToDoNext(t *testing.T) {
 		"a finding that I can waive, on a branch": {func(s scene) {
 			s.Findings, s.Mode.AllowPending, s.Machine.SignsWaivers = append(s.Findings, lost), true, true
 		}, "^$"},
+
+		"a weakened contract, on a branch": {func(s scene) {
+			s.Findings = append(s.Findings, contracts.Finding{Level: contracts.Error, Code: CodeWeakened})
+			s.Mode.AllowPending = true
+		}, allowed},
+		"another error, on a branch": {func(s scene) {
+			s.Findings = append(s.Findings, contracts.Finding{Level: contracts.Error, Code: "other"})
+			s.Mode.AllowPending = true
+		}, "^$"},
+		"only a passing provider": {func(s scene) { s.Only = []string{"lint"} }, allowed},
+		"nothing wired, but waived": {func(s scene) {
+			s.Claims[0].Needs[0].Provider = nil
+			digest := CapabilityDigest(claim.Digest, contracts.StaticAnalysis)
+			s.waive(contracts.Waiver{Claim: claim.ID, Capability: contracts.StaticAnalysis, Digest: digest}, "2030-01-01")
+		}, allowed},
+		"a dependency that only another can record, on a branch": {func(s scene) {
+			deployed := &contracts.Provider{Name: "deploy", Contract: &contracts.Contract{}}
+			deployed.Adapter, s.Mode.AllowPending = contracts.ExternalAdapter, true
+			s.dependOn(&Provider{Definition: deployed})
+		}, allowed},
+		"a failing effect, after a claim that has none": {func(s scene) {
+			plain := s.Claims[0]
+			s.capture(providers.Fail)
+			s.Claims = []Claim{plain, s.Claims[0]}
+		}, "^$"},
+		"a claim that its neighbour's new test does not name": {func(s scene) {
+			s.needStrong()
+			s.newWork(OwnTest{Name: "clean", FailsOnBase: true})
+			s.Claims = append(s.Claims, s.Claims[0])
+			s.Claims[1].ID = "other"
+		}, "^$"},
+		"a new test in a new file": {func(s scene) {
+			s.newWork(failing)
+			s.provider.Own.Files = []string{"a_test.go"}
+		}, allowed},
 
 		"new work with no test":    {func(s scene) { s.newWork() }, "^add a test for it"},
 		"new work with a test":     {func(s scene) { s.newWork(OwnTest{Name: "TestOther"}) }, allowed},
