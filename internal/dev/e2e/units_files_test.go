@@ -195,7 +195,8 @@ func (p fileProject) compareWithPlainRuns(seed, edits int) {
 	var failures, ran, reused int
 	for range edits {
 		edit := p.editAtRandom(random)
-		plain := p.start("sh", "-c", p.suite.command)
+		// Vitest 5's cache misses a new file that takes the place of an import, and so passes wrongly.
+		plain := p.with("VITEST_FS_MODULE_CACHE=false").start("sh", "-c", p.suite.command)
 		passes := plain.finish() == 0
 		proof := p.prove()
 		both := fmt.Sprintf("%s\n%s\n%s", edit, plain.said(), proof.said)

@@ -38,7 +38,8 @@ var pythonDependencies = []hiddenDependency{
 	{"fixture", `request.getfixturevalue("basket")[0]`, "tests/test_a_fills.py"},
 }
 
-// pollutions are what one file does, once it is broken, to make another fail. Each is a statement, and what held before.
+// pollutions are what one file does, once it is broken, to make another fail.
+// Each has a name, a statement, and what holds without it.
 var pollutions = [][3]string{
 	{"global", `load("state").LIMIT = 2`, `load("state").LIMIT == 1`},
 	{"environ", `os.environ["MODE"] = "x"`, `"MODE" not in os.environ`},

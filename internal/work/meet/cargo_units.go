@@ -64,7 +64,9 @@ func shortDigest(root string, words []string) string {
 }
 
 // end gives the last event of a binary's unit: Reused if it need not run, and otherwise Ran.
-func (u cargoUnits) end(folder string, binary *cargo.Binary, program string, argv []string, env runner.Env) runner.Event {
+func (u cargoUnits) end(
+	folder string, binary *cargo.Binary, program string, argv []string, env runner.Env,
+) runner.Event {
 	end := runner.Event{Kind: runner.Ran, Name: binary.Label(), MustRun: u.WhyWhole, ChecksBuilt: true}
 	// A library, a program and a test may have one name. The files that are built from them do not.
 	end.Unit = strings.Join([]string{u.Call, binary.Package, filepath.Base(program)}, " ")

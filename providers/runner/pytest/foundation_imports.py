@@ -20,7 +20,7 @@ from urllib.parse import quote
 
 from _pytest.assertion import rewrite
 
-from foundation_state import State, TooMuchState, namespace_of
+from foundation_state import State, namespace_of
 
 __tracebackhide__ = True
 
@@ -137,13 +137,18 @@ class Imports:
             self.outside.imports.add(node)
             self.take_state(node, module)
 
-    def take_state(self, node, holder):
+    @contextmanager
+    def comparing(self):
+        """Objects are of every kind, and threads may be changing them. No error here may reach a test."""
         try:
+            yield
+        except Exception as error:
+            self.stop("the state of the modules cannot be compared: %s" % error)
+
+    def take_state(self, node, holder):
+        with self.comparing():
             node.state = State(node.name, holder, node.kind == STANDARD, self.owners)
-        except TooMuchState:
-            self.stop("the modules that the tests import hold too much to compare")
-            return
-        node.imports.update(filter(None, (self.by_module.get(id(one)) for one in node.state.modules)))
+            node.imports.update(filter(None, (self.by_module.get(id(one)) for one in node.state.modules)))
 
     def wrap_import_system(self):
         def executing(_, module):
@@ -328,7 +333,8 @@ class Imports:
     def switch(self, node, unit, options=""):
         """Hands the process to a test file, or back to the runner."""
         if node is not self.actor:
-            self.compare()
+            with self.comparing():
+                self.compare()
             self.actor = node
             self.make_current(node)
         self.mark(unit, options)
@@ -339,11 +345,7 @@ class Imports:
             return
         self.take_states()
         actor, common = self.actor, self.outside.closure()
-        try:
-            changes = {node: node.state.change() for node in actor.closure() | common if node.state}
-        except TooMuchState:
-            self.stop("the modules that the tests import hold too much to compare")
-            return
+        changes = {node: node.state.change() for node in actor.closure() | common if node.state}
         actor.extends.update(node for node in changes if node.kind == PROJECT and node.state.has_new_subclass())
         changes[self.outside] = self.changed_entry()
         for node, what in changes.items():
@@ -354,8 +356,9 @@ class Imports:
         entries = dict(sys.modules)
         self.entries.update((name, entries[name]) for name in self.loading if name in entries)
         changed = [name for name, one in self.entries.items() if entries.get(name, self) is not one]
-        # With --import-mode=importlib, pytest makes up the packages of a test file.
-        is_made_up = lambda name: any(one.startswith(name + ".") for one in self.nodes)
-        changed += [name for name in entries.keys() - self.entries.keys() if not is_made_up(name)]
+        for name in entries.keys() - self.entries.keys():
+            # With --import-mode=importlib, pytest makes up the packages of a test file.
+            if not any(one.startswith(name + ".") for one in self.nodes):
+                changed.append(name)
         self.entries = entries
         return "sys.modules[%r]" % min(changed) if changed else ""

@@ -24,7 +24,8 @@ STANDARD_BOOKKEEPING = frozenset((
     "OPTIONFLAGS_BY_NAME",
 ))
 SET_FOR_EACH_TEST = (
-    ("warnings", "showwarning"), ("warnings", "_showwarnmsg_impl"), ("threading", "excepthook"), ("sys", "unraisablehook"),
+    ("warnings", "showwarning"), ("warnings", "_showwarnmsg_impl"),
+    ("threading", "excepthook"), ("sys", "unraisablehook"),
 )
 # An object with one of these, written in C, has state that cannot be seen: an iterator, a connection, a generator.
 OPAQUE_METHODS = ("__next__", "close", "getstate", "reset")
@@ -74,10 +75,6 @@ SETTINGS = {
 }
 
 
-class TooMuchState(Exception):
-    pass
-
-
 def package_of(kind):
     return str(namespace_of(kind).get("__module__")).partition(".")[0]
 
@@ -86,10 +83,11 @@ def namespace_of(owner):
     """Gives the dict of a module, a class or an instance, without running any of its code."""
     if issubclass(type(owner), type):
         return gc.get_referents(type.__dict__["__dict__"].__get__(owner))[0]
-    try:
-        return object.__getattribute__(owner, "__dict__")
-    except AttributeError:
-        return {}
+    for base in type(owner).__mro__:
+        descriptor = vars(base).get("__dict__")
+        if isinstance(descriptor, (types.GetSetDescriptorType, types.MemberDescriptorType)):
+            return descriptor.__get__(owner)
+    return {}
 
 
 def is_in_c(kind):
@@ -115,7 +113,7 @@ class State:
         self.claimed = []
         self.take()
         self.classes = [one for one in self.claimed if issubclass(type(one), type)]
-        self.subclasses = list(map(type.__subclasses__, self.classes))
+        self.subclasses = self.read_subclasses()
 
     def take(self):
         for claimed in self.claimed:
@@ -136,7 +134,7 @@ class State:
         self.owners[id(one)] = self
         self.claimed.append(one)
         if len(self.owners) > MOST_OBJECTS:
-            raise TooMuchState()
+            raise MemoryError("they hold over %d objects" % MOST_OBJECTS)
 
     def add_namespace(self, label, owner):
         live = namespace_of(owner)
@@ -198,7 +196,7 @@ class State:
             self.dicts.append(dict.keys(one))  # The collector does not list keys that are strings.
 
     def look_inside(self, one, kind):
-        if kind.__dictoffset__ and type(vars(kind).get("__dict__")) is not property:
+        if not is_in_c(kind):
             namespace_of(one)  # Or the first test to ask for its __dict__ would seem to change it.
         if any(is_in_c(base) and name in vars(base) for base in kind.__mro__ for name in OPAQUE_METHODS):
             if not any(one is stream for stream in (sys.__stdin__, sys.__stdout__, sys.__stderr__)):
@@ -220,14 +218,18 @@ class State:
 
     def change(self):
         """Names something that has changed since it was last asked, or is empty."""
-        found = self.changed_name() or self.settings and self.changed_setting() or self.objects and self.changed_object()
+        found = self.changed_name() or self.changed_setting() or self.changed_object()
         if found:
             self.take()
-        return found or ""
+        return found
+
+    def read_subclasses(self):
+        """Gives ids, since a reference would keep a subclass alive."""
+        return {id(subclass) for one in self.classes for subclass in type.__subclasses__(one)}
 
     def has_new_subclass(self):
-        before, self.subclasses = self.subclasses, list(map(type.__subclasses__, self.classes))
-        return not all(map(are_identical, before, self.subclasses))
+        before, self.subclasses = self.subclasses, self.read_subclasses()
+        return not self.subclasses <= before
 
     def changed_name(self):
         names = gc.get_referents(*self.live)
@@ -248,13 +250,18 @@ class State:
         return ""
 
     def changed_setting(self):
+        if not self.settings:
+            return ""
         for label, new in self.read_settings().items():
             old = self.settings[label]
-            if not new <= old if isinstance(new, set) else new != old:  # A thread may end during any later file.
+            is_kept = new <= old if isinstance(new, set) else new == old  # A thread may end during any later file.
+            if not is_kept:
                 return label
         return ""
 
     def changed_object(self):
+        if not self.objects:
+            return ""
         parts = self.read_parts()
         if are_identical(self.parts, parts) or len(parts) == len(self.parts) and all(map(is_same, self.parts, parts)):
             return ""
