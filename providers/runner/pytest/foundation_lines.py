@@ -10,6 +10,7 @@ import threading
 HARMLESS = {"git", "uname", "file", "ldconfig", "which", "cat", "echo", "ls", "sleep", "true", "false"}
 # The audit events that start a program, which is their first argument.
 STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
+AUDITED = STARTS | {"exec", "os.fork", "os.forkpty"}
 # Monitoring has six slots, and leaves this one unassigned.
 TOOL = 4
 
@@ -42,6 +43,7 @@ class Counter:
         self.code, self.ran = {}, {}
         # The file of each code object that is followed, by its id. Keeping the object keeps the id its own.
         self.followed = {}
+        self.file_names = set()
         self.first_units = {}
         self.is_tracing = False
         self.doubt = None
@@ -63,6 +65,8 @@ class Counter:
         return path if path in self.watched else None
 
     def on_audit(self, event, args):
+        if event not in AUDITED:
+            return
         if event == "exec":
             path = self.path_of(getattr(args[0], "co_filename", None))
             if path:
@@ -74,6 +78,7 @@ class Counter:
 
     def follow(self, module, path):
         marks = self.watched[path]
+        self.file_names.add(module.co_filename)
         self.ran.setdefault(path, set())
         self.code.setdefault(path, set())
         for code in code_in(module):
@@ -106,7 +111,8 @@ class Counter:
             sys.settrace(self.on_call)
 
     def on_call(self, frame, event, _):
-        return self.on_step if id(frame.f_code) in self.followed else None
+        code = frame.f_code  # Both that and id are audited, and so slow.
+        return self.on_step if code.co_filename in self.file_names and id(code) in self.followed else None
 
     def on_step(self, frame, event, _):
         _, path, lines = self.followed.get(id(frame.f_code), (None, None, ()))
