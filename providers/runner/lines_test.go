@@ -11,7 +11,7 @@ import (
 func TestMergeSaysNotRunOnlyIfAllAreSure(t *testing.T) {
 	for want, all := range map[runner.Marks][]runner.Marks{
 		"rrrr": {"rrrr", "x?n"},
-		"xx? ": {"xxxx", "xn?"},
+		"x ?x": {"xxxx", "n ?x"},
 		"-x--": {"----", "nx?"},
 		"nnnn": {"nnnnr"},
 		"????": nil,

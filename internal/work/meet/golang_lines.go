@@ -36,8 +36,8 @@ func (p *goPlan) watchLines(replaced map[string]string) error {
 	// What cannot be read is not marked, and go says why.
 	readOwn := func(path string) []byte { text, _ := os.ReadFile(path); return text }
 	read := func(path string) []byte { return readOwn(cmp.Or(replaced[path], path)) }
-	real := func(folder string) string { resolved, _ := filepath.EvalSymlinks(folder); return resolved }
-	p.lines = &goLines{p.list.Watch(p.watch, real, read, readOwn), map[*golang.Unit]string{}}
+	resolve := func(folder string) string { resolved, _ := filepath.EvalSymlinks(folder); return resolved }
+	p.lines = &goLines{p.list.Watch(p.watch, resolve, read, readOwn), map[*golang.Unit]string{}}
 	for _, u := range p.units {
 		if u.reuse != nil || !p.lines.Concerns(u.Unit) || !u.CanRecordLines() {
 			continue

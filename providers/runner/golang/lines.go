@@ -52,12 +52,12 @@ type watchedFile struct {
 }
 
 // Watch prepares the watched files. Read gives what go would otherwise compile for a path, and
-// readOwn what the checkout has there. Real gives the spelling that the watch has for a folder.
-func (l List) Watch(watch runner.Watch, real func(string) string, read, readOwn func(string) []byte) *Watched {
+// readOwn what the checkout has there. Resolve gives the spelling that the watch has for a folder.
+func (l List) Watch(watch runner.Watch, resolve func(string) string, read, readOwn func(string) []byte) *Watched {
 	w := &Watched{Overlay: map[string][]byte{}, Size: linesStep}
 	byPath := func(a, b *Listed) int { return strings.Compare(a.Dir, b.Dir) }
 	for _, p := range slices.SortedFunc(slices.Values(l.Local), byPath) {
-		folder := real(p.Dir)
+		folder := resolve(p.Dir)
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 			marks, isWatched := watch.Files[filepath.Join(folder, name)]
 			if !isWatched {
