@@ -83,6 +83,13 @@ func (t tracing) bind(local address) {
 	}
 }
 
+// keepSocketOwner is for a socket that gets a new name. OpenSSH binds its own under one, and links it to another.
+func (t tracing) keepSocketOwner(from, to string) {
+	if owner := t.sockets.owners[from]; owner != nil && absent(to) {
+		t.sockets.owners[to] = owner
+	}
+}
+
 func (t tracing) listen() {
 	t.own(string(t.socketID()))
 	clear(t.sockets.answering)

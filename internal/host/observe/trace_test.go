@@ -230,6 +230,12 @@ func TestOnlyAServerOutsideTheRunCounts(t *testing.T) {
 		assert.Contains(t, trace.Read, "reached")
 		assert.Empty(t, trace.Server+trace.Incomplete, address)
 	}
+	for _, rename := range []string{"ln", "mv"} {
+		script := rename + ` "$0" "$0.new" && "$TOOL" act dial unix "$0.new" && cat reached`
+		trace := p.traceAct("serve", "unix", rename, "sh", "-c", script)
+		assert.Contains(t, trace.Read, "reached")
+		assert.Empty(t, trace.Server, rename)
+	}
 }
 
 func TestTableAddresses(t *testing.T) {

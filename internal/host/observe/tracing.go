@@ -99,6 +99,7 @@ func (t tracing) noteEmptiness(file string) {
 func (t tracing) hardLink(from, to operand, flags uint64) {
 	from.noFollow = flags&unix.AT_SYMLINK_FOLLOW == 0
 	t.note(t.locate(from), read)
+	t.keepSocketOwner(t.locate(from), t.locate(to.entry()))
 	t.symlink(to) // The original may itself be a symbolic link.
 }
 
@@ -115,6 +116,7 @@ func (t tracing) move(source, target string) {
 	if source == "" || target == "" {
 		return
 	}
+	t.keepSocketOwner(source, target)
 	t.links.set(target, changing)
 	t.noteEmptiness(target)
 	t.note(source, read)
