@@ -21,6 +21,9 @@ func detailsFile(cmd *cobra.Command) string {
 func addDetails(root *cobra.Command) {
 	root.AddCommand(
 		&cobra.Command{Use: "environment", Short: "The rules for a provider's variables, tools, secrets and services"},
+		&cobra.Command{Use: "runners", Short: "How each test runner is met, and what makes its run inconclusive"},
+		&cobra.Command{Use: "tests", Short: "Which files count as tests, and how they are compared with the base's"},
+		&cobra.Command{Use: "units", Short: "When tests run again although no edit seems to affect them"},
 		&cobra.Command{Use: "variables", Short: "The variables that a provider gets, and the well-known tools"},
 	)
 	usual := root.HelpFunc()
