@@ -101,8 +101,10 @@ func judgeMutated(job Job, seen []Observation) Verdict {
 	result := measured(contracts.Partial, "%d of %s killed", counts.Killed, total)
 	switch {
 	case len(verdict.Failures) > 0:
-		reason := fmt.Sprintf("of %s in the changed lines, %d survived and no passing test reaches %d",
-			total, len(survivors), len(uncovered))
+		reason := fmt.Sprintf("of %s in the changed lines, %d survived", total, len(survivors))
+		if len(uncovered) > 0 {
+			reason += fmt.Sprintf(" and no passing test reaches %d", len(uncovered))
+		}
 		result = Blocked(Fail, reason, "add tests that fail for them; if one changes no behaviour, run "+
 			"claude-foundation change waive --finding "+shortDigest(verdict.Failures[0].Digest)+" --reason TEXT")
 	case len(o.Report.Mutants) == 0:

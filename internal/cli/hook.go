@@ -137,7 +137,7 @@ func newStop() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
 		Use:     "stop",
-		Short:   "Tell a coding agent, once, why its work cannot land",
+		Short:   "Tell a coding agent why its work cannot land",
 		Example: `  echo '{"stop_hook_active": false}' | claude-foundation hook run stop`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -157,7 +157,7 @@ func answerStop(cmd *cobra.Command, name string) error {
 		return err
 	}
 	event, err := hook.ReadStop(cmd.InOrStdin())
-	if err != nil || !event.MayHoldBack() {
+	if err != nil || event.WasInterrupted() {
 		return err
 	}
 	project := agent.Project(event.Dir)
@@ -165,11 +165,15 @@ func answerStop(cmd *cobra.Command, name string) error {
 	if errors.Is(err, git.ErrNotRepository) || err == nil && decision.Allowed {
 		return nil
 	}
+	elsewhere := project
 	if here, _ := filepath.Abs(event.Dir); here == project {
-		project = ""
+		elsewhere = ""
 	}
 	var reason strings.Builder
-	render.New(&reason).Stop(decision, project, err)
+	render.New(&reason).Stop(decision, elsewhere, err)
+	if !event.ShouldTell(project, reason.String()) {
+		return nil
+	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", agent.KeepGoing(reason.String()))
 	return err
 }

@@ -45,6 +45,9 @@ func showJudged[T any](cmd *cobra.Command, result T, asText func(*render.Printer
 
 func showDecision(cmd *cobra.Command, d gate.Decision) error {
 	render.New(cmd.ErrOrStderr()).Annotate(d)
+	if wantsJSON(cmd) {
+		d = render.New(cmd.OutOrStdout()).ForReader(d)
+	}
 	return showJudged(cmd, d, (*render.Printer).Decision, d.Allowed)
 }
 

@@ -38,6 +38,14 @@ func agentStep(step string) string {
 	return askAPerson
 }
 
+// ForReader is a decision as this printer's reader may be given it, in JSON too.
+func (p *Printer) ForReader(d gate.Decision) gate.Decision {
+	if p.agent {
+		return forAgent(d)
+	}
+	return d
+}
+
 // forAgent is a decision with the next steps that an agent may be given.
 func forAgent(d gate.Decision) gate.Decision {
 	d.Claims, d.Providers = slices.Clone(d.Claims), slices.Clone(d.Providers)
@@ -96,8 +104,10 @@ func (p *Printer) Stop(d gate.Decision, project string, err error) {
 	first(p, "", findingsForAgent(d.Findings.At(contracts.Error)), agentMostListed, func(f contracts.Finding) {
 		p.Findings(contracts.Findings{f})
 	})
-	if len(causes) > 0 {
+	if slices.ContainsFunc(causes, func(c explain.Cause) bool { return c.Status == providers.Fail }) {
 		p.line("Mend what fails, and run: %s", d.Prove())
+	} else if len(causes) > 0 {
+		p.line("Run: %s", d.Prove())
 	}
 	p.line("Do not skip or weaken a test. If you cannot make it pass, ask a person.")
 }

@@ -45,9 +45,7 @@ func (p *Printer) verdict(d gate.Decision, subject string) {
 // obstacles prints all that keeps a decision from being a plain pass. What blocks
 // comes last, so that it is on the screen when the command ends.
 func (p *Printer) obstacles(d gate.Decision) {
-	if p.agent {
-		d = forAgent(d)
-	}
+	d = p.ForReader(d)
 	p.remarks(d)
 	if len(d.Only) == 0 {
 		isError := func(f contracts.Finding) bool { return f.Level == contracts.Error }

@@ -41,10 +41,8 @@ func ReadStop(input io.Reader) (StopEvent, error) {
 	return event, nil
 }
 
-// MayHoldBack is false for an agent that has been told already, and for one that the user has interrupted.
-func (e StopEvent) MayHoldBack() bool {
-	return !e.Continuing && e.FollowUps == 0 && cmp.Or(e.Status, "completed") == "completed"
-}
+// WasInterrupted is true if the agent did not stop of its own accord.
+func (e StopEvent) WasInterrupted() bool { return cmp.Or(e.Status, "completed") != "completed" }
 
 // Project gives the folder to judge for an agent that stands in dir, which may be a submodule, another clone or no
 // repository at all. It is the project that the agent was started in or, if it has gone into one, a linked work tree

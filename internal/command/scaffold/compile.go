@@ -134,13 +134,13 @@ func (s sentences) steps(keyword string) (text string) {
 }
 
 func (c *compiled) addTasks(tasks []draftTask, claims map[string][]contracts.ClaimID) {
-	text := "# Tasks\n\n"
+	lines := []string{"# Tasks", ""}
 	for i, source := range tasks {
 		task := packet.Task{ID: fmt.Sprintf("T%03d", i+1), Verify: strings.TrimSpace(source.Verify)}
 		for _, key := range contracts.Distinct(source.Covers) {
 			task.Claims = append(task.Claims, claims[key]...)
 		}
-		text += fmt.Sprintf("- [ ] **%s** %s", task.ID, source.Outcome)
+		text := fmt.Sprintf("- [ ] **%s** %s", task.ID, source.Outcome)
 		text += annotation("paths", source.Paths) + annotation("claims", task.Claims)
 		switch {
 		case task.Verify == "" || task.Verify == "existing":
@@ -150,10 +150,10 @@ func (c *compiled) addTasks(tasks []draftTask, claims map[string][]contracts.Cla
 		default:
 			text += " — verify: `" + task.Verify + "`"
 		}
-		text += "\n"
+		lines = append(lines, text)
 		c.tasks = append(c.tasks, task)
 	}
-	c.files[packet.TasksFile] = text
+	c.files[packet.TasksFile] = strings.Join(lines, "\n") + "\n"
 }
 
 func annotation[S ~string](name string, values []S) (text string) {
