@@ -107,7 +107,7 @@ func (p *Printer) Stop(d gate.Decision, project string, err error) {
 	if slices.ContainsFunc(causes, func(c explain.Cause) bool { return c.Status == providers.Fail }) {
 		p.line("Mend what fails, and run: %s", d.Prove())
 	} else if len(causes) > 0 {
-		p.line("Run: %s", d.Prove())
+		p.line("Now run: %s", d.Prove())
 	}
 	p.line("Do not skip or weaken a test. If you cannot make it pass, ask a person.")
 }

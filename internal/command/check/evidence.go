@@ -83,7 +83,9 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 			found.Environment, err = c.Project.Host.Describe(ctx, c.Plan.Environment(job))
 		}
 		if err == nil && comparer.Applies(job) {
-			found.Compared, err = compareTests(comparer, job, found.candidates(job, mode), needs[job])
+			own := *comparer
+			own.WithUnlisted = found.hasOnlyUnlisted()
+			found.Compared, err = compareTests(&own, job, found.candidates(job, mode), needs[job])
 		}
 		return found, err
 	})

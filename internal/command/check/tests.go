@@ -20,10 +20,16 @@ import (
 
 func passes(v trust.Verified) bool { return v.Receipt().Verdict.Overall().Status == providers.Pass }
 
+// hasOnlyUnlisted is true while the user's own runs await one that counts. They can show a block, and lift none.
+func (f *Found) hasOnlyUnlisted() bool { return len(f.Verified) == 0 && len(f.Unlisted) > 0 }
+
 // candidates are the runs that the gate may go by, likeliest first: those that
 // pass and are most like this machine, and the latest among them.
 func (f *Found) candidates(job *plan.Job, mode gate.Mode) []trust.Verified {
 	runs := slices.Clone(f.Verified)
+	if f.hasOnlyUnlisted() {
+		runs = slices.Clone(f.Unlisted)
+	}
 	if slices.ContainsFunc(runs, passes) {
 		runs = slices.DeleteFunc(runs, func(v trust.Verified) bool { return !passes(v) })
 	}

@@ -63,7 +63,8 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 	tasks := Tasks(c.Plan, evidence, decision, o.Force)
 	_, counted := evidence.Finder.Keyring.Trusts(evidence.Own, contracts.RoleRuns)
 	p := &proof{c: c, options: o, evidence: evidence, decision: decision, tried: map[trial]bool{}}
-	isUseful := len(tasks) > 0 && (counted || o.Uncounted) || counted && (p.wantsComparison() || len(p.lineTasks()) > 0)
+	mayRun := counted || o.Uncounted
+	isUseful := mayRun && (len(tasks) > 0 || p.wantsComparison()) || counted && len(p.lineTasks()) > 0
 	if !isUseful {
 		return p.withoutRunning(len(tasks) > 0)
 	}
@@ -78,7 +79,7 @@ func Prove(ctx context.Context, c *check.Case, o Options) (gate.Decision, error)
 		also, err = p.run(ctx, p.config, again)
 		ran = append(ran, also...)
 	}
-	if err == nil && counted {
+	if err == nil {
 		err = p.compareTests(ctx)
 	}
 	if err != nil {

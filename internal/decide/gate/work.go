@@ -29,7 +29,7 @@ type OwnTest struct {
 func tieToWork(s Assessment, claim *Claim, need Need) (_ Assessment, tied []string) {
 	own := need.Provider.Own
 	isAboutTests := need.Capability.Entry().Rule == contracts.RuleCases && need.Capability != contracts.Discovery
-	if !claim.NeedsWork || own == nil || !isAboutTests || s.Status != providers.Pass {
+	if !claim.NeedsWork || own == nil || !isAboutTests || s.Status != providers.Pass && !s.PassedHere {
 		return s, nil
 	}
 	if _, named := s.Receipt.Verdict.Claims[claim.ID]; named {
@@ -42,7 +42,11 @@ func tieToWork(s Assessment, claim *Claim, need Need) (_ Assessment, tied []stri
 			const reason = "the change adds or edits no test, so nothing shows what is new"
 			s.Result = providers.Blocked(providers.Inconclusive, reason, next)
 			s.final = true
+			s.PassedHere = false
 		}
+		return s, nil
+	}
+	if s.PassedHere {
 		return s, nil
 	}
 	tests := slices.DeleteFunc(slices.Clone(own.Tests), func(test OwnTest) bool { return !namesClaim(test.Name, claim) })

@@ -29,13 +29,16 @@ var version = fmt.Sprint("compare/2/", basetests.Version)
 type Comparer struct {
 	Plan   *plan.Plan
 	Finder lookup.Finder
+	// WithUnlisted also goes by the user's own runs where the policy does not count them.
+	WithUnlisted bool
 
 	changed func() ([]tree.Change, error)
 }
 
 // New makes a comparer. It reads nothing until it is asked.
 func New(p *plan.Plan, finder lookup.Finder) *Comparer {
-	return &Comparer{p, finder, sync.OnceValues(func() ([]tree.Change, error) { return tree.Diff(p.Base, p.Tree) })}
+	changed := sync.OnceValues(func() ([]tree.Change, error) { return tree.Diff(p.Base, p.Tree) })
+	return &Comparer{Plan: p, Finder: finder, changed: changed}
 }
 
 // Result is how a job's tests stand against the base's.

@@ -31,7 +31,7 @@ func (c *comparison) findOwn(need Need) error {
 		if change.Kind == tree.Added {
 			added = append(added, change.Path)
 		}
-		if change.Kind == tree.Added || change.Kind == tree.Edited {
+		if change.Kind == tree.Added || change.Kind == tree.Edited && c.gainsCode(change.Path) {
 			files = append(files, change.Path)
 		}
 	}
@@ -68,6 +68,34 @@ func (c *comparison) findOwn(need Need) error {
 	})
 	c.result.Own.Tests = own.Tests
 	return err
+}
+
+// gainsCode is false for a test file that has only lost lines, or gained comments. That is no work for a claim.
+func (c *comparison) gainsCode(file string) bool {
+	// What cannot be read, such as a submodule, may have gained anything.
+	before, errBefore := c.Plan.Base.ReadFile(file)
+	after, errAfter := c.Plan.Tree.ReadFile(file)
+	return errBefore != nil || errAfter != nil || hasNewCode(string(before), string(after))
+}
+
+func hasNewCode(before, after string) bool {
+	unmatched := map[string]int{}
+	for line := range strings.Lines(before) {
+		unmatched[strings.TrimSpace(line)]++
+	}
+	for line := range strings.Lines(after) {
+		line = strings.TrimSpace(line)
+		unmatched[line]--
+		if unmatched[line] < 0 && line != "" && !isComment(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func isComment(line string) bool {
+	startsWith := func(mark string) bool { return strings.HasPrefix(line+" ", mark) }
+	return slices.ContainsFunc([]string{"//", "/*", "* ", "*/", "# "}, startsWith)
 }
 
 // sideIf finds the runs on another tree, and wants those that are lacking only if they are required.

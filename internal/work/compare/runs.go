@@ -169,7 +169,11 @@ func (c *comparison) runOf(on *plan.Plan, job *plan.Job) (best *trust.Verified, 
 	c.result.Keys = append(c.result.Keys, found.Keys...)
 	like := c.now.Run().Environment
 	distance := func(v trust.Verified) int { return len(environment.Diff(v.Run().Environment, like)) }
-	for _, v := range found.Verified {
+	runs := found.Verified
+	if c.WithUnlisted {
+		runs = found.Intact()
+	}
+	for _, v := range runs {
 		if v.ID() == c.now.ID() {
 			return &v, found.IDs(), err
 		}
