@@ -10,7 +10,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
+	"time"
 
+	"claude-foundation/internal/files/stamp"
 	"claude-foundation/providers/runner"
 )
 
@@ -55,6 +58,28 @@ func scriptFor(hook runner.Hook, program string) string {
 	const longestFirstLine = 256 // as the kernel has it
 	line, _, _ := bufio.NewReaderSize(file, longestFirstLine).ReadLine()
 	return hook.Script(program, string(line))
+}
+
+// Homes remembers the home folders of one proof. The zero value is ready, and it is safe for concurrent use.
+type Homes struct{ byPath sync.Map }
+
+// find installs a home folder, unless it has done so for this PATH, and no program has come or gone there since.
+func (h *Homes) find(path, scratch string) (string, error) {
+	key, now := path, time.Now()
+	isReliable := true
+	for _, folder := range filepath.SplitList(path) {
+		info, _ := stamp.Of(folder) // One that is absent has the zero stamp.
+		key += fmt.Sprint(info.Stamp)
+		isReliable = isReliable && info.IsReliable(now)
+	}
+	if home, known := h.byPath.Load(key); known {
+		return home.(string), nil
+	}
+	home, err := install(path, scratch)
+	if err == nil && isReliable {
+		h.byPath.Store(key, home)
+	}
+	return home, err
 }
 
 // install returns the home folder, which holds the wrappers and the plug-ins.

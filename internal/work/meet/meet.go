@@ -1,7 +1,7 @@
 // Package meet lets a provider's command run as the project wrote it, and still
 // learns the tests of every runner that starts inside it.
 //
-// [Prepare] gives the command wrappers on PATH and a few variables. Each wrapper
+// [Homes.Prepare] gives the command wrappers on PATH and a few variables. Each wrapper
 // is a link to this program, in which [Main] takes over.
 package meet
 
@@ -25,14 +25,14 @@ type Meeting struct {
 }
 
 // Prepare readies a command that has the given scratch folder and environment.
-func Prepare(scratch string, env []string) (Meeting, error) {
+func (h *Homes) Prepare(scratch string, env []string) (Meeting, error) {
 	// The folder lies beside the scratch folder, so that no report pattern matches its files.
 	folder := scratch + runner.Marker
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return Meeting{}, err
 	}
 	variables := runner.ParseEnv(env).Unmet()
-	home, err := install(variables["PATH"], scratch)
+	home, err := h.find(variables["PATH"], scratch)
 	if err != nil {
 		return Meeting{}, err
 	}

@@ -25,7 +25,7 @@ func machine(t testing.TB) []string {
 }
 
 func prepare(t *testing.T, env []string) (meet.Meeting, runner.Env) {
-	meeting, err := meet.Prepare(filepath.Join(t.TempDir(), "scratch"), env)
+	meeting, err := new(meet.Homes).Prepare(filepath.Join(t.TempDir(), "scratch"), env)
 	require.NoError(t, err)
 	return meeting, runner.ParseEnv(meeting.Env)
 }
@@ -67,7 +67,7 @@ func BenchmarkPrepare(b *testing.B) {
 	scratch := filepath.Join(b.TempDir(), "scratch")
 	machine(b)
 	for b.Loop() {
-		_, err := meet.Prepare(scratch, os.Environ())
+		_, err := new(meet.Homes).Prepare(scratch, os.Environ())
 		require.NoError(b, err)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"claude-foundation/internal/host/service"
 	"claude-foundation/internal/host/shell"
 	"claude-foundation/internal/work/lines"
-	"claude-foundation/internal/work/meet"
 	"claude-foundation/internal/work/plan"
 	"claude-foundation/providers"
 )
@@ -115,7 +114,7 @@ func (r *runner) executeOnce(
 	variables = merged(variables, ports)
 	folder := filepath.Join(c.root, p.Dir)
 	env := r.Host.Environ(p.Variables, c.root, folder, dir.isCheckout(), merged(variables, expandAll(step.Env, variables)))
-	meeting, err := meet.Prepare(c.scratch, env)
+	meeting, err := r.homes.Prepare(c.scratch, env)
 	if err != nil {
 		return nil, "", err
 	}

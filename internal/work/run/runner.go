@@ -20,6 +20,7 @@ import (
 	"claude-foundation/internal/host/proc"
 	"claude-foundation/internal/repo/git"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/work/meet"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -85,6 +86,8 @@ type runner struct {
 	runDir *store.RunDir
 	// checkout and workTree are nil if no task runs there.
 	checkout, workTree *workdir
+	snapshots          sharedLook[*tree.Snapshot]
+	homes              meet.Homes
 
 	mu sync.Mutex
 	// started has the run of each execution, for the providers that share it.

@@ -60,7 +60,7 @@ func (a *attempt) changes(paths footprint.Footprint, work *tree.Snapshot) (chang
 
 // workTreeChanges compares the work tree with the subject, and with an earlier snapshot if there is one.
 func (a *attempt) workTreeChanges(before *tree.Snapshot) (changes checkout.Changes, err error) {
-	now, err := a.Trees.Work()
+	now, err := a.snapshots.take(a.Trees.Work)
 	if err != nil {
 		return changes, err
 	}
@@ -132,7 +132,7 @@ func (a *attempt) externalService() string {
 // other run it is the planned one, and so nil if the subject is a commit.
 func (a *attempt) workTreeBefore() (*tree.Snapshot, error) {
 	if a.job.InWorkTree || a.externalService() != "" {
-		return a.Trees.Work()
+		return a.snapshots.take(a.Trees.Work)
 	}
 	return a.Work, nil
 }

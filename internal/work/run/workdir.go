@@ -44,10 +44,7 @@ type workdir struct {
 	unobserved bool
 	// executions are those that have started a command here.
 	executions map[receipt.Key]bool
-	// lastWalk is the latest look at the whole folder, which began at walkedAt.
-	lastWalk checkout.Changes
-	walkedAt time.Time
-	walking  sync.Mutex
+	walks      sharedLook[checkout.Changes]
 }
 
 func (r *runner) newWorkdir(path string, t *tree.Tree, c *checkout.Checkout) *workdir {
@@ -110,20 +107,8 @@ func (d *workdir) hadOthersThan(job *plan.Job) bool {
 	return len(others) > 0
 }
 
-// walk looks at the whole checkout. Runs that end close together share one look.
-func (d *workdir) walk() (changes checkout.Changes, err error) {
-	asked := time.Now()
-	d.walking.Lock()
-	defer d.walking.Unlock()
-	if d.walkedAt.After(asked) {
-		return d.lastWalk, nil
-	}
-	began := time.Now()
-	if changes, err = d.checkout.Changes(); err == nil {
-		d.lastWalk, d.walkedAt = changes, began
-	}
-	return changes, err
-}
+// walk looks at the whole checkout.
+func (d *workdir) walk() (checkout.Changes, error) { return d.walks.take(d.checkout.Changes) }
 
 func (d *workdir) release() {
 	if !d.unobserved {
