@@ -16,7 +16,7 @@ build:
 
 # Builds the tool, and has it prove this repository.
 prove: build
-	$(BINARY) prove
+	$(BINARY) prove $(PROVE)
 
 # Needs only Go and git. Many tests wait, so more of them run at once than a small machine has processors.
 test:
