@@ -104,7 +104,8 @@ func (p *Printer) Stop(d gate.Decision, project string, err error) {
 	first(p, "", findingsForAgent(d.Findings.At(contracts.Error)), agentMostListed, func(f contracts.Finding) {
 		p.Findings(contracts.Findings{f})
 	})
-	if slices.ContainsFunc(causes, func(c explain.Cause) bool { return c.Status == providers.Fail }) {
+	hasRun := func(c explain.Cause) bool { return c.Status != providers.Stale && c.Status != providers.Missing }
+	if slices.ContainsFunc(causes, hasRun) {
 		p.line("Mend what fails, and run: %s", d.Prove())
 	} else if len(causes) > 0 {
 		p.line("Now run: %s", d.Prove())

@@ -247,7 +247,8 @@ func (d *decider) findings(claims []ClaimState) contracts.Findings {
 	findings := contracts.Findings{}
 	for _, f := range d.Findings {
 		f = d.waiveFinding(f)
-		if needsSignature(f) && d.Mode.AllowPending && !d.Machine.SignsWaivers {
+		isOwnToMend := d.Mode.NeedsOwnRun && IsAboutTests(f.Code)
+		if needsSignature(f) && d.Mode.AllowPending && !d.Machine.SignsWaivers && !isOwnToMend {
 			// Someone else has to sign the waiver, and needs the branch pushed to do so.
 			f.Level = contracts.Warning
 		}
