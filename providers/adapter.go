@@ -8,7 +8,7 @@ import (
 
 const (
 	// readVersion rises whenever the same output would give another Observation.
-	readVersion = 5
+	readVersion = 6
 	// JudgeVersion rises whenever the same observations would give another Verdict.
 	JudgeVersion = 3
 )

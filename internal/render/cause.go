@@ -35,7 +35,9 @@ func (p *Printer) cause(c explain.Cause, inFull bool) {
 	if inFull && len(c.Run.Failures) == 0 && c.Run.Tests == nil && c.Status.Worse(providers.Inconclusive) {
 		p.quote("  ", plain.Tail(c.Run.Log, mostListed), mostListed)
 	}
-	first(p, "  ", c.Run.Skips, mostListed, func(skip providers.Skip) { p.prose("  ", sprint("%s", explain.Skip(skip))) })
+	if len(c.Run.Failures) == 0 { // Beside a failure, skips only take the eye off it.
+		first(p, "  ", c.Run.Skips, mostListed, func(s providers.Skip) { p.prose("  ", sprint("%s", explain.Skip(s))) })
+	}
 	first(p, "  ", c.Run.Notes, mostListed, func(note string) { p.prose("  ", p.paint(faint, note)) })
 	if c.Run.Log != "" {
 		p.line("  %s", p.paint(faint, "log: "+c.Run.Log))

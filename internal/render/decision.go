@@ -56,6 +56,9 @@ func (p *Printer) obstacles(d gate.Decision) {
 		causes = nil // The verdict says it.
 	}
 	for i, cause := range causes {
+		if cause.Status == providers.Fail && cause.Next == d.Prove() {
+			cause.Next = "mend what fails, and run " + cause.Next
+		}
 		p.gap()
 		p.cause(cause, i < mostInFull)
 		p.gap()

@@ -82,7 +82,7 @@ func (s goStream) follow(e *goEvent) error {
 		return nil
 	case "build-fail":
 		name, _, _ := strings.Cut(e.ImportPath, " ")
-		s.report.problem(name+" does not build", s.builds[e.ImportPath])
+		s.report.problem(name+doesNotBuild, s.builds[e.ImportPath])
 		return nil
 	}
 	p := s.packages[e.Package]

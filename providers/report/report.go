@@ -164,6 +164,11 @@ type Problem struct {
 	Rerun   string `json:"rerun,omitzero"`
 }
 
+const doesNotBuild = " does not build"
+
+// IsUnbuilt reports whether the problem is a Go package that does not compile.
+func (p Problem) IsUnbuilt() bool { return strings.HasSuffix(p.Name, doesNotBuild) }
+
 // Finding is one unsuppressed result of a scanner, or one axe rule.
 type Finding struct {
 	// Kind is Findings or Axe; each has its own levels.
@@ -189,8 +194,11 @@ type Measure struct {
 const maxProblems = 100
 
 func (r *Report) problem(name, message string) {
-	if len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, Problem{Name: Cut(name, maxMessage), Message: Trim(message)})
+	p := Problem{Name: Cut(name, maxMessage), Message: Trim(message)}
+	// Several calls of go may fail to build the same package.
+	isSame := func(other Problem) bool { return p.IsUnbuilt() && other.Name == p.Name }
+	if len(r.Problems) < maxProblems && !slices.ContainsFunc(r.Problems, isSame) {
+		r.Problems = append(r.Problems, p)
 	}
 }
 

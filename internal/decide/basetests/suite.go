@@ -72,7 +72,7 @@ func (s *Suite) add(run providers.Observation) {
 		r.count(c, missesName)
 	}
 	for _, p := range run.Report.Problems {
-		if strings.HasSuffix(p.Name, " does not build") || missingName().MatchString(p.Message) {
+		if p.IsUnbuilt() || missingName().MatchString(p.Message) {
 			s.unbuilt = true
 		} else if !strings.Contains(p.Message, "SyntaxError") {
 			s.broken[FileOf(p)] = p.Message

@@ -48,6 +48,8 @@ type Unit struct {
 	Lines map[string]runner.Marks `json:"lines,omitempty"`
 	// Built has the states of the built files that it used, if its runner compares them.
 	Built map[string]string `json:"built,omitempty"`
+	// Left has the names of the files that it left outside the checkout. It must run beside any unit that uses one.
+	Left []string `json:"left,omitempty"`
 	// RanItself is true if it used its first program again.
 	RanItself bool `json:"ranItself,omitempty"`
 	// Clears has the short ids of the earlier runs in which it failed.

@@ -4,7 +4,9 @@ package observe
 
 import (
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -16,38 +18,37 @@ func (t *tracer) watchesOutside(file string) bool {
 	return len(t.units) > 0 && file != "" && !runner.IsCommonFile(file)
 }
 
-// noteOutside records which unit wrote a file outside the root, and who else then used it.
+// noteOutside records the use of a file outside the root, which unit wrote it, and who else then used it.
 func (t tracing) noteOutside(file string, how use) {
-	writer := t.writers[file]
-	if writer == nil && how&written == 0 || !t.watchesOutside(file) {
+	if !t.watchesOutside(file) {
 		return
 	}
-	p := t.part()
+	p, writer := t.part(), t.writers[file]
 	if writer != nil && writer != p {
 		p.writers[writer.name] = true
 	}
-	if how&written == 0 {
-		return
-	}
-	if writer == nil {
-		t.bytes += pathOverhead + len(file)
+	if name := path.Base(file); !p.elsewhere[name] && t.hasRoomFor(name) {
+		p.elsewhere[strings.Clone(name)] = true
 	}
 	switch {
-	case t.bytes > maxTraceBytes:
-		t.incomplete("it used too many files to keep track of")
+	case how&written == 0:
 	case p == t.parts[outside]:
 		delete(t.writers, file) // What is done outside the units binds them all anyway.
-	default:
+	case writer != nil || t.hasRoomFor(file):
 		t.writers[file] = p
 	}
 }
 
-// noteLeft tells each unit of one file that it left outside the root, where a later edit may have another unit find it.
+// noteLeft tells each unit of the files that it left outside the root, where another may come to find them.
 func (t *tracer) noteLeft(units map[string]*Trace) {
-	for _, file := range slices.Sorted(maps.Keys(t.writers)) {
-		if unit := units[t.writers[file].name]; unit != nil && unit.Left == "" && typeOf(file) == unix.S_IFREG {
-			unit.Left = file
+	for file, writer := range t.writers {
+		if unit := units[writer.name]; unit != nil && typeOf(file) == unix.S_IFREG {
+			unit.Left = append(unit.Left, path.Base(file))
 		}
+	}
+	for _, unit := range units {
+		slices.Sort(unit.Left)
+		unit.Left = slices.Compact(unit.Left)
 	}
 }
 

@@ -26,8 +26,11 @@ type Trace struct {
 
 	// Writers names, for a part of a trace, the other units that wrote files outside the folder which it then used.
 	Writers []string `json:"writers,omitempty"`
-	// Left is, for a unit, a file outside the folder that it wrote, and that was still there at the end.
-	Left string `json:"left,omitempty"`
+	// Elsewhere has, for a part of a trace, the names of the files outside the folder that it used. They are
+	// without their folders, since a home or a temporary folder differs between machines.
+	Elsewhere []string `json:"elsewhere,omitempty"`
+	// Left are those of them that a unit wrote, and that were still there at the end.
+	Left []string `json:"left,omitempty"`
 	// RanItself is true for a unit that ran, read or linked to the first program that it started, once more.
 	RanItself bool `json:"ranItself,omitempty"`
 

@@ -65,11 +65,13 @@ type part struct {
 	incomplete, server string
 
 	name               string
-	writers            map[string]bool
+	writers, elsewhere map[string]bool
 	started, ranItself bool
 }
 
-func newPart() *part { return &part{uses: map[string]use{}, writers: map[string]bool{}} }
+func newPart() *part {
+	return &part{uses: map[string]use{}, writers: map[string]bool{}, elsewhere: map[string]bool{}}
+}
 
 func newTracer(root, workTree string) *tracer {
 	t := &tracer{
@@ -175,15 +177,18 @@ func (t tracing) add(name string, how use) {
 		how = nameOnly
 	}
 	p := t.parts[at.part]
-	before, known := p.uses[name]
-	if !known {
-		t.bytes += pathOverhead + len(t.root) + len(name)
-	}
-	if !known && t.bytes > maxTraceBytes {
-		t.incomplete("it used too many files to keep track of")
-	} else if before|how != before {
+	if before, known := p.uses[name]; before|how != before && (known || t.hasRoomFor(t.root+name)) {
 		p.uses[name] = before | how
 	}
+}
+
+// hasRoomFor counts one more path that is kept.
+func (t tracing) hasRoomFor(file string) bool {
+	t.bytes += pathOverhead + len(file)
+	if t.bytes > maxTraceBytes {
+		t.incomplete("it used too many files to keep track of")
+	}
+	return t.bytes <= maxTraceBytes
 }
 
 func (t tracing) incomplete(why string) { t.part().noteIncomplete(why) }
@@ -220,6 +225,7 @@ func (t *tracer) trace() *Trace {
 
 func (p *part) trace() *Trace {
 	trace := &Trace{Incomplete: p.incomplete, Server: p.server, Writers: p.writerNames(), RanItself: p.ranItself}
+	trace.Elsewhere = slices.Sorted(maps.Keys(p.elsewhere))
 	for _, name := range slices.Sorted(maps.Keys(p.uses)) {
 		how := p.uses[name]
 		switch {

@@ -77,8 +77,39 @@ func (c *command) whyTied(name string) string {
 	if isReader(c.trace.Outside) || slices.ContainsFunc(slices.Collect(maps.Values(c.trace.Units)), isReader) {
 		return "it writes a file that the rest of the command uses"
 	}
-	if own.Left != "" {
-		return "it leaves " + path.Base(own.Left) + " behind, outside the checkout"
+	return c.whyLeavingTies(name)
+}
+
+const (
+	leavesBehind = "it leaves files outside the checkout that the rest of the command may use"
+	// mostLeft bounds the names that are kept of them.
+	mostLeft = 100
+)
+
+// whyLeavingTies is for the files that a unit leaves outside the checkout. The unit that
+// was once seen to use one may now have been reused, so such a tie lasts until all run again.
+func (c *command) whyLeavingTies(name string) string {
+	left, known := c.trace.Units[name].Left, c.offer.known[name]
+	wasTied := len(left) > 0 && known != nil && known.whyNot == leavesBehind
+	if wasTied || len(left) > mostLeft || c.usedByOthers(left, name) != "" {
+		return leavesBehind
+	}
+	return ""
+}
+
+// usedByOthers gives the first of the files that a unit leaves whose name the rest of the command used.
+func (c *command) usedByOthers(left []string, name string) string {
+	if c.trace.Outside == nil {
+		return "" // No unit ran.
+	}
+	for _, file := range left {
+		isUsed := sorted.Has(c.trace.Outside.Elsewhere, file)
+		for other, part := range c.trace.Units {
+			isUsed = isUsed || other != name && sorted.Has(part.Elsewhere, file)
+		}
+		if isUsed {
+			return file
+		}
 	}
 	return ""
 }
@@ -122,6 +153,9 @@ func (a *attempt) whyReuseFails(c *command, o *offer) (string, error) {
 		}
 		if file := firstUsed(o.footprints[pass.Footprints[0]].Paths, written); file != "" {
 			return unit.label() + " uses " + file + ", which another test now writes", err
+		}
+		if file := c.usedByOthers(pass.Left, unit.name); file != "" {
+			return unit.label() + " leaves " + file + " outside the checkout, which another test may now use", err
 		}
 	}
 	return "", err

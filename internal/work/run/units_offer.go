@@ -79,8 +79,9 @@ func (a *attempt) offerUnits() (*offer, error) {
 		footprints: map[receipt.Digest]receipt.Held{}, failures: a.unitFailures(found.Evidence),
 		outputFolder: a.outputFolder(), outputs: map[receipt.Digest]bool{},
 	}
-	failedOutsideUnits := func(v trust.Verified) bool { return !v.Run().Passed && len(v.Run().FailedUnits) == 0 }
-	if a.Force || a.task.Whole || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedOutsideUnits) {
+	// Of a failure on these files that was not split into units, any unit may be the cause.
+	failedWhole := func(v trust.Verified) bool { return !v.Run().Passed && v.Run().UnitCounts == nil }
+	if a.Force || a.task.Whole || a.job.Provider.MaxAge > 0 || slices.ContainsFunc(a.earlier.alike, failedWhole) {
 		return o.withoutPasses(), nil
 	}
 	holds := map[receipt.Digest]bool{}
@@ -222,7 +223,7 @@ func (o *offer) add(units []receipt.Unit, holds map[receipt.Digest]bool, changes
 		case unit.MustRun != "":
 			known.whyNot = cmp.Or(known.whyNot, unit.MustRun)
 		case slices.ContainsFunc(o.failuresOf(unit.Name), isUncleared):
-			known.whyNot = cmp.Or(known.whyNot, "it may have failed since it last passed")
+			known.whyNot = cmp.Or(known.whyNot, "it has failed since its last pass on these files")
 		case isOutdated:
 			if known.whyNot == "" {
 				changed, _ := changes() // They only word a reason.

@@ -10,6 +10,7 @@ import (
 	"claude-foundation/internal/host/observe"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/work/setup"
+	"claude-foundation/providers/report"
 )
 
 // A run's reasons are bounded, and so are the units that each names.
@@ -35,14 +36,26 @@ func (c *command) reusedFootprints() (all []footprint.Footprint) {
 	return all
 }
 
-// failedUnits names the units that failed in any of the attempt's commands.
+// lastExitCode is the highest that is not a signal's.
+const lastExitCode = 128
+
+// failedUnexplained is true if any unit that ran may be why the command failed, as one that makes it crash at its exit.
+func (c *command) failedUnexplained() bool {
+	hasFailed := func(unit *reportedUnit) bool { return unit.failed }
+	isExplained := slices.ContainsFunc(c.units, hasFailed) ||
+		slices.ContainsFunc(c.seen.Report.Problems, report.Problem.IsUnbuilt)
+	return c.seen.Exit > lastExitCode || c.seen.Exit != 0 && !isExplained
+}
+
+// failedUnits names the units that failed, or may have, in any of the attempt's commands.
 func (a *attempt) failedUnits() (names []string) {
 	for _, c := range a.commands {
 		if c.seen.Aborted != "" && c.offer != nil {
 			return []string{receipt.AnyUnit}
 		}
+		isUnexplained := c.failedUnexplained()
 		for _, unit := range c.units {
-			if unit.failed {
+			if unit.failed || isUnexplained && !unit.isReused() {
 				names = append(names, unit.name)
 			}
 		}
@@ -62,6 +75,8 @@ type unitRecorder struct {
 	common  footprint.Footprint
 	written []string
 	built   map[string]string
+	// isUnexplained is as [command.failedUnexplained] says.
+	isUnexplained bool
 
 	units receipt.Units
 	// commonID is set once common is among the units' footprints.
@@ -76,6 +91,7 @@ func (a *attempt) recordUnits(run *receipt.Run) (file []byte, err error) {
 	}
 	c := a.commands[len(a.commands)-1]
 	r := unitRecorder{attempt: a, command: c, paths: newRootPaths(c.dir.path), ranAt: run.StartedAt}
+	r.isUnexplained = c.failedUnexplained()
 	r.units.Footprints = map[receipt.Digest]receipt.Held{}
 	if err := r.findCommon(); err != nil {
 		return nil, err
@@ -166,7 +182,8 @@ func (r *unitRecorder) record(reported *reportedUnit) (receipt.Unit, error) {
 		unit.SetEvents(strings.ToValidUTF8(r.paths.remove(string(reported.events)), "\uFFFD"))
 		unit.Note, unit.Output = note, o.keepOutput(end.Output)
 		unit.Lines, unit.Built = reported.lines, reported.built
-		unit.RanItself, unit.Clears = r.command.trace.Units[unit.Name].RanItself, o.failuresOf(unit.Name)
+		trace := r.command.trace.Units[unit.Name]
+		unit.RanItself, unit.Left, unit.Clears = trace.RanItself, trace.Left, o.failuresOf(unit.Name)
 	}
 	return unit, err
 }
@@ -212,6 +229,8 @@ func (r *unitRecorder) whyUnfit(unit *reportedUnit) string {
 		return "it has too many tests to keep"
 	case r.whyNone != "":
 		return r.whyNone
+	case !unit.failed && r.isUnexplained:
+		return "the command failed last time, outside its tests"
 	}
 	return r.command.whyTied(unit.name)
 }
