@@ -79,7 +79,8 @@ func cloneForUnits(t *testing.T, project, moreKeys string) sandbox {
 	s := newSandbox(t, nil)
 	s.expect(0, "cp", "-R", "--no-preserve=ownership", project, s.path("../project"))
 	s.sh("chmod -R u+w ../project; rm -rf ../project/.git ../project/evidence.yaml; cp -R ../project/. .")
-	s.write("execution.yaml", "version: 1\nproviders:\n  unit:\n    capability: test\n    command: go test ./...\n    minimum: 1\n"+moreKeys)
+	const command = "go test -timeout=20s ./..." // An edit may make a test hang.
+	s.write("execution.yaml", "version: 1\nproviders:\n  unit:\n    capability: test\n    command: "+command+"\n    minimum: 1\n"+moreKeys)
 	s.sh("git add -A && git commit -qm Project")
 	return s
 }

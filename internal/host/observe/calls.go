@@ -15,6 +15,7 @@ type recorder interface {
 	create(o operand)
 	symlink(o operand)
 	change(o operand)
+	setTime(o operand)
 	remove(o operand)
 	hardLink(from, to operand, flags uint64)
 	rename(from, to operand, flags uint64)
@@ -57,7 +58,7 @@ func watchedCalls() map[uint32]handler {
 		unix.SYS_FCHMODAT2:     changeAt(3),
 		unix.SYS_FCHOWN:        changeFD,
 		unix.SYS_FCHOWNAT:      changeAt(4),
-		unix.SYS_UTIMENSAT:     func(c *call, r recorder) { r.change(c.at(0).with(c.args[3] | unix.AT_EMPTY_PATH)) },
+		unix.SYS_UTIMENSAT:     func(c *call, r recorder) { r.setTime(c.at(0).with(c.args[3] | unix.AT_EMPTY_PATH)) },
 		unix.SYS_SETXATTR:      changePath,
 		unix.SYS_LSETXATTR:     changeEntry,
 		unix.SYS_FSETXATTR:     changeFD,

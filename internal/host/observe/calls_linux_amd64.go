@@ -16,6 +16,7 @@ func olderCalls() map[uint32]handler {
 	create := func(c *call, r recorder) { r.create(c.path(0)) }
 	remove := func(c *call, r recorder) { r.remove(c.path(0)) }
 	changePath := func(c *call, r recorder) { r.change(c.path(0)) }
+	datePath := func(c *call, r recorder) { r.setTime(c.path(0)) }
 	return map[uint32]handler{
 		unix.SYS_OPEN:      func(c *call, r recorder) { r.open(c.path(0), c.args[1]) },
 		unix.SYS_CREAT:     func(c *call, r recorder) { r.open(c.path(0), unix.O_CREAT|unix.O_WRONLY|unix.O_TRUNC) },
@@ -30,9 +31,9 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_CHMOD:     changePath,
 		unix.SYS_CHOWN:     changePath,
 		unix.SYS_LCHOWN:    func(c *call, r recorder) { r.change(c.path(0).entry()) },
-		unix.SYS_UTIME:     changePath,
-		unix.SYS_UTIMES:    changePath,
-		unix.SYS_FUTIMESAT: func(c *call, r recorder) { r.change(c.at(0).with(unix.AT_EMPTY_PATH)) },
+		unix.SYS_UTIME:     datePath,
+		unix.SYS_UTIMES:    datePath,
+		unix.SYS_FUTIMESAT: func(c *call, r recorder) { r.setTime(c.at(0).with(unix.AT_EMPTY_PATH)) },
 	}
 }
 

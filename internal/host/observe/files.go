@@ -164,3 +164,5 @@ func (p place) holdsNothing() bool {
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"}
 	return p.is(unix.S_IFCHR) && (slices.Contains(devices, p.path) || path.Dir(p.path) == "/dev/pts")
 }
+
+func (c capturing) setTime(o operand) { c.change(o) }

@@ -15,6 +15,8 @@ type Trace struct {
 	Listed []string `json:"listed,omitempty"`
 	// Written were created, changed, renamed or removed.
 	Written []string `json:"written,omitempty"`
+	// Dated are those of them of which only the times were set.
+	Dated []string `json:"dated,omitempty"`
 	// Strayed are the files of the user's work tree that were read or run, relative to it.
 	Strayed []string `json:"strayed,omitempty"`
 	// Incomplete says why the command may have depended on more, and is empty if it cannot have.

@@ -28,6 +28,8 @@ const (
 	nameOnly
 	listed
 	written
+	// dated is a change of a file's times.
+	dated
 	// strayed is a read in the work tree, whose paths it is about.
 	strayed
 )
@@ -239,8 +241,11 @@ func (p *part) trace() *Trace {
 		if how&listed != 0 {
 			trace.Listed = append(trace.Listed, name)
 		}
-		if how&written != 0 {
+		if how&(written|dated) != 0 {
 			trace.Written = append(trace.Written, name)
+		}
+		if how&(written|dated) == dated {
+			trace.Dated = append(trace.Dated, name)
 		}
 		if how&strayed != 0 {
 			trace.Strayed = append(trace.Strayed, name)

@@ -76,6 +76,14 @@ func (t tracing) noteWrite(file string, takesEffect func(file string) bool) {
 func (t tracing) create(o operand) { t.noteWrite(t.locate(o.entry()), absent) }
 func (t tracing) change(o operand) { t.noteWrite(t.locate(o), exists) }
 
+func (t tracing) setTime(o operand) {
+	if file := t.locate(o); t.isInside(file) && exists(file) {
+		t.note(file, dated)
+	} else {
+		t.noteWrite(file, exists)
+	}
+}
+
 func (t tracing) symlink(o operand) {
 	file := t.locate(o.entry())
 	t.links.set(file, changing)

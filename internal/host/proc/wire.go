@@ -41,7 +41,7 @@ func convertPaths(t *observe.Trace, convert func(string) string) {
 	if t == nil {
 		return
 	}
-	for _, paths := range [][]string{t.Read, t.Asked, t.Named, t.Listed, t.Written, t.Strayed, t.Writers, t.Elsewhere, t.Left} {
+	for _, paths := range [][]string{t.Read, t.Asked, t.Named, t.Listed, t.Written, t.Dated, t.Strayed, t.Writers, t.Elsewhere, t.Left} {
 		for i, path := range paths {
 			paths[i] = convert(path)
 		}

@@ -12,6 +12,7 @@ import (
 	"claude-foundation/internal/repo/checkout"
 	"claude-foundation/internal/repo/footprint"
 	"claude-foundation/internal/repo/tree"
+	"claude-foundation/internal/sorted"
 	"claude-foundation/internal/work/plan"
 )
 
@@ -53,9 +54,16 @@ func (a *attempt) changes(paths footprint.Footprint, work *tree.Snapshot) (chang
 		changes, err = a.dir.walk()
 	}
 	// A new file in a checkout is gone before the next proof, and so does no harm.
-	bySetup := a.dir.setups[a.job.Content.Setup.String()].touched
-	touched := slices.DeleteFunc(slices.Clone(changes.Touched), func(file string) bool { return slices.Contains(bySetup, file) })
+	touched := slices.DeleteFunc(slices.Clone(changes.Touched), a.isStillSame)
 	return checkout.Changes{Edited: changes.Edited, Touched: touched}, err
+}
+
+// isStillSame is true for a file that was touched, and that held the same all through the run:
+// setup wrote it before, or a command was seen only to set its times.
+func (a *attempt) isStillSame(file string) bool {
+	dated := func(c *command) bool { return c.trace != nil && sorted.Has(c.trace.Dated, file) }
+	bySetup := a.dir.setups[a.job.Content.Setup.String()].touched
+	return slices.Contains(bySetup, file) || slices.ContainsFunc(a.commands, dated)
 }
 
 // workTreeChanges compares the work tree with the subject, and with an earlier snapshot if there is one.
