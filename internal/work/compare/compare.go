@@ -23,7 +23,7 @@ import (
 )
 
 // version is part of the key of all that is remembered. Raise its first part when this package would answer differently.
-var version = fmt.Sprint("compare/2/", basetests.Version)
+var version = fmt.Sprint("compare/3/", basetests.Version)
 
 // Comparer compares the jobs of one plan. It is safe for concurrent use.
 type Comparer struct {
@@ -158,7 +158,7 @@ func (c *comparison) findChanges() error {
 		return nil
 	}
 	changed, err := c.changed()
-	c.changes = findTestChanges(c.job.Provider, c.Plan.Base, c.Plan.Tree, changed)
+	c.changes = c.findTestChanges(c.job.Provider, changed)
 	return err
 }
 
@@ -184,6 +184,11 @@ func whyOnlyOnSubject(job *plan.Job) string {
 func (c *comparison) compareIfStored(base side) error {
 	c.result.Wanted = nil
 	if !base.hasTests {
+		return nil
+	}
+	// A large suite is not read a second time only to find that nothing has changed.
+	if now, err := c.summaryOf(c.now); err == nil && !now.Counted && now.Outcomes == base.outcomes {
+		c.result.Tests = basetests.Comparison{}.Changes()
 		return nil
 	}
 	return c.decide(base)

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ var taskFiles = map[string]string{
 	"make": "{Makefile,makefile,GNUmakefile,*.mk}", "just": "{justfile,Justfile}", "task": "Taskfile.{yml,yaml}",
 }
 
-func findTestChanges(p *contracts.Provider, base, subject *tree.Tree, changes []tree.Change) testChanges {
+func (c *Comparer) findTestChanges(p *contracts.Provider, changes []tree.Change) testChanges {
 	found := testChanges{provider: p, onlyAdds: true}
 	words := shell.Words(p.Command)
 	for _, change := range changes {
@@ -49,14 +48,14 @@ func findTestChanges(p *contracts.Provider, base, subject *tree.Tree, changes []
 		case !change.Before.Mode.IsFile() && !change.After.Mode.IsFile():
 			continue
 		case isShared(file) && !providers.IsTestFile(p, file):
-			if _, differs := withTestSettings(file, subject, base, words); !differs {
+			if _, differs := withTestSettings(file, c.Plan.Tree, c.Plan.Base, words); !differs {
 				continue
 			}
 			affectsOthers = true
 		case matchesAny(settingsFiles, file) || isScript(file, words):
 			affectsOthers = true
 		case providers.IsTestFile(p, file) || strings.HasSuffix(file, ".snap") || strings.HasSuffix(file, ".snapshot"):
-			affectsOthers = change.Kind != tree.Added || setsUpGoPackage(subject, file)
+			affectsOthers = !found.onlyAdds || !c.addsToFile(change) // One such file spares reading the rest.
 		default:
 			continue
 		}
@@ -82,12 +81,24 @@ func isScript(file string, words []string) bool {
 	})
 }
 
-func setsUpGoPackage(t *tree.Tree, file string) bool {
-	if !strings.HasSuffix(file, "_test.go") {
+// addsToFile is [onlyAddsTests] for a change. What cannot be read may hold anything, unless it is new.
+func (c *Comparer) addsToFile(change tree.Change) bool {
+	if change.Kind != tree.Added && change.Kind != tree.Edited {
 		return false
 	}
-	text, _ := t.ReadFile(file) // What cannot be read does not run either.
-	return bytes.Contains(text, []byte("\nfunc TestMain(")) || bytes.Contains(text, []byte("\nfunc init("))
+	key := []string{"adds", change.Path, change.Before.ID.String(), change.After.ID.String()}
+	adds, err := remembered(c.Finder.Memo, key, func() (bool, error) {
+		after, err := c.Plan.Tree.ReadFile(change.Path)
+		if err != nil || change.Kind == tree.Added {
+			return onlyAddsTests(change.Path, "", string(after)), err
+		}
+		before, err := c.Plan.Base.ReadFile(change.Path)
+		return len(before) > 0 && onlyAddsTests(change.Path, string(before), string(after)), err
+	})
+	if err != nil {
+		return change.Kind == tree.Added
+	}
+	return adds
 }
 
 // combine gives the code of one tree with the tests of the other.

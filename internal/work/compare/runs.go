@@ -2,10 +2,14 @@ package compare
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"claude-foundation/internal/decide/basetests"
@@ -46,6 +50,8 @@ type summary struct {
 	// Named is true if it names any test, and Counted if it counts some that it does not name.
 	Named   bool `json:"named,omitempty"`
 	Counted bool `json:"counted,omitempty"`
+	// Outcomes digests the names and outcomes of its tests, in any order.
+	Outcomes string `json:"outcomes,omitempty"`
 	// InOwnFiles is true if its runner keeps every test apart from the code.
 	InOwnFiles bool `json:"inOwnFiles,omitempty"`
 	// Unusable says why its tests show nothing.
@@ -71,6 +77,7 @@ func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 		}
 		step := seen.Steps[0]
 		about := summary{Named: len(step.Groups) > 0, Counted: step.Report.Unnamed.Passed > 0, Rejections: rejectionsIn(step)}
+		about.Outcomes = outcomesOf(step)
 		about.InOwnFiles = slices.ContainsFunc(step.Runners, func(r report.Runner) bool { return r.Name != "cargo" })
 		for _, problem := range step.Report.Problems {
 			about.Imports = append(about.Imports, missingImportsIn(problem.Message)...)
@@ -80,6 +87,15 @@ func (c *comparison) summaryOf(v trust.Verified) (summary, error) {
 		}
 		return about, nil
 	})
+}
+
+func outcomesOf(step providers.Observation) string {
+	sum := uint64(step.Report.Unnamed.Passed)
+	for test := range step.Tests() {
+		digest := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%d", test.Scope, test.Name, test.Outcome))
+		sum += binary.LittleEndian.Uint64(digest[:])
+	}
+	return strconv.FormatUint(sum, 16)
 }
 
 // rejectionsIn finds the Go test declarations that do not compile, and the tests that ended their package with a panic.
@@ -121,6 +137,8 @@ type side struct {
 	unusable string
 	// hasTests is true if any of the runs names or counts one.
 	hasTests bool
+	// outcomes is as [summary.Outcomes] of the last run.
+	outcomes string
 }
 
 // maxBuilds bounds how often the tests are tried again without what keeps them from building.
@@ -150,6 +168,7 @@ func (c *comparison) sideOn(t *tree.Tree, purpose Purpose) (s side, err error) {
 			return s, err
 		}
 		s.runs = append(s.runs, *run)
+		s.outcomes = about.Outcomes
 		s.hasTests = s.hasTests || about.Named || about.Counted
 		if purpose == OnBase {
 			break
