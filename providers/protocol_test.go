@@ -17,7 +17,7 @@ import (
 
 // What the fixtures give under the current numbers. A new fixture changes only the digests.
 const (
-	pinnedReading = "5 d532ec44bff2"
+	pinnedReading = "6 d532ec44bff2"
 	pinnedJudging = "3 e19600f802c3"
 )
 

@@ -3,7 +3,7 @@
 # It needs, in the repository's settings:
 #   secret   CLAUDE_FOUNDATION_KEY       the private key that policy.trust lists as "ci"
 #   variable CLAUDE_FOUNDATION_SOURCE    the git address of your copy of the tool, which a job can clone
-#   variable CLAUDE_FOUNDATION_VERSION   a tag there
+#   variable CLAUDE_FOUNDATION_VERSION   a tag or branch there
 #   "gate" as a required check
 #
 # Whoever can push a branch can get at the key. Never use pull_request_target, which gives it to forks too.

@@ -24,12 +24,21 @@ func runByAgent() bool {
 
 const askAPerson = "mend the code or, if it is right as it is, ask a person"
 
+func asksForTests(step string) bool {
+	return strings.HasPrefix(step, "add tests") || strings.HasPrefix(step, "add a test")
+}
+
 // agentStep is the next step as an agent gets it. Only steps that fetch or make evidence, add tests, or commit or
 // ignore a file, are handed on: any other may be a waiver or an edit of a contract, which is a person's to decide.
 func agentStep(step string) string {
+	if asksForTests(step) {
+		for _, otherwise := range []string{";", " or,", ", or "} {
+			step, _, _ = strings.Cut(step, otherwise)
+		}
+		return step
+	}
 	starts := []string{
 		gate.Invocation("prove"), gate.Invocation("evidence", "fetch"), "git fetch", "commit ", "push the branch",
-		"add tests",
 	}
 	startsSo := func(start string) bool { return strings.HasPrefix(step, start) }
 	if step == "" || slices.ContainsFunc(starts, startsSo) || strings.Contains(step, " to .gitignore") {
@@ -122,5 +131,8 @@ func (p *Printer) causeInBrief(c explain.Cause) {
 	})
 	if len(c.Run.Failures) == 0 && c.Run.Log != "" {
 		p.quote("  ", plain.Tail(c.Run.Log, agentMostLines), agentMostLines)
+	}
+	if asksForTests(c.Next) {
+		p.next("  ", agentStep(c.Next))
 	}
 }

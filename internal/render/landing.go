@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 
+	"claude-foundation/contracts"
 	"claude-foundation/internal/command/land"
 	"claude-foundation/internal/decide/gate"
 	"claude-foundation/internal/evidence/receipt"
@@ -25,6 +26,9 @@ func (p *Printer) Landing(r land.Result) {
 	switch r.Outcome {
 	case land.Landed:
 		p.Text("Landed: " + target + " moved " + move + ".")
+		if r.Behind != "" {
+			p.next("", contracts.Quote("git", "push", r.Behind, r.Target))
+		}
 	case land.WouldLand:
 		p.Text("Dry run: " + target + " would move " + move + ".")
 	case land.Contained:

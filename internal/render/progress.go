@@ -90,6 +90,7 @@ func (p *Progress) activity(name string) *activity {
 
 func (p *Progress) note(a *activity, e run.Event) {
 	p.follow(a, true)
+	mutated := a.latest.Mutates
 	a.latest, a.log = e, follower{path: e.Log}
 	switch e.Kind {
 	case run.Waiting:
@@ -103,8 +104,8 @@ func (p *Progress) note(a *activity, e run.Event) {
 		})
 	case run.Finished:
 		word := string(e.Result.Status)
-		if e.Purpose != "" {
-			word = "ran" // Whether a failure on another tree matters is for the comparison to say.
+		if e.Purpose != "" || mutated && e.Result.Status == providers.Fail {
+			word = "ran" // Whether a failure on another tree matters, or a mutant that survives, is for the gate to say.
 		}
 		detail := explain.Join("; ", explain.Tests(e.Tests), explain.Units(e.Units))
 		p.end(a, word, explain.Duration(e.Duration), detail)

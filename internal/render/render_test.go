@@ -75,7 +75,6 @@ func TestDecisionShowsEachCauseOnce(t *testing.T) {
     │ want 1
     │ got 2
     rerun: go test -run TestSave ./db
-  2 skipped: no database
   log: /logs/1
   next: claude-foundation prove add-profile --commit 0123456789ab
 
@@ -229,5 +228,16 @@ func TestWhatIsNoFailureIsNotMarkedAsOne(t *testing.T) {
 	assert.Contains(t, out.String(), "· unit on the base  ran in 1.0s")
 	for _, strength := range []contracts.Strength{contracts.Weak, contracts.Partial, contracts.Strong} {
 		assert.NotContains(t, p.marked(string(strength)), "✗")
+	}
+}
+
+func TestAnAgentIsToldToAddTestsAndNoOtherWayOut(t *testing.T) {
+	for step, want := range map[string]string{
+		"add tests that fail for them; if one changes no behaviour, run claude-foundation change waive": "add tests that fail for them",
+		"add a test for it or, if tests cover it already, name them in the `cases`":                     "add a test for it",
+		"add a test, or correct report": "add a test",
+		"add `writes: [a]`":             askAPerson,
+	} {
+		assert.Equal(t, want, agentStep(step))
 	}
 }

@@ -29,7 +29,7 @@ type Platform struct {
 type file struct{ path, text string }
 
 const addVariables = "Set the variables CLAUDE_FOUNDATION_SOURCE and CLAUDE_FOUNDATION_VERSION " +
-	"to the git address of this tool and a tag there."
+	"to the git address of this tool and a tag or branch there."
 
 // GitHub is GitHub Actions. With matrix, each provider that is due gets a job of its own,
 // on the platform that it names.

@@ -52,6 +52,8 @@ type Result struct {
 	// Remote is set if it is the remote's branch that was to move.
 	Remote   string `json:"remote,omitempty"`
 	Attempts int    `json:"attempts"`
+	// Behind is the remote that lacks what has landed here.
+	Behind string `json:"-"`
 }
 
 // errMoved means that the target is no longer where an attempt found it.
@@ -94,6 +96,8 @@ func Land(ctx context.Context, p *check.Project, o Options) (Result, error) {
 		result.Attempts = attempt
 		if o.Push {
 			result.Remote = l.target.Remote
+		} else if result.Outcome == Landed {
+			result.Behind = l.target.Remote
 		}
 		result.Findings = append(result.Findings, l.leftBehind()...)
 		return result, nil

@@ -260,7 +260,8 @@ func staleFor(changes []receipt.Difference) Assessment {
 func rejection(r trust.Rejected) Assessment {
 	s := Assessment{Result: providers.Blocked(providers.Missing, "receipt "+r.ID.Short()+" "+r.Why, ""), ReceiptID: r.ID}
 	if !r.Damaged {
-		s.Next = "have its key added with `claude-foundation evidence trust --add`, or get the evidence from a trusted one"
+		s.Next = "get the evidence from a listed key, such as CI's, or have its key added with " +
+			"`claude-foundation evidence trust --add`"
 	}
 	return s
 }

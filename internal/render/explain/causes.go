@@ -114,8 +114,7 @@ func Causes(d gate.Decision) []Cause {
 		}
 		for _, row := range shared.Evidence {
 			state, asked := states[row.ProviderLabel]
-			// A run that failed may still have found its tests. That pass is not worth showing.
-			if row.PassedHere && row.Capability == contracts.Discovery && state.Status.Worse(providers.Stale) {
+			if addsNothing(row, state) {
 				continue
 			}
 			if row.Status.Blocks() && (asked || len(d.Only) == 0) {
@@ -141,6 +140,13 @@ func Causes(d gate.Decision) []Cause {
 		)
 	})
 	return merge(causes)
+}
+
+// addsNothing is true for what a run that went wrong says of its count of tests: that it
+// found them, or that it could not count them, as when they do not compile.
+func addsNothing(row gate.Row, state gate.ProviderState) bool {
+	isUncounted := row.Status == providers.Inconclusive && state.Status == providers.Fail && row.ReceiptID == state.ReceiptID
+	return row.Capability == contracts.Discovery && (isUncounted || row.PassedHere && state.Status.Worse(providers.Stale))
 }
 
 func causeOf(name string, rows []claimRow, state gate.ProviderState) Cause {

@@ -4,7 +4,7 @@
 #   variable CLAUDE_FOUNDATION_KEY_BASE64  the private key that policy.trust lists as "ci"; masked, not protected,
 #                                          and for the environment claude-foundation alone
 #   variable CLAUDE_FOUNDATION_SOURCE      the git address of your copy of the tool, which a job can clone
-#   variable CLAUDE_FOUNDATION_VERSION     a tag there
+#   variable CLAUDE_FOUNDATION_VERSION     a tag or branch there
 #   "Allow Git push requests to the repository", among the job token's permissions
 #   "Pipelines must succeed", among the merge checks
 #
