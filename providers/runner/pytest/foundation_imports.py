@@ -315,6 +315,8 @@ class Imports:
         self.unwatched.append(module)
         if not node or not self.is_following:
             return
+        if self.is_in_open_circle(node):
+            self.actor.changes.setdefault(node, "is the first to load the circular imports of " + node.name)
         if self.is_forked:
             for source in set().union(*(one.sources for one in node.closure())):
                 access(source, F_OK)  # This binds it to the unit that the child process is in.
@@ -322,6 +324,16 @@ class Imports:
             self.current.imports.add(node)
         else:
             self.current.strays.add(node)
+
+    def is_in_open_circle(self, node):
+        """Is true if imports have led back to a module that is still loading, and could have begun elsewhere.
+
+        What such modules hold depends on which is imported first. A package that loads both always sets one order.
+        """
+        if node.kind != PROJECT or node.name not in self.loading:
+            return False
+        both = (node.name + ".", self.current.name + ".")
+        return not any(all(name.startswith(package + ".") for name in both) for package in list(self.loading))
 
     def is_within_reach(self, node, module, frame):
         """Is true if code has a name for a module, or its package would import it on demand."""
