@@ -22,6 +22,7 @@ import os
 import re
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import _pytest.pathlib
@@ -190,12 +191,24 @@ class Units:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_load_initial_conftests(self):
-        """To find the first conftests, pytest stats its arguments, and each test* beside them."""
-        if self.imports:
-            self.enter(None, "names")
+        """To find the first conftests, pytest stats its arguments, and looks in them for folders named test*."""
+        if not self.imports:
+            yield
+            return
+        plain_glob = Path.glob
+
+        def glob(folder, pattern, **options):
+            if pattern != "test*" or self.imports.current is not self.imports.outside:
+                return plain_glob(folder, pattern, **options)
+            with self.imports.borrowed(RUN_ONLY):  # A conftest that comes or goes changes the layout.
+                return [path for path in plain_glob(folder, pattern) if path.is_dir()]
+
+        Path.glob = glob
+        self.enter(None, "names")
         yield
-        if self.imports:
-            self.enter(None)
+        if Path.glob is glob:  # A conftest may have put its own there.
+            Path.glob = plain_glob
+        self.enter(None)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session):
