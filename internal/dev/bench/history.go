@@ -12,41 +12,60 @@ import (
 // suite is how a project is tested. Setup may be empty.
 type suite struct{ command, setup string }
 
-var manifest = regexp.MustCompile(`(?m)(^|/)(package\.json|.*lock.*|go\.mod|pyproject\.toml)$`)
+var (
+	manifest = regexp.MustCompile(`(?m)(^|/)(package\.json|.*lock.*|go\.mod|pyproject\.toml)$`)
+	testFile = regexp.MustCompile(`test|spec`)
+)
 
-// replay takes a repository's last commits one by one. It proves each as a
-// change to the one before, and times that beside a full run of the plain command.
-func (b *bench) replay(project string, commits int, s suite) {
+// eachCommit takes a repository's last commits one by one, and stages each as a change to the one before.
+// The first only fills the caches. Visit must commit what is staged.
+func (b *bench) eachCommit(project string, commits int, s suite, visit func(dir, id string)) {
 	dir := must(os.MkdirTemp(b.dir, "history-"))
 	b.git(dir, "init", "-q")
 	b.git(dir, "fetch", "-q", project, "HEAD")
 	ids := strings.Fields(b.git(dir, "rev-list", "--first-parent", "--reverse", "-n", strconv.Itoa(commits+1), "FETCH_HEAD"))
-	prove := []string{b.tool, "prove"}
-	// Go's own cache is no full run.
-	plain := []string{"env", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"), "CI=true", "sh", "-c", s.command}
-
-	var ours, theirs spent
-	failing, blocked := 0, 0
 	for i, id := range ids {
 		b.git(dir, "read-tree", "--reset", "-u", id)
 		s.writeContracts(dir)
 		b.git(dir, "add", "-f", "evidence.yaml", "execution.yaml")
-		if s.setup != "" && manifest.MatchString(b.git(dir, "diff", "--cached", "--name-only")) {
+		if s.setup != "" && manifest.MatchString(b.staged(dir)) {
 			b.exec(dir, "", "sh", "-c", s.setup)
 		}
-		if i == 0 {
-			b.git(dir, "commit", "-qm", "Start")
+		if i > 0 {
+			visit(dir, id)
+			continue
 		}
-		proof, proofErr := b.try(dir, prove)
-		full, fullErr := b.try(dir, plain)
+		b.commit(dir, id)
+		for _, argv := range [][]string{{b.tool, "prove"}, s.fullRun()} {
+			if _, err := b.try(dir, argv); err != nil {
+				log.Printf("%.8s, the start: %s fails", id, argv)
+			}
+		}
+	}
+}
+
+func (b *bench) staged(dir string) string { return b.git(dir, "diff", "--cached", "--name-only") }
+
+func (b *bench) commit(dir, id string) { b.git(dir, "commit", "-q", "--allow-empty", "-m", id) }
+
+// fullRun is the plain command, without Go's own cache.
+func (s suite) fullRun() []string {
+	return []string{"env", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"), "CI=true", "sh", "-c", s.command}
+}
+
+// replay times the proof of each commit beside a full run.
+func (b *bench) replay(project string, commits int, s suite) {
+	var ours, theirs spent
+	count, failing, blocked := 0, 0, 0
+	b.eachCommit(project, commits, s, func(dir, id string) {
+		proof, proofErr := b.try(dir, []string{b.tool, "prove"})
+		full, fullErr := b.try(dir, s.fullRun())
 		if fullErr != nil && proofErr == nil {
 			log.Fatalf("%s was allowed, and its tests fail: %v", id, fullErr)
 		}
 		log.Printf("%.8s: prove %.2f s, full run %.2f s; allowed: %t", id, proof.wall.Seconds(), full.wall.Seconds(), proofErr == nil)
-		b.git(dir, "commit", "-q", "--allow-empty", "-m", id)
-		if i == 0 {
-			continue // It has only filled the caches.
-		}
+		b.commit(dir, id)
+		count++
 		ours.add(proof)
 		theirs.add(full)
 		if fullErr != nil {
@@ -54,10 +73,36 @@ func (b *bench) replay(project string, commits int, s suite) {
 		} else if proofErr != nil {
 			blocked++
 		}
-	}
+	})
 	printCostsHeading("full runs")
-	reportCosts(fmt.Sprintf("a commit, mean of %d", len(ids)-1), ours, theirs, len(ids)-1)
+	reportCosts(fmt.Sprintf("a commit, mean of %d", count), ours, theirs, count)
 	fmt.Printf("\nThe tests fail on %d of them. The gate blocks %d more.\n", failing, blocked)
+}
+
+// comparisons times what the base's tests add to a full proof, on the commits that touch tests and pass them.
+// Once a commit is made it is its own base, so there is nothing to compare.
+func (b *bench) comparisons(project string, commits int, s suite) {
+	var with, without spent
+	count := 0
+	b.eachCommit(project, commits, s, func(dir, id string) {
+		touchesTests := testFile.MatchString(b.staged(dir))
+		var compared spent
+		var comparedErr error
+		if touchesTests {
+			compared, comparedErr = b.try(dir, []string{b.tool, "prove", "--force"})
+		}
+		b.commit(dir, id)
+		alone, err := b.try(dir, []string{b.tool, "prove", "--force"})
+		if !touchesTests || err != nil {
+			return
+		}
+		log.Printf("%.8s: %.2f s, and %.2f s with no base; allowed: %t", id, compared.wall.Seconds(), alone.wall.Seconds(), comparedErr == nil)
+		count++
+		with.add(compared)
+		without.add(alone)
+	})
+	printCostsHeading("with no base")
+	reportCosts(fmt.Sprintf("a commit that touches tests, mean of %d", count), with, without, count)
 }
 
 func (s suite) writeContracts(dir string) {

@@ -40,6 +40,7 @@ func main() {
 	gremlins := flag.String("gremlins", "", "time instead the mutation of that module beside this program")
 	commits := flag.Int("commits", 0, "time instead the mutation of this many of that module's commits")
 	replayed := flag.Int("history", 0, "replay instead this many commits of the git repository in -project")
+	compared := flag.Int("comparisons", 0, "time instead what the base's tests add, over this many of its commits")
 	var tests suite
 	flag.StringVar(&tests.command, "command", "go test ./...", "that repository's test command")
 	flag.StringVar(&tests.setup, "setup", "", "what installs its dependencies")
@@ -63,6 +64,8 @@ func main() {
 		b.besideGremlins(*project, *gremlins)
 	case *replayed > 0:
 		b.replay(must(filepath.Abs(*project)), *replayed, tests)
+	case *compared > 0:
+		b.comparisons(must(filepath.Abs(*project)), *compared, tests)
 	case *sources != "":
 		b.scripts(must(filepath.Abs(*project)), tests, scriptEdits{*sources, *changed, *edits, *seed})
 	case *project != "":
