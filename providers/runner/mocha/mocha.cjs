@@ -4,7 +4,7 @@
 
 const path = require('path');
 const { hide, state } = require('./preload.cjs');
-const { Report, explain, literal } = require('./report.cjs');
+const { Report, explain, explainDifference, literal } = require('./report.cjs');
 
 // runs has the run in progress of each Mocha instance.
 const runs = new WeakMap();
@@ -15,7 +15,7 @@ function meet(packageFolder, Mocha) {
 
   // A run begins when its files load, since a file may fail or exit right there.
   const begin = (mocha) => {
-    if (!state.hidden) runs.set(mocha, new Run(packageFolder, mocha));
+    if (!state.hidden) runs.set(mocha, new Run(packageFolder, mocha, Mocha.reporters.Base));
     return runs.get(mocha);
   };
   const { loadFilesAsync, run } = prototype;
@@ -41,8 +41,9 @@ function meet(packageFolder, Mocha) {
 }
 
 class Run {
-  constructor(packageFolder, mocha) {
+  constructor(packageFolder, mocha, baseReporter) {
     this.mocha = mocha;
+    this.baseReporter = baseReporter;
     this.show = hide();
     this.report = new Report('mocha', packageFolder, () => this.exited());
     this.results = 0;
@@ -66,11 +67,18 @@ class Run {
     runner.on('fail', (test, error) => {
       this.failures++;
       this.bailed = this.bailed || bail || test.parent?.bail?.();
-      if (test.type === 'test') this.add(test, 'failed', explain(error));
+      if (test.type === 'test') this.add(test, 'failed', this.explainFailure(error));
       else this.report.problem(test.fullTitle(), explain(error));
     });
     // A reporter may exit as soon as it hears of the end.
     runner.prependListener('end', () => (this.ended = true));
+  }
+
+  // Mocha's reporter has turned the compared values into text by now. Node's assert has a diff in its message.
+  explainFailure(error) {
+    const { actual, expected, code } = Object(error);
+    const hasDiff = typeof actual === 'string' && typeof expected === 'string' && code !== 'ERR_ASSERTION';
+    return explainDifference(error, hasDiff && this.baseReporter.generateDiff(actual, expected));
   }
 
   add(test, outcome, message) {

@@ -179,4 +179,14 @@ function explain(error) {
   return text.replace(/\n\s+at .*(node:|\.met-runners).*/g, '');
 }
 
-module.exports = { Report, checkStarted, explain, literal, shell, unmet };
+// explainDifference also gives the lines in which two values differ, since a message cuts large values short.
+// Diff is the runner's own, with - and + before those lines. Values of one line are left to the message.
+function explainDifference(error, diff) {
+  const text = explain(error);
+  if (!diff || ![error.actual, error.expected].some((value) => String(value).includes('\n'))) return text;
+  const lines = require('util').stripVTControlCharacters(diff).split('\n').map((line) => line.trim());
+  const changed = lines.filter((line) => /^[-+]/.test(line)).join('\n');
+  return text.replace(/(?=\n\s+at )|$/, () => `\n${changed}`);
+}
+
+module.exports = { Report, checkStarted, explain, explainDifference, literal, shell, unmet };

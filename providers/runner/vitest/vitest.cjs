@@ -4,7 +4,7 @@
 const path = require('path');
 const { pathToFileURL } = require('url');
 const { hide, state } = require('./preload.cjs');
-const { Report, explain, literal, unmet } = require('./report.cjs');
+const { Report, explain, explainDifference, literal, unmet } = require('./report.cjs');
 const { walk } = require('./units.cjs');
 const { Files } = require('./vitest-units.cjs');
 
@@ -209,7 +209,7 @@ class Run {
 // The message of toThrow leaves out what was thrown instead, which may be that a name is gone.
 function explainWithThrown(error) {
   const [, thrown] = /message\W+(.* is not a (function|constructor))/.exec(error?.actual) ?? [];
-  return thrown ? `${explain(error)}\nthrown: TypeError: ${thrown}` : explain(error);
+  return thrown ? `${explain(error)}\nthrown: TypeError: ${thrown}` : explainDifference(error, error?.diff);
 }
 
 const errorsOf = (task) => (task.result.errors ?? []).map(explainWithThrown).join('\n');
