@@ -23,6 +23,8 @@ type Offer struct {
 // Known is a unit that has run before.
 type Known struct {
 	Name string `json:"name"`
+	// Failed is true if it failed when it last ran.
+	Failed bool `json:"failed,omitempty"`
 	// Passes are its results that hold on these files as far as the observer can tell, newest first.
 	Passes []Pass `json:"passes,omitempty"`
 }

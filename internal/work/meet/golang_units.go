@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -41,6 +42,8 @@ type goUnit struct {
 	// reuse is nil if it has to run. Why then says what changed, if a pass was on offer.
 	reuse *golang.Reuse
 	why   string
+	// passedLast is false for a unit that is new, or failed when it last ran.
+	passedLast bool
 	// record is the file in which it records the functions entered, if it does.
 	record string
 	// lines is what it did with the changed declarations, once it has run.
@@ -96,11 +99,16 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 	for _, unit := range p.list.Units(withAllFlags, toolchain, outlines) {
 		u := &goUnit{Unit: unit, name: golang.UnitName(digest, unit.ImportPath)}
 		if turn[u.name] > 0 {
-			u.reuse, u.why = unit.Reuse(offer.Units[turn[u.name]-1].Passes)
+			known := offer.Units[turn[u.name]-1]
+			u.reuse, u.why = unit.Reuse(known.Passes)
+			u.passedLast = !known.Failed
 		}
 		p.units = append(p.units, u)
 	}
 	slices.SortStableFunc(p.units, func(a, b *goUnit) int { return cmp.Compare(turn[a.name], turn[b.name]) })
+	if !withAllFlags.IsSerial() {
+		p.units = withSlowestEarly(p.units, runtime.GOMAXPROCS(0)/2)
+	}
 	for _, untested := range p.list.Untested(withAllFlags, toolchain, outlines) {
 		last := string(cachefile.Read(p.checkedPath(untested)))
 		if len(offer.Units) > 0 && last != "" && last == untested.Checked {
@@ -111,6 +119,24 @@ func planGo(call runner.Call, test golang.Test, digest, folder string, offer run
 	}
 	p.scratch, err = os.MkdirTemp(folder, "go-")
 	return p, err
+}
+
+// withSlowestEarly takes units in the offer's order, and moves the slowest few that have to run ahead of the quickest.
+// Started last, a slow one would run on alone while the other processors idle.
+func withSlowestEarly(units []*goUnit, count int) []*goUnit {
+	var first, due, reused []*goUnit
+	for _, u := range units {
+		switch {
+		case u.reuse != nil:
+			reused = append(reused, u)
+		case u.passedLast:
+			due = append(due, u)
+		default:
+			first = append(first, u)
+		}
+	}
+	quick := max(0, len(due)-count)
+	return slices.Concat(first, due[quick:], due[:quick], reused)
 }
 
 // checkedPath is the file that says with what a package that has no tests last compiled and passed vet.

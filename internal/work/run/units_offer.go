@@ -279,7 +279,7 @@ func (o *offer) write(folder string, dir *workdir) error {
 	paths := newRootPaths(dir.path)
 	told := met.Offer{Root: paths.real, Cache: filepath.Join(dir.checkout.StateDir(), "units"), Units: []met.Known{}}
 	for name, known := range o.known {
-		unit := met.Known{Name: name}
+		unit := met.Known{Name: name, Failed: known.failed}
 		for _, id := range known.passes {
 			pass := o.passes[id]
 			note := []byte(paths.restore(string(pass.Note)))
