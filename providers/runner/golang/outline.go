@@ -18,10 +18,10 @@ type Outline struct {
 	// Unbounded says why its build may read other files too.
 	Unbounded string
 
-	// Measures is true if it counts allocations, and ReadsLines if it asks for line numbers outside any of Functions.
-	Measures, ReadsLines bool
-	// TestsMeasure and TestsReadLines say the same of its tests.
-	TestsMeasure, TestsReadLines bool
+	// Measures is true if it counts allocations, and TestsMeasure if its tests do.
+	Measures, TestsMeasure bool
+	// Reads is what it asks for outside any of Functions, and TestsRead what its tests do.
+	Reads, TestsRead Lines
 
 	// Shape is Source without the bodies of Functions. It is empty if the package is bound whole.
 	Shape     string
@@ -36,7 +36,7 @@ type Outline struct {
 type Function struct {
 	Name, Body string
 	Line       int
-	ReadsLines bool `json:",omitzero"`
+	Reads      Lines `json:",omitzero"`
 	// BindsOwnTests is true if the variables of the package's own tests refer to it.
 	BindsOwnTests bool `json:",omitzero"`
 }
@@ -99,8 +99,8 @@ func NewOutline(p *Listed, content map[string][]byte, record bool) (o Outline, r
 	}
 	sources, ok := parseFiles(p.GoFiles, read)
 	tests, testsOK := parseFiles(p.testSources(), read)
-	o.Measures, o.ReadsLines = anyUse(sources)
-	o.TestsMeasure, o.TestsReadLines = anyUse(tests)
+	o.Measures, o.Reads = anyUse(sources)
+	o.TestsMeasure, o.TestsRead = anyUse(tests)
 	hasPrintfInterface := func(f *sourceFile) bool {
 		declaresOne := func(fn function) bool { return fn.printfInterface }
 		return f.outside.printfInterface || slices.ContainsFunc(f.functions, declaresOne)
@@ -122,22 +122,22 @@ func (o *Outline) split(p *Listed, sources, tests []*sourceFile, read func(strin
 	reached, reachedByTests := reachedByInitialisers(sources), reachedByInitialisers(slices.Concat(sources, inPackage))
 	recording, shapes := map[string][]byte{}, map[string][]byte{}
 	var variableLines []int
-	o.ReadsLines = false
+	o.Reads = NoLines
 	for _, f := range sources {
-		o.ReadsLines = o.ReadsLines || f.outside.readsLines
+		o.Reads = max(o.Reads, f.outside.reads)
 		first := len(o.Functions)
 		var recorded []function
 		hasOwnLines := bytes.Contains(f.text, []byte("//line ")) || bytes.Contains(f.text, []byte("/*line "))
 		for _, fn := range f.functions {
 			if hasOwnLines || reached[fn.Name.Name] || f.actsWithoutRunning(fn) {
-				o.ReadsLines = o.ReadsLines || fn.readsLines
+				o.Reads = max(o.Reads, fn.reads)
 				variableLines = append(variableLines, f.line(fn.Pos()))
 				continue
 			}
 			recorded = append(recorded, fn)
 			o.Functions = append(o.Functions, Function{
 				Name: fn.Name.Name, Body: digest(string(f.body(fn))), Line: f.line(fn.Body.Lbrace),
-				ReadsLines: fn.readsLines, BindsOwnTests: reachedByTests[fn.Name.Name],
+				Reads: fn.reads, BindsOwnTests: reachedByTests[fn.Name.Name],
 			})
 		}
 		for _, declaration := range f.variables {
@@ -186,14 +186,14 @@ func parseFiles(names []string, read func(string) []byte) (files []*sourceFile, 
 	return files, ok
 }
 
-func anyUse(files []*sourceFile) (measures, readsLines bool) {
+func anyUse(files []*sourceFile) (measures bool, reads Lines) {
 	for _, f := range files {
-		measures, readsLines = measures || f.outside.measures, readsLines || f.outside.readsLines
+		measures, reads = measures || f.outside.measures, max(reads, f.outside.reads)
 		for _, fn := range f.functions {
-			measures, readsLines = measures || fn.measures, readsLines || fn.readsLines
+			measures, reads = measures || fn.measures, max(reads, fn.reads)
 		}
 	}
-	return measures, readsLines
+	return measures, reads
 }
 
 func digestFiles(names []string, read func(string) []byte) string {

@@ -15,11 +15,27 @@ var (
 		"AllocsPerRun", "ReadMemStats", "AllocsPerOp", "AllocedBytesPerOp", "MemAllocs", "MemProfile",
 	}
 	// lineNames count only as members of linePackages.
-	lineNames = []string{
-		"Caller", "Callers", "CallersFrames", "FuncForPC", "Stack", "PrintStack", "Lshortfile", "Llongfile", "Lookup",
+	lineNames = map[string]Lines{
+		"Caller": EnteredLines, "Callers": EnteredLines, "Stack": EnteredLines, "PrintStack": EnteredLines,
+		"Lshortfile": EnteredLines, "Llongfile": EnteredLines,
+		"CallersFrames": AllLines, "Lookup": AllLines,
 	}
+	// lineMembers count on any value: an option of log/slog, and a method of runtime.Func.
+	lineMembers  = map[string]Lines{"AddSource": EnteredLines, "FileLine": AllLines}
 	linePackages = []string{"runtime", "debug", "log", "pprof"}
 	lineImports  = []string{`"runtime"`, `"runtime/debug"`, `"log"`, `"runtime/pprof"`}
+)
+
+// Lines says which line numbers a piece of code can learn.
+type Lines int
+
+// Each includes those before it.
+const (
+	NoLines Lines = iota
+	// EnteredLines are those on a stack, and so in functions that were entered.
+	EnteredLines
+	// AllLines are those of any function, such as one that is given as a value.
+	AllLines
 )
 
 // sourceFile is a parsed Go file.
@@ -47,8 +63,9 @@ type function struct {
 // uses is what a piece of code mentions.
 type uses struct {
 	names map[string]bool
-	// measures is true if it counts allocations, and readsLines if it asks for line numbers.
-	measures, readsLines bool
+	// measures is true if it counts allocations.
+	measures bool
+	reads    Lines
 	// mayBePrintf is true if it declares a function that vet may take for one like Printf.
 	mayBePrintf bool
 	// printfInterface is true if it declares an interface with such a method. Any body can then change what vet knows.
@@ -131,15 +148,18 @@ func (u *uses) note(node ast.Node) bool {
 	case *ast.Ident:
 		u.names[n.Name] = true
 		u.measures = u.measures || slices.Contains(allocationNames, n.Name)
-		u.readsLines = u.readsLines || n.Name == "AddSource" // of log/slog
+		u.reads = max(u.reads, lineMembers[n.Name])
 	case *ast.SelectorExpr:
 		owner, is := n.X.(*ast.Ident)
-		isMember := is && slices.Contains(linePackages, owner.Name)
-		u.readsLines = u.readsLines || isMember && slices.Contains(lineNames, n.Sel.Name)
+		if is && slices.Contains(linePackages, owner.Name) {
+			u.reads = max(u.reads, lineNames[n.Sel.Name])
+		}
 	case *ast.ImportSpec:
 		u.measures = u.measures || n.Path.Value == `"runtime/metrics"`
 		isRenamed := n.Name != nil && n.Name.Name != "_"
-		u.readsLines = u.readsLines || isRenamed && slices.Contains(lineImports, n.Path.Value)
+		if isRenamed && slices.Contains(lineImports, n.Path.Value) {
+			u.reads = AllLines
+		}
 	case *ast.ValueSpec:
 		return !isSameNameAlias(n) // Those who call it use the name themselves.
 	case *ast.FuncDecl:

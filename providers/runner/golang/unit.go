@@ -53,7 +53,7 @@ func (l List) unit(p *Listed, t Test, toolchain Toolchain, outlines map[*Listed]
 }
 
 // noteVersion rises whenever a note would be made or read differently.
-const noteVersion = "2"
+const noteVersion = "3"
 
 // Note is what a unit's pass depended on, besides the files that its tests were seen to use. Its strings are digests.
 type Note struct {
@@ -61,6 +61,8 @@ type Note struct {
 	Tests string `json:"tests"`
 	// Packages has the local ones, by import path.
 	Packages map[string]Use `json:"packages"`
+	// Reads is what its tests could learn of where those packages' functions are.
+	Reads Lines `json:"reads,omitzero"`
 	// Sources covers all their files.
 	Sources string `json:"sources"`
 	// Checked covers the files with which go last compiled and vetted the unit.
@@ -92,9 +94,21 @@ func (u *Unit) MustBeExact() bool {
 
 // Records reports whether it is of use for the unit to record the functions that it enters.
 func (u *Unit) Records() bool {
-	readsLines := u.outlines[u.Listed].TestsReadLines || u.any(func(o Outline) bool { return o.ReadsLines })
 	nameIsTaken := slices.Contains(slices.Concat(u.TestGoFiles, u.XTestGoFiles, u.IgnoredGoFiles), mapperFile)
-	return u.isLocal() && u.RecordSize() > 1 && !u.MustBeExact() && !readsLines && !nameIsTaken && !u.isEmbedded
+	seesUnentered := u.MustBeExact() || u.alwaysReads() == AllLines
+	return u.isLocal() && u.RecordSize() > 1 && !seesUnentered && !nameIsTaken && !u.isEmbedded
+}
+
+// alwaysReads is what the unit may ask for, whichever functions it enters.
+func (u *Unit) alwaysReads() Lines {
+	reads := u.outlines[u.Listed].TestsRead
+	if u.hasFetched {
+		reads = max(reads, EnteredLines)
+	}
+	for _, p := range u.local {
+		reads = max(reads, u.outlines[p].Reads)
+	}
+	return reads
 }
 
 // Sources lists the files that its test binary is built from.
@@ -121,45 +135,46 @@ func (u *Unit) NewNote(record []byte) Note {
 		Build: u.build, Tests: u.outlines[u.Listed].Tests, Sources: u.sourcesDigest(), Checked: u.checked(),
 		Packages: map[string]Use{},
 	}
-	entered := u.entered(record)
+	var entered map[*Listed][]byte
+	entered, note.Reads = u.entered(record)
 	for _, p := range u.local {
-		note.Packages[p.ImportPath] = u.use(p, entered[p])
+		note.Packages[p.ImportPath] = u.use(p, entered[p], note.Reads)
 	}
 	return note
 }
 
-// entered gives the bits of each package that has functions.
-// It gives none if a function that reads line numbers was entered.
-func (u *Unit) entered(record []byte) map[*Listed][]byte {
+// entered gives the bits of each package that has functions, and the line numbers that the unit may have learnt.
+func (u *Unit) entered(record []byte) (entered map[*Listed][]byte, reads Lines) {
 	if len(record) != u.RecordSize() || record[0] == 0 {
-		return nil
+		return nil, AllLines
 	}
 	record = record[1:]
-	entered := map[*Listed][]byte{}
+	entered, reads = map[*Listed][]byte{}, u.alwaysReads()
 	for _, p := range u.local {
 		functions := u.outlines[p].Functions
 		bits := make([]byte, (len(functions)+7)/8)
 		for i, function := range functions {
-			if record[i] != 0 && function.ReadsLines {
-				return nil
-			}
 			if record[i] != 0 {
+				reads = max(reads, function.Reads)
 				bits[i/8] |= 1 << (i % 8)
 			}
 		}
 		entered[p], record = bits, record[len(functions):]
 	}
-	return entered
+	if reads == AllLines {
+		return nil, AllLines
+	}
+	return entered, reads
 }
 
 // use is how the unit depends on a package as it is now, given the functions entered.
-func (u *Unit) use(p *Listed, entered []byte) Use {
+func (u *Unit) use(p *Listed, entered []byte, reads Lines) Use {
 	o := u.outlines[p]
 	if len(entered) == 0 || len(entered) != (len(o.Functions)+7)/8 {
 		return Use{Source: o.Source}
 	}
 	var bodies []string
-	if u.hasFetched {
+	if reads != NoLines {
 		bodies = append(bodies, o.VariableLines)
 	}
 	for i, function := range o.Functions {
@@ -168,7 +183,7 @@ func (u *Unit) use(p *Listed, entered []byte) Use {
 			continue
 		}
 		bodies = append(bodies, strconv.Itoa(i), function.Body)
-		if u.hasFetched {
+		if reads != NoLines {
 			bodies = append(bodies, strconv.Itoa(function.Line))
 		}
 	}
@@ -240,7 +255,7 @@ func (u *Unit) whatChanged(note Note, ranItself bool) string {
 	}
 	for _, p := range u.local {
 		was, known := note.Packages[p.ImportPath]
-		switch is := u.use(p, was.Entered); {
+		switch is := u.use(p, was.Entered, note.Reads); {
 		case !known:
 		case is.Source != was.Source:
 			return p.ImportPath + " changed"
