@@ -102,14 +102,16 @@ func separatorOf(c report.Case, inUse string) (separator string, splits bool) {
 	return " > ", false
 }
 
-// skipReason is the last line of a skip's message, without the place that Go puts before it.
+// skipReason is one line of a skip's message. In Go, where that is all that the test
+// logged, it is the start of the last entry, without its place. Otherwise it is the last line.
 func skipReason(message string) string {
-	message = strings.TrimSpace(message)
-	message = message[strings.LastIndexByte(message, '\n')+1:]
-	if place, reason, found := strings.Cut(message+" ", ": "); found && strings.Contains(place, ".go:") {
-		message = reason
+	lines := strings.Split(strings.TrimSpace(message), "\n")
+	for _, line := range slices.Backward(lines) {
+		if place, reason, found := strings.Cut(line+" ", ": "); found && strings.Contains(place, ".go:") {
+			return label(reason)
+		}
 	}
-	return label(message)
+	return label(lines[len(lines)-1])
 }
 
 func casesIn(groups []TestGroup) iter.Seq[report.Case] {
