@@ -45,7 +45,7 @@ func (p *goPlan) watchLines(replaced map[string]string) error {
 		// The path is compiled in, so it is the same on every run, or go's build cache would miss.
 		name := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, p.digest, p.test.Packages, u.Dir)))
 		record := filepath.Join(p.call.Home, "lines", name)
-		if err := ensureFile(record, make([]byte, p.lines.Size)); err != nil {
+		if err := ensureFile(record, make([]byte, p.lines.RecordSize(u.Unit))); err != nil {
 			return err
 		}
 		p.lines.records[u.Unit] = record

@@ -11,15 +11,14 @@ import (
 	"claude-foundation/providers/runner"
 )
 
-// The statements of a changed function each set the byte of their line, through go's -overlay flag. All packages
-// share one array, by a linker's name. A file that is added to the tests moves it into a mapped file. The added
-// code imports nothing into a package and initialises no variable, so the order of initialisation stays.
+// The statements of a changed function each set the byte of their line, through go's -overlay flag. Each package has
+// its own array, so that an edit has no other compiled again. A file that is added to the tests moves the arrays into a
+// mapped file. The added code imports nothing and initialises no variable, so the order of initialisation stays.
 const (
 	linesFile       = "foundation_lines.go"
 	linesMapperFile = "0_lines_test.go"
-	// mostLines is the length of the array. Each file's part is rounded up to
-	// linesStep, so that an edit seldom moves those of other files, and has them compiled again.
-	mostLines, linesStep = 1 << 20, 1 << 11
+	// An array's length is rounded up to linesStep, so that an edit seldom changes the file that is added to the tests.
+	linesStep = 1 << 11
 )
 
 // The flags with which go ignores an overlay, has one already, or times what it runs.
@@ -38,15 +37,15 @@ type Watched struct {
 	files []*watchedFile
 	// Overlay has the files to compile instead of, or beside, the package's own, by their paths.
 	Overlay map[string][]byte
-	// Size is the length of a unit's record. Its first byte says that it was mapped.
-	Size int
+	// lengths has that of each package's array.
+	lengths map[*Listed]int
 }
 
 type watchedFile struct {
 	path  string
 	pkg   *Listed
 	marks runner.Marks
-	// start is where its part of a record lies. It is 0 if the file cannot record.
+	// start is where its part of its package's array lies. It is 0 if the file cannot record.
 	start int
 	changedCode
 }
@@ -54,10 +53,10 @@ type watchedFile struct {
 // Watch prepares the watched files. Read gives what go would otherwise compile for a path, and
 // readOwn what the checkout has there. Resolve gives the spelling that the watch has for a folder.
 func (l List) Watch(watch runner.Watch, resolve func(string) string, read, readOwn func(string) []byte) *Watched {
-	w := &Watched{Overlay: map[string][]byte{}, Size: linesStep}
+	w := &Watched{Overlay: map[string][]byte{}, lengths: map[*Listed]int{}}
 	byPath := func(a, b *Listed) int { return strings.Compare(a.Dir, b.Dir) }
 	for _, p := range slices.SortedFunc(slices.Values(l.Local), byPath) {
-		folder := resolve(p.Dir)
+		folder, used := resolve(p.Dir), 1
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 			marks, isWatched := watch.Files[filepath.Join(folder, name)]
 			if !isWatched {
@@ -67,19 +66,19 @@ func (l List) Watch(watch runner.Watch, resolve func(string) string, read, readO
 			w.files = append(w.files, f)
 			path := filepath.Join(p.Dir, name)
 			own := readOwn(path)
-			end := w.Size + (bytes.Count(own, []byte("\n"))/linesStep+2)*linesStep
-			mustStay := slices.Contains(p.CgoFiles, name) || slices.Contains(p.GoFiles, linesFile) || l.embeddedGo[p.Dir]
-			if mustStay || end > mostLines {
+			if slices.Contains(p.CgoFiles, name) || slices.Contains(p.GoFiles, linesFile) || l.embeddedGo[p.Dir] {
 				continue
 			}
 			var marked []byte
-			if f.changedCode, marked = markLines(p, name, own, read(path), marks, w.Size); f.owners == nil {
+			if f.changedCode, marked = markLines(p, name, own, read(path), marks, used); f.owners == nil {
 				continue
 			}
-			f.start, w.Size = w.Size, end
+			f.start = used
+			used += bytes.Count(own, []byte("\n")) + 2
 			if len(f.declarations) > 0 {
+				w.lengths[p] = (used/linesStep + 1) * linesStep
 				w.Overlay[path] = marked
-				w.Overlay[filepath.Join(p.Dir, linesFile)] = fmt.Appendf(nil, linesSource, p.Name, mostLines)
+				w.Overlay[filepath.Join(p.Dir, linesFile)] = fmt.Appendf(nil, linesSource, p.Name, w.lengths[p], symbolOf(p))
 			}
 		}
 	}
@@ -102,22 +101,47 @@ func (u *Unit) CanRecordLines() bool {
 	return u.isLocal() && !u.MustBeExact() && !u.isEmbedded && !nameIsTaken
 }
 
+// offsets says where each package's array lies in a unit's record, whose first byte says that it was mapped.
+func (w *Watched) offsets(u *Unit) (offsets map[*Listed]int, size int) {
+	offsets, size = map[*Listed]int{}, 1
+	for _, p := range u.local {
+		offsets[p] = size
+		size += w.lengths[p]
+	}
+	return offsets, size
+}
+
+// RecordSize is the length of a unit's record.
+func (w *Watched) RecordSize(u *Unit) int {
+	_, size := w.offsets(u)
+	return size
+}
+
 // Mapper is the path and the content of the file that makes a unit record in the named file.
 func (w *Watched) Mapper(u *Unit, record string) (path string, content []byte) {
-	return filepath.Join(u.Dir, linesMapperFile), fmt.Appendf(nil, linesMapperSource, u.Name, mostLines, record, w.Size)
+	var arrays, moves strings.Builder
+	offsets, size := w.offsets(u)
+	for i, p := range u.local {
+		if length := w.lengths[p]; length > 0 {
+			fmt.Fprintf(&arrays, linesArraySource, i, length, symbolOf(p))
+			fmt.Fprintf(&moves, linesMoveSource, i, length, offsets[p])
+		}
+	}
+	return filepath.Join(u.Dir, linesMapperFile), fmt.Appendf(nil, linesMapperSource, u.Name, &arrays, record, size, &moves)
 }
 
 // Lines is what a unit's record says of each changed declaration, by a digest of that. It
 // holds wherever in its file the declaration has moved to, for as long as the unit's pass does.
 func (w *Watched) Lines(u *Unit, record []byte) map[string]runner.Marks {
 	all := map[string]runner.Marks{}
+	offsets, size := w.offsets(u)
 	for _, f := range w.linkedBy(u) {
 		for _, d := range f.declarations {
 			marks := bytes.Repeat([]byte{byte(runner.NotRun)}, d.last-d.first+1)
 			for i := range marks {
-				if len(record) != w.Size || record[0] == 0 {
+				if len(record) != size || record[0] == 0 {
 					marks[i] = byte(runner.Unknown)
-				} else if record[f.start+f.owners[d.first+i]] != 0 {
+				} else if record[offsets[f.pkg]+f.start+f.owners[d.first+i]] != 0 {
 					marks[i] = byte(runner.HasRun)
 				}
 			}
@@ -185,10 +209,10 @@ const linesSource = `package %s
 
 import _ "unsafe"
 
-//go:linkname _foundationLines foundation.lines
+//go:linkname _foundationLines %[3]s.lines
 var _foundationLines *[%[2]d]bool
 
-//go:linkname _foundationEarlyLines foundation.earlyLines
+//go:linkname _foundationEarlyLines %[3]s.earlyLines
 var _foundationEarlyLines [%[2]d]bool
 
 //go:norace
@@ -211,12 +235,7 @@ import (
 	_foundationUnsafe "unsafe"
 )
 
-//go:linkname _foundationMapped foundation.lines
-var _foundationMapped *[%[2]d]bool
-
-//go:linkname _foundationUnmapped foundation.earlyLines
-var _foundationUnmapped [%[2]d]bool
-
+%s
 //go:norace
 func init() {
 	file, err := _foundationSyscall.Open(%[3]q, _foundationSyscall.O_RDWR|_foundationSyscall.O_CLOEXEC, 0)
@@ -229,11 +248,21 @@ func init() {
 	if err != nil {
 		return
 	}
-	_foundationMapped = (*[%[2]d]bool)(_foundationUnsafe.Pointer(&record[0]))
-	for i := range record {
-		if i == 0 || _foundationUnmapped[i] {
-			record[i] = 1
+%[5]s	record[0] = 1
+}
+`
+
+const linesArraySource = `//go:linkname _foundationMapped%[1]d %[3]s.lines
+var _foundationMapped%[1]d *[%[2]d]bool
+
+//go:linkname _foundationUnmapped%[1]d %[3]s.earlyLines
+var _foundationUnmapped%[1]d [%[2]d]bool
+`
+
+const linesMoveSource = `	_foundationMapped%[1]d = (*[%[2]d]bool)(_foundationUnsafe.Pointer(&record[%[3]d]))
+	for i := range _foundationUnmapped%[1]d {
+		if _foundationUnmapped%[1]d[i] {
+			record[%[3]d+i] = 1
 		}
 	}
-}
 `

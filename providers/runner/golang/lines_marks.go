@@ -30,7 +30,7 @@ type declaration struct {
 type marker struct {
 	changedCode
 	lines *token.File
-	// start is the index of the file's line 0 in the record.
+	// start is the index of the file's line 0 in its package's array.
 	start      int
 	insertions []insertion
 }
