@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ var (
 func (b *bench) eachCommit(project string, commits int, s suite, visit func(dir, id string)) {
 	dir := must(os.MkdirTemp(b.dir, "history-"))
 	b.git(dir, "init", "-q")
-	b.git(dir, "fetch", "-q", project, "HEAD")
+	b.git(dir, "fetch", "-q", "--depth", strconv.Itoa(commits+1), project, "HEAD")
 	ids := strings.Fields(b.git(dir, "rev-list", "--first-parent", "--reverse", "-n", strconv.Itoa(commits+1), "FETCH_HEAD"))
 	for i, id := range ids {
 		b.git(dir, "read-tree", "--reset", "-u", id)
@@ -36,7 +37,7 @@ func (b *bench) eachCommit(project string, commits int, s suite, visit func(dir,
 			continue
 		}
 		b.commit(dir, id)
-		for _, argv := range [][]string{{b.tool, "prove"}, s.fullRun()} {
+		for _, argv := range [][]string{{b.tool, "prove"}, b.fullRun(s)} {
 			if _, err := b.try(dir, argv); err != nil {
 				log.Printf("%.8s, the start: %s fails", id, argv)
 			}
@@ -48,9 +49,13 @@ func (b *bench) staged(dir string) string { return b.git(dir, "diff", "--cached"
 
 func (b *bench) commit(dir, id string) { b.git(dir, "commit", "-q", "--allow-empty", "-m", id) }
 
-// fullRun is the plain command, without Go's own cache.
-func (s suite) fullRun() []string {
-	return []string{"env", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"), "CI=true", "sh", "-c", s.command}
+// fullRun is the plain command, without Go's cache of results. It has a build cache of its own, or it would find
+// each new dependency compiled by the proof before it.
+func (b *bench) fullRun(s suite) []string {
+	return []string{
+		"env", "GOFLAGS=-count=1 " + os.Getenv("GOFLAGS"), "GOCACHE=" + filepath.Join(b.dir, "build-cache"), "CI=true",
+		"sh", "-c", s.command,
+	}
 }
 
 // replay times the proof of each commit beside a full run.
@@ -59,7 +64,7 @@ func (b *bench) replay(project string, commits int, s suite) {
 	count, failing, blocked := 0, 0, 0
 	b.eachCommit(project, commits, s, func(dir, id string) {
 		proof, proofErr := b.try(dir, []string{b.tool, "prove"})
-		full, fullErr := b.try(dir, s.fullRun())
+		full, fullErr := b.try(dir, b.fullRun(s))
 		if fullErr != nil && proofErr == nil {
 			log.Fatalf("%s was allowed, and its tests fail: %v", id, fullErr)
 		}
@@ -80,28 +85,34 @@ func (b *bench) replay(project string, commits int, s suite) {
 }
 
 // comparisons times what the base's tests add to a full proof, on the commits that touch tests and pass them.
-// Once a commit is made it is its own base, so there is nothing to compare.
+// The base is HEAD, so once a commit is made there is nothing to compare. Each side replays the history in its own
+// folder, so that neither finds the commit compiled by the other.
 func (b *bench) comparisons(project string, commits int, s suite) {
+	fullProof := []string{b.tool, "prove", "--force", "--base", "HEAD"}
 	var with, without spent
 	count := 0
+	alone := map[string]spent{}
 	b.eachCommit(project, commits, s, func(dir, id string) {
 		touchesTests := testFile.MatchString(b.staged(dir))
-		var compared spent
-		var comparedErr error
-		if touchesTests {
-			compared, comparedErr = b.try(dir, []string{b.tool, "prove", "--force"})
-		}
 		b.commit(dir, id)
-		alone, err := b.try(dir, []string{b.tool, "prove", "--force"})
-		if !touchesTests || err != nil {
+		proof, err := b.try(dir, fullProof)
+		if touchesTests && err == nil {
+			alone[id] = proof
+		}
+	})
+	b.eachCommit(project, commits, s, func(dir, id string) {
+		compared, err := b.try(dir, fullProof)
+		b.commit(dir, id)
+		proof, counts := alone[id]
+		if !counts {
 			return
 		}
-		log.Printf("%.8s: %.2f s, and %.2f s with no base; allowed: %t", id, compared.wall.Seconds(), alone.wall.Seconds(), comparedErr == nil)
+		log.Printf("%.8s: %.2f s, and %.2f s with nothing to compare; allowed: %t", id, compared.wall.Seconds(), proof.wall.Seconds(), err == nil)
 		count++
 		with.add(compared)
-		without.add(alone)
+		without.add(proof)
 	})
-	printCostsHeading("with no base")
+	printCostsHeading("with nothing to compare")
 	reportCosts(fmt.Sprintf("a commit that touches tests, mean of %d", count), with, without, count)
 }
 
