@@ -45,7 +45,7 @@ type Found struct {
 func (c *Case) Keys() []receipt.Key {
 	keyring, _, _ := c.Project.Keyring(c.Policy)
 	finder := lookup.Finder{Records: c.Project.Records, Keyring: keyring, Memo: c.Project.Derived}
-	comparer := compare.New(c.Plan, finder)
+	comparer := compare.New(c.Plan, c.Subject.TestsBase, finder)
 	needs := needsOfWork(c.Plan, c.newWork, c.Policy)
 	var keys []receipt.Key
 	for _, job := range c.Plan.Jobs {
@@ -75,7 +75,7 @@ func (c *Case) Gather(ctx context.Context, mode gate.Mode) (Evidence, error) {
 		Own:     own,
 	}
 	g := gatherer{c.Plan, e.Finder, gate.ExcusedTests(e.Waivers, time.Now())}
-	comparer := compare.New(c.Plan, e.Finder)
+	comparer := compare.New(c.Plan, c.Subject.TestsBase, e.Finder)
 	needs := needsOfWork(c.Plan, c.newWork, c.Policy)
 	all, err := plan.Map(c.Plan.Jobs, func(job *plan.Job) (*Found, error) {
 		found, err := g.find(job)

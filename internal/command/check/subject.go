@@ -22,6 +22,8 @@ type Subject struct {
 	target.Baseline
 	// BaseTree is the base's files, or nil if there is no base.
 	BaseTree *tree.Tree
+	// TestsBase holds the tests that the work must keep. It is BaseTree or, for a work tree with no base, HEAD's files.
+	TestsBase *tree.Tree
 	// GivenBase is the --base that the user gave, if any.
 	GivenBase string
 }
@@ -57,7 +59,7 @@ func (p *Project) CommitSubject(commit string, baseline target.Baseline) (Subjec
 		return Subject{}, err
 	}
 	base, err := treeOf(p.Trees, baseline.Base)
-	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline, BaseTree: base}, err
+	return Subject{Tree: t, Commit: commit, Head: commit, Baseline: baseline, BaseTree: base, TestsBase: base}, err
 }
 
 func (p *Project) workSubject(base string) (Subject, error) {
@@ -72,11 +74,14 @@ func (p *Project) workSubject(base string) (Subject, error) {
 		return err
 	})
 	head, baseline, err := workBaseline(p.Repo, base)
-	baseTree, baseErr := treeOf(p.Trees, baseline.Base)
+	testsBase, baseErr := treeOf(p.Trees, cmp.Or(baseline.Base, head))
 	err = cmp.Or(reading.Wait(), err, baseErr)
 	s.Head = head
 	s.Baseline = baseline
-	s.BaseTree = baseTree
+	s.TestsBase = testsBase
+	if baseline.Base != "" {
+		s.BaseTree = testsBase
+	}
 	return s, err
 }
 

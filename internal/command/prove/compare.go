@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -76,7 +77,7 @@ func (p *proof) runBatch(ctx context.Context, b batch) (err error) {
 	config.Work = nil
 	config.FailFast = false
 	if b.Purpose == compare.OnBase {
-		config.Head = config.Base
+		config.Head = cmp.Or(config.Base, config.Head)
 	}
 	states := p.decision.ByLabel()
 	var tasks []run.Task

@@ -32,13 +32,15 @@ type Comparer struct {
 	// WithUnlisted also goes by the user's own runs where the policy does not count them.
 	WithUnlisted bool
 
+	// base holds the tests that the plan's are compared with, or is nil.
+	base    *tree.Tree
 	changed func() ([]tree.Change, error)
 }
 
 // New makes a comparer. It reads nothing until it is asked.
-func New(p *plan.Plan, finder lookup.Finder) *Comparer {
-	changed := sync.OnceValues(func() ([]tree.Change, error) { return tree.Diff(p.Base, p.Tree) })
-	return &Comparer{Plan: p, Finder: finder, changed: changed}
+func New(p *plan.Plan, base *tree.Tree, finder lookup.Finder) *Comparer {
+	changed := sync.OnceValues(func() ([]tree.Change, error) { return tree.Diff(base, p.Tree) })
+	return &Comparer{Plan: p, Finder: finder, base: base, changed: changed}
 }
 
 // Result is how a job's tests stand against the base's.
@@ -77,7 +79,7 @@ type comparison struct {
 // Applies reports whether a job's tests are compared with the base's at all.
 func (c *Comparer) Applies(job *plan.Job) bool {
 	p := job.Provider
-	return c.Plan.Base != nil && c.Plan.Base.ID() != c.Plan.Tree.ID() &&
+	return c.base != nil && c.base.ID() != c.Plan.Tree.ID() &&
 		!job.IsStated() && !providers.NeedsBase(p) && p.Capability.Entry().Rule == contracts.RuleCases
 }
 
@@ -108,7 +110,7 @@ func (c *comparison) make() error {
 	if err != nil || about.Unusable != "" {
 		return err
 	}
-	base, err := c.sideOn(c.Plan.Base, OnBase)
+	base, err := c.sideOn(c.base, OnBase)
 	if err != nil || c.isNow(base) {
 		c.result.Wanted = nil
 		return err
@@ -123,7 +125,7 @@ func (c *comparison) make() error {
 		c.noteNotCompared("the base's tests cannot be run, since "+why, "")
 		return c.compareIfStored(base)
 	}
-	oldTests, err := c.changes.combine(c.Plan.Tree, c.Plan.Base)
+	oldTests, err := c.changes.combine(c.Plan.Tree, c.base)
 	if err != nil {
 		return err
 	}
@@ -141,7 +143,7 @@ func (c *comparison) make() error {
 	if err := c.compareAll(base, oldOnNew); err != nil || !c.result.NeedsNewOnOld {
 		return err
 	}
-	newTests, err := c.changes.combine(c.Plan.Base, c.Plan.Tree)
+	newTests, err := c.changes.combine(c.base, c.Plan.Tree)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func nearness(change tree.Change, file string) (score int) {
 func (c *comparison) editedLines(change tree.Change, from int) []string {
 	title := fmt.Sprintf("%s %s", change.Kind, change.Path)
 	// A side that is absent or too large is shown as empty.
-	before, _ := c.Plan.Base.ReadFile(change.Path)
+	before, _ := c.base.ReadFile(change.Path)
 	after, _ := c.Plan.Tree.ReadFile(change.Path)
 	if change.Kind == tree.Deleted || bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0 {
 		return []string{title}

@@ -48,7 +48,7 @@ func (c *Comparer) findTestChanges(p *contracts.Provider, changes []tree.Change)
 		case !change.Before.Mode.IsFile() && !change.After.Mode.IsFile():
 			continue
 		case isShared(file) && !providers.IsTestFile(p, file):
-			if _, differs := withTestSettings(file, c.Plan.Tree, c.Plan.Base, words); !differs {
+			if _, differs := withTestSettings(file, c.Plan.Tree, c.base, words); !differs {
 				continue
 			}
 			affectsOthers = true
@@ -92,7 +92,7 @@ func (c *Comparer) addsToFile(change tree.Change) bool {
 		if err != nil || change.Kind == tree.Added {
 			return onlyAddsTests(change.Path, "", string(after)), err
 		}
-		before, err := c.Plan.Base.ReadFile(change.Path)
+		before, err := c.base.ReadFile(change.Path)
 		return len(before) > 0 && onlyAddsTests(change.Path, string(before), string(after)), err
 	})
 	if err != nil {

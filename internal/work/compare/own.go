@@ -41,13 +41,13 @@ func (c *comparison) findOwn(need Need) error {
 		return err
 	}
 	// Some runners keep tests inside the sources, where only their names show that any is new.
-	base, err := c.sideIf(len(files) == 0 && !about.InOwnFiles, c.Plan.Base, OnBase)
+	base, err := c.sideIf(len(files) == 0 && !about.InOwnFiles, c.base, OnBase)
 	if err != nil || c.isNow(base) {
 		return err
 	}
 	var newOnOld side
 	if len(files) > 0 && about.InOwnFiles {
-		newTests, err := c.changes.combine(c.Plan.Base, c.Plan.Tree)
+		newTests, err := c.changes.combine(c.base, c.Plan.Tree)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (c *comparison) findOwn(need Need) error {
 // gainsCode is false for a test file that has only lost lines, or gained comments. That is no work for a claim.
 func (c *comparison) gainsCode(file string) bool {
 	// What cannot be read, such as a submodule, may have gained anything.
-	before, errBefore := c.Plan.Base.ReadFile(file)
+	before, errBefore := c.base.ReadFile(file)
 	after, errAfter := c.Plan.Tree.ReadFile(file)
 	return errBefore != nil || errAfter != nil || hasNewCode(string(before), string(after))
 }
