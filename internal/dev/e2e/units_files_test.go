@@ -196,7 +196,8 @@ func (p fileProject) compareWithPlainRuns(seed, edits int) {
 	for range edits {
 		edit := p.editAtRandom(random)
 		// Vitest 5's cache misses a new file that takes the place of an import, and so passes wrongly.
-		plain := p.with("VITEST_FS_MODULE_CACHE=false").start("sh", "-c", p.suite.command)
+		// pytest reads its cache at the end, which fails if a test has left json.loads replaced.
+		plain := p.with("VITEST_FS_MODULE_CACHE=false", "PYTEST_ADDOPTS=--cache-clear").start("sh", "-c", p.suite.command)
 		passes := plain.finish() == 0
 		proof := p.prove()
 		both := fmt.Sprintf("%s\n%s\n%s", edit, plain.said(), proof.said)
