@@ -56,6 +56,16 @@ func (c *Checkout) isKept(name string) bool {
 	return c.kept.Installed.hasRoot(name) || isBytecode(name) || c.isBuildCache(name)
 }
 
+// Keeps reports whether a path lies in git's data, or in something that stays between runs.
+func (c *Checkout) Keeps(name string) bool {
+	for part := name; part != "."; part = path.Dir(part) {
+		if path.Base(part) == ".git" || c.isKept(part) {
+			return true
+		}
+	}
+	return false
+}
+
 // removeStray removes a path that the tree lacks, except for what is kept.
 func (c *Checkout) removeStray(name string) error {
 	if name == "." {

@@ -87,6 +87,9 @@ func (a *attempt) inSlot(ctx context.Context, run *receipt.Run) error {
 	err = a.round(ctx, units)
 	// A test that has failed on these files must pass twice.
 	if failed := a.earlier.failedTests(a.Excused); err == nil && len(failed) > 0 && a.mayPass() {
+		for _, c := range slices.Backward(a.commands) {
+			c.removeWrites(a.writtenByDependencies())
+		}
 		err = a.round(ctx, units.withoutPasses())
 		if a.mayPass() {
 			a.seen.Flaky = failed

@@ -126,7 +126,10 @@ func (a *attempt) written() []string {
 }
 
 func (a *attempt) writtenWithDependencies() []string {
-	files := a.written()
+	return slices.Concat(a.written(), a.writtenByDependencies())
+}
+
+func (a *attempt) writtenByDependencies() (files []string) {
 	for _, dependency := range a.before {
 		files = append(files, dependency.written...)
 	}

@@ -3,9 +3,7 @@ package run
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -174,20 +172,6 @@ func (a *attempt) executeUnits(
 		return c, err
 	}
 	a.report(Event{Kind: Waiting, Name: a.job.Label(), Detail: "a run of every test, since " + why})
-	a.removeUnitWrites(c)
+	c.removeWrites(a.writtenWithDependencies())
 	return a.execute(ctx, a.job, step, dir, ports, o.withoutPasses())
-}
-
-// removeUnitWrites takes away the new files that a discarded command's units left, which its repeat must not find.
-func (a *attempt) removeUnitWrites(c *command) {
-	if c.trace == nil {
-		return
-	}
-	needed := a.writtenWithDependencies()
-	for _, file := range slices.Backward(c.writtenInUnits()) {
-		_, tracked, _ := a.Plan.Tree.Lookup(file)
-		if !tracked && !a.dir.prepared[file] && !slices.Contains(needed, file) {
-			_ = os.Remove(filepath.Join(a.dir.path, file)) // The unit may have removed it.
-		}
-	}
 }
