@@ -153,14 +153,14 @@ func (r *repository) unignored(strays []string) (added []string, err error) {
 	}
 	listing, err := r.git(context.Background(), r.indexPath(), "", args...)
 	for name := range strings.SplitSeq(listing, "\x00") {
-		isAsked, isKept := false, false
-		for part := path.Clean(name); part != "."; part = path.Dir(part) {
+		name = path.Clean(name)
+		isAsked := false
+		for part := name; part != "."; part = path.Dir(part) {
 			_, isStray := slices.BinarySearch(strays, part)
 			isAsked = isAsked || isStray
-			isKept = isKept || c.isKept(r.prefix+part)
 		}
-		if isAsked && !isKept {
-			added = append(added, r.prefix+path.Clean(name))
+		if isAsked && !c.liesInKept(r.prefix, name) {
+			added = append(added, r.prefix+name)
 		}
 	}
 	return added, err

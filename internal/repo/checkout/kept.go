@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
+	"strings"
 
 	"claude-foundation/internal/files/cachefile"
 	"claude-foundation/internal/repo/tree"
@@ -56,14 +58,19 @@ func (c *Checkout) isKept(name string) bool {
 	return c.kept.Installed.hasRoot(name) || isBytecode(name) || c.isBuildCache(name)
 }
 
-// Keeps reports whether a path lies in git's data, or in something that stays between runs.
-func (c *Checkout) Keeps(name string) bool {
+// liesInKept is isKept for a path, or a folder above it, in the repository at a prefix.
+func (c *Checkout) liesInKept(prefix, name string) bool {
 	for part := name; part != "."; part = path.Dir(part) {
-		if path.Base(part) == ".git" || c.isKept(part) {
+		if c.isKept(prefix + part) {
 			return true
 		}
 	}
 	return false
+}
+
+// Keeps reports whether a path lies in git's data, or in something that stays between runs.
+func (c *Checkout) Keeps(name string) bool {
+	return slices.Contains(strings.Split(name, "/"), ".git") || c.liesInKept("", name)
 }
 
 // removeStray removes a path that the tree lacks, except for what is kept.
