@@ -99,10 +99,8 @@ func Stop(ctx context.Context, p *check.Project) (gate.Decision, error) {
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	if subject.Base != "" {
-		if base, err := p.Trees.Commit(subject.Base); err == nil && base.ID() == subject.Tree.ID() {
-			return gate.Decision{Allowed: true}, nil
-		}
+	if subject.BaseTree != nil && subject.BaseTree.ID() == subject.Tree.ID() {
+		return gate.Decision{Allowed: true}, nil
 	}
 	c, err := p.Examine(subject, check.Question{})
 	if err != nil {
